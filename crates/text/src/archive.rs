@@ -79,7 +79,9 @@ pub enum Piece {
     /// This many bytes, at least one, were read.
     Bytes(usize),
     /// The bytes up to `until` belong to another stream: the text goes on from there.
-    Hidden { until: Offset },
+    Hidden {
+        until: Offset,
+    },
     /// The offset lies in this gap.
     Gap(Gap),
     End,

@@ -1,0 +1,57 @@
+//! Looks ahead along a line for the frame that replaces the present one.
+
+use crate::escape::{ESC, LONGEST_UNIT, sequence_len};
+use crate::raw::RawReader;
+use crate::{Archive, Offset, Raw, Span};
+use memchr::{memchr, memchr2};
+use std::io;
+
+/// A frame that goes on for longer is taken to be final. Without a bound, each page of a huge
+/// line would read all the rest of it.
+const LONGEST_REPLACED_FRAME: u64 = 16 << 20;
+
+/// Where the text of the line's last non-empty frame starts, if that comes after a CR in `span`.
+pub fn last_redraw(archive: &dyn Archive, span: Span) -> io::Result<Option<Offset>> {
+    let mut reader = RawReader::new(span.start);
+    let mut redraw = None;
+    let mut frame_len = 0;
+    let mut awaiting_text = false;
+    let mut escape = Vec::new();
+    while let Some(Raw::Bytes { offset, bytes }) = reader.next(archive, span.end)? {
+        let line_end = memchr(b'\n', bytes);
+        let line = &bytes[..line_end.unwrap_or(bytes.len())];
+        let mut at = 0;
+        frame_len += line.len() as u64;
+        while at < line.len() {
+            if !awaiting_text {
+                let Some(distance) = memchr(b'\r', &line[at..]) else { break };
+                at += distance;
+            }
+            if !escape.is_empty() || line[at] == ESC {
+                at += pass_escape(&mut escape, &line[at..]);
+            } else if line[at] == b'\r' {
+                at += 1;
+                frame_len = (line.len() - at) as u64;
+                awaiting_text = true;
+            } else {
+                redraw = Some(offset + at as u64);
+                awaiting_text = false;
+            }
+        }
+        if line_end.is_some() || frame_len > LONGEST_REPLACED_FRAME {
+            break;
+        }
+    }
+    Ok(redraw)
+}
+
+/// How much of `bytes` belongs to the sequence begun in `escape`, which is emptied if it ends.
+fn pass_escape(escape: &mut Vec<u8>, bytes: &[u8]) -> usize {
+    let earlier = escape.len();
+    let through_next = memchr2(ESC, b'\r', &bytes[1..]).map_or(bytes.len(), |at| at + 2);
+    let taken = through_next.min(LONGEST_UNIT);
+    escape.extend_from_slice(&bytes[..taken]);
+    let Some(len) = sequence_len(escape) else { return taken };
+    escape.clear();
+    len.saturating_sub(earlier)
+}
