@@ -11,7 +11,7 @@ const ROWS: usize = 100;
 /// Binary output never fills a preview, so reading it has to stop for another reason.
 const ENOUGH_BINARY: u64 = 1 << 20;
 /// Binary data holds chance lines this short that look like text.
-const CHANCE_TEXT: usize = 8;
+const CHANCE_TEXT: usize = 40;
 
 pub struct Screen {
     budget: Budget,

@@ -1,0 +1,9 @@
+//! The crate's behaviour, through its public interface.
+#![cfg(test)]
+
+mod clean;
+mod markers;
+mod positions;
+mod preview;
+mod search;
+mod support;
