@@ -4,7 +4,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 
 /// The number of newlines.
 pub fn count_lines(raw: &[u8]) -> u64 {
-    memchr_iter(b'\n', raw).count() as u64
+    bytecount::count(raw, b'\n') as u64
 }
 
 /// The start of the line that holds the byte at `at`.

@@ -8,7 +8,8 @@ use std::ops::ControlFlow::{self, Break, Continue};
 /// Reads start small and double, so that a short look costs little.
 const FIRST_READ: usize = 4 * 1024;
 /// Small enough to stay in the processor's cache through several passes.
-pub const LARGEST_READ: usize = 64 * 1024;
+pub const LARGEST_READ: usize = 128 * 1024;
+const CACHE_LINE: usize = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Raw<'a> {
@@ -44,17 +45,20 @@ impl RawReader {
     }
 
     pub fn next(&mut self, archive: &dyn Archive, end: Offset) -> io::Result<Option<Raw<'_>>> {
-        let grown = (self.buffer.len() * 2).clamp(FIRST_READ, LARGEST_READ);
+        let grown =
+            (self.buffer.len().saturating_sub(CACHE_LINE) * 2).clamp(FIRST_READ, LARGEST_READ);
         while self.position < end {
             let offset = self.position;
             let wanted = grown.min(to_usize(end - offset));
-            if self.buffer.len() < wanted {
-                self.buffer.resize(wanted, 0);
+            if self.buffer.len() < wanted + CACHE_LINE {
+                self.buffer.resize(wanted + CACHE_LINE, 0);
             }
-            match archive.read_at(offset, &mut self.buffer[..wanted])? {
+            // The kernel copies faster between addresses that are aligned alike.
+            let start = (offset.0 as usize).wrapping_sub(self.buffer.as_ptr().addr()) % CACHE_LINE;
+            match archive.read_at(offset, &mut self.buffer[start..start + wanted])? {
                 Piece::End | Piece::Bytes(0) => break,
                 Piece::Bytes(len) => {
-                    let bytes = &self.buffer[..len.min(wanted)];
+                    let bytes = &self.buffer[start..start + len.min(wanted)];
                     self.position += bytes.len() as u64;
                     return Ok(Some(Raw::Bytes { offset, bytes }));
                 }

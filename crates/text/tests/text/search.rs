@@ -102,7 +102,7 @@ fn reading_stops_once_enough_has_matched() {
 
 #[test]
 fn long_lines_are_searched_in_pieces() {
-    let long = format!("{}é12 ", "x".repeat(997)).repeat(600);
+    let long = format!("{}é12 ", "x".repeat(997)).repeat(700);
     let log = Memory::new(format!("a\n<{long}>\n{long}\rredrawn\n<{long}>"));
     for pattern in ["é12", "^x", "[^>n]$", "x+é", ">$", "redrawn"] {
         for (only_matching, before) in [(false, 0), (true, 0), (false, 1)] {
