@@ -1,0 +1,30 @@
+//! What every tool and the supervisor share: ids, records, the job directory and settings.
+//!
+//! `docs/job-directory.md` describes the files and the rules for reading and writing them.
+
+pub mod control;
+pub mod draft;
+pub mod error;
+pub mod failures;
+pub mod home;
+pub mod ids;
+pub mod index;
+pub mod job;
+pub mod log;
+pub mod retention;
+pub mod seen;
+pub mod settings;
+pub mod spec;
+pub mod spelling;
+pub mod state;
+pub mod store;
+pub mod time;
+pub mod units;
+
+pub use error::{Context, Error, ErrorKind, Result};
+pub use home::{Home, JobDir};
+pub use ids::{JobId, JobName, JobRef, Owner, Project};
+pub use job::Job;
+
+/// The version of the job directory's format.
+pub const FORMAT_VERSION: u32 = 1;

@@ -1,0 +1,20 @@
+//! Processes, signals, descriptors and sockets, by platform. All unsafe code lives here.
+#![allow(unsafe_code)]
+
+pub mod descriptors;
+pub mod files;
+pub mod poll;
+pub mod process;
+pub mod signals;
+pub mod socket;
+pub mod tree;
+
+#[cfg(target_os = "linux")]
+#[path = "linux/mod.rs"]
+mod platform;
+
+#[cfg(not(target_os = "linux"))]
+compile_error!("xjob runs on Linux; on Windows, use WSL");
+
+pub use process::{Exit, Pid};
+pub use signals::Signal;

@@ -1,0 +1,172 @@
+//! The conversation with a supervisor over `control.sock`.
+//!
+//! A client sends requests, one JSON object a line. The supervisor sends an empty line whenever
+//! the job may have changed, and one JSON line for each request that has a reply. An empty line
+//! means only "look again", so dropping some for a slow client loses nothing.
+
+use crate::JobDir;
+use crate::state::Stopper;
+use crate::units::Delay;
+use serde::{Deserialize, Serialize};
+use std::io::{self, Read, Write};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::time::{Duration, Instant};
+use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::tree::Process;
+use xjob_sys::{Pid, Signal};
+
+/// A supervisor answers at once unless it has been suspended.
+pub const REPLY_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "request", rename_all = "snake_case")]
+pub enum Request {
+    /// Also notify this client of new output. No reply.
+    WatchOutput,
+    /// The launcher is leaving, and the job goes on in the background.
+    Detach,
+    /// Make every foreground caller leave.
+    Release,
+    Inspect,
+    Signal {
+        signal: Signal,
+    },
+    /// Replied to once no process is left, or some cannot be ended.
+    Stop {
+        by: Stopper,
+        grace: Option<Delay>,
+    },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "reply", rename_all = "snake_case")]
+pub enum Reply {
+    Done,
+    Inspection(Inspection),
+    Stopped { remaining: Vec<Survivor> },
+    Refused { reason: String },
+}
+
+/// What only a live supervisor knows.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inspection {
+    pub survivors: Vec<Survivor>,
+}
+
+/// A process that outlived its job's command.
+#[derive(Clone, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Survivor {
+    #[schemars(with = "u32")]
+    pub pid: Pid,
+    pub command: String,
+}
+
+impl Survivor {
+    /// A fork bomb must not make a report endless.
+    const MOST_LISTED: usize = 100;
+
+    /// Leaves out the supervisors of nested jobs, which are jobs of their own.
+    pub fn list(processes: &[Process]) -> Vec<Self> {
+        let own = processes.iter().filter(|process| !process.is_supervisor);
+        own.take(Self::MOST_LISTED)
+            .map(|process| Self {
+                pid: process.pid,
+                command: xjob_text::clip(&process.command(), 200),
+            })
+            .collect()
+    }
+}
+
+/// One end of a connection. It never blocks unless asked to wait.
+pub struct Link {
+    stream: UnixStream,
+    received: Vec<u8>,
+    is_closed: bool,
+}
+
+impl Link {
+    pub fn new(stream: UnixStream) -> io::Result<Self> {
+        stream.set_nonblocking(true)?;
+        Ok(Self { stream, received: Vec::new(), is_closed: false })
+    }
+
+    /// `None` when no supervisor listens any more.
+    pub fn connect(dir: &JobDir) -> io::Result<Option<Self>> {
+        use io::ErrorKind::{ConnectionRefused, NotFound};
+        match xjob_sys::socket::connect(&dir.socket()) {
+            Ok(stream) => Self::new(stream).map(Some),
+            Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// One request on a connection of its own. `None` when no supervisor answers.
+    pub fn ask_once(dir: &JobDir, request: &Request) -> Option<Reply> {
+        Self::connect(dir).ok()??.ask(request)
+    }
+
+    pub fn ask(&mut self, request: &Request) -> Option<Reply> {
+        self.send(request);
+        self.await_reply(Instant::now().checked_add(REPLY_PATIENCE))
+    }
+
+    pub fn await_reply(&mut self, deadline: Option<Instant>) -> Option<Reply> {
+        loop {
+            self.receive();
+            if let Some(reply) = self.next_message() {
+                return reply.ok();
+            } else if self.is_closed || is_due(deadline) {
+                return None;
+            }
+            let mut poll = Poll::new();
+            poll.readable((), self.as_fd());
+            poll.wait(deadline).ok()?;
+        }
+    }
+
+    /// A peer that has gone shows as a closed link on the next read, so failure needs no report.
+    pub fn send(&mut self, message: &impl Serialize) {
+        let _ = crate::store::json_line(message).and_then(|line| self.stream.write_all(&line));
+    }
+
+    pub fn notify(&mut self) {
+        let _ = self.stream.write(b"\n");
+    }
+
+    /// Takes in what has arrived, and says whether anything had.
+    pub fn receive(&mut self) -> bool {
+        let mut buffer = [0; 4096];
+        match self.stream.read(&mut buffer) {
+            Ok(0) => self.is_closed = true,
+            Ok(length) => {
+                let fresh = &buffer[..length];
+                let fresh = if self.received.is_empty() { fresh.trim_ascii_start() } else { fresh };
+                self.received.extend_from_slice(fresh);
+            }
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return false,
+            Err(_) => self.is_closed = true,
+        }
+        true
+    }
+
+    pub fn next_message<T: serde::de::DeserializeOwned>(
+        &mut self,
+    ) -> Option<serde_json::Result<T>> {
+        let end = memchr::memchr(b'\n', &self.received)?;
+        let message = serde_json::from_slice(&self.received[..end]);
+        self.received = self.received[end..].trim_ascii_start().to_vec();
+        Some(message)
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed
+    }
+}
+
+impl AsFd for Link {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.stream.as_fd()
+    }
+}

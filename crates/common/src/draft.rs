@@ -1,0 +1,60 @@
+//! Making a job: it is built under a hidden name, locked, indexed, and only then comes into view.
+
+use crate::index::Entry;
+use crate::spec::Spec;
+use crate::store::{self, Lock};
+use crate::{Home, JobDir, JobId};
+use std::fs::File;
+use std::io::{self, Seek};
+use std::os::unix::net::UnixListener;
+
+/// One disk block, which holds any final state.
+const STATE_RESERVE: [u8; 4096] = [b' '; 4096];
+
+/// Takes the next serial number. The kernel orders appends, so no lock is needed.
+pub fn new_id(home: &Home) -> io::Result<JobId> {
+    home.prepare()?;
+    let mut tally = store::open_to_append(&home.path().join("serial"))?;
+    store::append(&tally, b".")?;
+    Ok(JobId::with_serial(tally.stream_position()?))
+}
+
+/// A visible job whose command has not started, and the files that its supervisor will hold.
+pub struct NewJob {
+    pub dir: JobDir,
+    pub spec: Spec,
+    pub lock: File,
+    pub log: File,
+    pub state_reserve: File,
+    pub listener: UnixListener,
+}
+
+impl NewJob {
+    pub fn create(home: &Home, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
+        let hidden = home.hidden_job(spec.id);
+        Self::build(home, &hidden, spec, script).inspect_err(|_| {
+            let _ = std::fs::remove_dir_all(hidden.path());
+        })
+    }
+
+    fn build(home: &Home, hidden: &JobDir, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
+        store::create_folder(hidden.path())?;
+        let lock = store::open(&hidden.lock())?;
+        store::lock(&lock, Lock::Exclusive)?;
+        store::create(&hidden.spec(), &store::json_line(&spec)?)?;
+        if let Some(script) = script {
+            store::create(&hidden.script(), script)?;
+        }
+        let log = store::open(&hidden.log())?;
+        let state_reserve = store::create(&hidden.state_reserve(), &STATE_RESERVE)?;
+        let listener = xjob_sys::socket::listen(&hidden.socket())?;
+
+        // Indexed first: readers skip an entry without a job, but would never find a job without one.
+        let started = [Entry::Start(spec.id)];
+        home.project_index(&spec.project).append(&started)?;
+        home.owner_index(&spec.owner).append(&started)?;
+        let dir = home.job(spec.id);
+        store::rename(hidden.path(), dir.path())?;
+        Ok(Self { dir, spec, lock, log, state_reserve, listener })
+    }
+}

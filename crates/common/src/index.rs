@@ -1,0 +1,172 @@
+//! Append-only lists of jobs, one for each project, name and owner, so that nothing needs a scan.
+//!
+//! An index only says where to look. A job's own record is the truth, and an entry whose job is
+//! missing or whose line is torn is skipped.
+
+use crate::JobId;
+use crate::ids::Key;
+use crate::store::{self, Lock};
+use crate::time::Timestamp;
+use std::collections::BTreeSet;
+use std::fmt::{self, Write};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Entry {
+    Start(JobId),
+    /// Its work failed or succeeded, which opens or closes a failure.
+    Failed(Verdict),
+    Passed(Verdict),
+    /// Its failure was acknowledged.
+    Acked(JobId),
+    /// It has ended, has no process left, and has all its other entries.
+    Done(JobId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verdict {
+    pub id: JobId,
+    pub work: Key,
+    pub at: Timestamp,
+}
+
+impl Entry {
+    pub fn id(&self) -> JobId {
+        match *self {
+            Self::Start(id) | Self::Acked(id) | Self::Done(id) => id,
+            Self::Failed(verdict) | Self::Passed(verdict) => verdict.id,
+        }
+    }
+
+    fn parse(line: &str) -> Option<Self> {
+        let mut words = line.strip_suffix(';')?.split(' ');
+        let (kind, id) = (words.next()?, words.next()?.parse().ok()?);
+        let mut verdict = || {
+            let (work, micros) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+            Some(Verdict { id, work, at: Timestamp::from_micros(micros) })
+        };
+        match kind {
+            "start" => Some(Self::Start(id)),
+            "failed" => verdict().map(Self::Failed),
+            "passed" => verdict().map(Self::Passed),
+            "acked" => Some(Self::Acked(id)),
+            "done" => Some(Self::Done(id)),
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Entry {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Start(id) => write!(f, "start {id};"),
+            Self::Failed(v) => write!(f, "failed {} {} {};", v.id, v.work, v.at.micros()),
+            Self::Passed(v) => write!(f, "passed {} {} {};", v.id, v.work, v.at.micros()),
+            Self::Acked(id) => write!(f, "acked {id};"),
+            Self::Done(id) => write!(f, "done {id};"),
+        }
+    }
+}
+
+/// Each entry begins a line and ends in `;`, so one torn by a full disk spoils no other.
+fn lines(entries: &[Entry]) -> String {
+    entries.iter().fold(String::new(), |mut text, entry| {
+        let _ = write!(text, "\n{entry}");
+        text
+    })
+}
+
+pub struct Index(PathBuf);
+
+/// An index that nobody else can append to.
+pub struct HeldIndex(File);
+
+impl HeldIndex {
+    pub fn append(&self, entries: &[Entry]) -> io::Result<()> {
+        store::append(&self.0, lines(entries).as_bytes())
+    }
+}
+
+impl Index {
+    pub(crate) fn at(path: PathBuf) -> Self {
+        Self(path)
+    }
+
+    pub fn append(&self, entries: &[Entry]) -> io::Result<()> {
+        HeldIndex(self.open(Lock::Shared)?).append(entries)
+    }
+
+    pub fn hold(&self) -> io::Result<HeldIndex> {
+        self.open(Lock::Exclusive).map(HeldIndex)
+    }
+
+    fn open(&self, lock: Lock) -> io::Result<File> {
+        loop {
+            let file = store::open_to_append(&self.0)?;
+            store::lock(&file, lock)?;
+            // A collection may have replaced the file before the lock was ours.
+            if file.metadata()?.nlink() > 0 {
+                return Ok(file);
+            }
+        }
+    }
+
+    pub fn read(&self) -> io::Result<Entries> {
+        let bytes = store::read_if_present(&self.0)?.unwrap_or_default();
+        Ok(Entries(String::from_utf8_lossy(&bytes).lines().filter_map(Entry::parse).collect()))
+    }
+
+    /// Rewrites the index with the entries that `keep` returns; with none, removes it.
+    pub(crate) fn compact(&self, keep: impl FnOnce(&Entries) -> Vec<Entry>) -> io::Result<()> {
+        let _held = self.hold()?;
+        let entries = self.read()?;
+        match keep(&entries) {
+            kept if kept.is_empty() => std::fs::remove_file(&self.0),
+            kept if kept.len() < entries.0.len() => {
+                store::replace(&self.0, lines(&kept).as_bytes())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+pub struct Entries(pub Vec<Entry>);
+
+impl Entries {
+    /// Oldest first.
+    pub fn started(&self) -> impl DoubleEndedIterator<Item = JobId> {
+        self.0.iter().filter(|entry| matches!(entry, Entry::Start(_))).map(Entry::id)
+    }
+
+    /// The jobs that may be running, lost, or have survivors. Oldest first.
+    pub fn unsettled(&self) -> BTreeSet<JobId> {
+        let mut open = BTreeSet::new();
+        for entry in &self.0 {
+            match *entry {
+                Entry::Start(id) => open.insert(id),
+                Entry::Done(id) => open.remove(&id),
+                _ => false,
+            };
+        }
+        open
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_torn_entry_spoils_no_other() {
+        let ids = [1, 23, 4].map(JobId::with_serial);
+        let torn = lines(&[Entry::Start(ids[1])]);
+        let text = lines(&[Entry::Start(ids[0])])
+            + &torn[..torn.len() - 2]
+            + &lines(&[Entry::Start(ids[2])]);
+        let read: Vec<_> = text.lines().filter_map(Entry::parse).collect();
+        assert_eq!(read, [Entry::Start(ids[0]), Entry::Start(ids[2])]);
+    }
+}

@@ -1,0 +1,113 @@
+//! A job as a reader finds it at one moment.
+
+use crate::spec::{Changes, Spec};
+use crate::state::{State, Status};
+use crate::time::Timestamp;
+use crate::{Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
+use serde::de::DeserializeOwned;
+use std::path::Path;
+use xjob_sys::tree::{self, Process};
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub dir: JobDir,
+    pub spec: Spec,
+    pub state: State,
+}
+
+impl Job {
+    pub fn load(home: &Home, id: JobId) -> Result<Self> {
+        let dir = home.job(id);
+        let mut spec: Spec = read_record(&dir, &dir.spec())?.ok_or_else(|| missing(&dir))?;
+        check_version(&dir, spec.version)?;
+        read_changes(&dir)?.apply_to(&mut spec);
+        let state = read_state(&dir)?;
+        Ok(Self { dir, spec, state })
+    }
+
+    pub fn refresh(&mut self) -> Result<()> {
+        self.state = read_state(&self.dir)?;
+        Ok(())
+    }
+
+    pub fn id(&self) -> JobId {
+        self.dir.id
+    }
+
+    pub fn status(&self) -> &Status {
+        &self.state.status
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.status().is_running()
+    }
+
+    /// For a lost job, its last sign of life.
+    pub fn ended_at(&self) -> Option<Timestamp> {
+        match self.status() {
+            Status::Lost => {
+                let written = self.dir.log().metadata().and_then(|log| log.modified());
+                Some(written.map_or(self.spec.started_at, Into::into).max(self.spec.started_at))
+            }
+            status => status.end().map(|end| end.ended_at),
+        }
+    }
+
+    /// The processes that its supervisor, by being killed, left behind.
+    pub fn strays(&self) -> Vec<Process> {
+        let may_have_some = matches!(self.status(), Status::Lost) || self.state.has_survivors;
+        if !may_have_some || self.dir.is_supervised() {
+            return Vec::new();
+        }
+        tree::strays(self.state.process.as_ref(), JobDir::VARIABLE, self.dir.path().as_os_str())
+    }
+}
+
+pub fn read_changes(dir: &JobDir) -> Result<Changes> {
+    Ok(read_record(dir, &dir.changes())?.unwrap_or_default())
+}
+
+fn read_state(dir: &JobDir) -> Result<State> {
+    let read = || read_record::<State>(dir, &dir.state()).map(Option::unwrap_or_default);
+    let mut state = read()?;
+    if state.status.is_running() && !dir.is_supervised() {
+        // The supervisor may have recorded the end and left between the two looks.
+        state = read()?;
+        if !dir.exists() {
+            return Err(missing(dir));
+        } else if state.status.is_running() {
+            state.status = Status::Lost;
+        }
+    }
+    check_version(dir, state.version)?;
+    Ok(state)
+}
+
+fn read_record<T: DeserializeOwned>(dir: &JobDir, path: &Path) -> Result<Option<T>> {
+    let bytes = store::read_if_present(path).map_err(|error| garbled(dir, path, &error))?;
+    let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|e| garbled(dir, path, &e));
+    bytes.map(parse).transpose()
+}
+
+fn check_version(dir: &JobDir, version: u32) -> Result<()> {
+    if version <= FORMAT_VERSION {
+        return Ok(());
+    }
+    let message = format!("job {} was stored by a newer xjob (format {version}); upgrade", dir.id);
+    Err(Error::new(ErrorKind::BadRecord, message))
+}
+
+fn missing(dir: &JobDir) -> Error {
+    if dir.exists() {
+        garbled(dir, &dir.spec(), &"it is missing")
+    } else {
+        Error::new(ErrorKind::UnknownJob, format!("job {} is no longer kept", dir.id))
+    }
+}
+
+fn garbled(dir: &JobDir, path: &Path, cause: &dyn std::fmt::Display) -> Error {
+    let (id, path) = (dir.id, path.display());
+    let message =
+        format!("job {id} has an unreadable record, {path}: {cause}; `xjob rm {id}` removes it");
+    Error::new(ErrorKind::BadRecord, message)
+}

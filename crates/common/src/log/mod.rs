@@ -1,0 +1,10 @@
+//! A job's output on disk: the raw bytes, their checkpoints, and the gap that a cap leaves.
+
+mod checkpoints;
+mod gap;
+mod reader;
+mod writer;
+
+pub use checkpoints::{Checkpoint, Checkpoints, Stream};
+pub use reader::{Log, OneStream};
+pub use writer::LogWriter;

@@ -1,0 +1,168 @@
+//! Reading a log that may still be growing, and losing its middle to the cap.
+
+use super::{Checkpoints, Stream, gap};
+use crate::time::Timestamp;
+use crate::{Context, ErrorKind, Home, Job, JobDir, Result};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::sync::Mutex;
+use xjob_text::{Archive, Gap, LineNumber, Offset, Piece, Raw, Span};
+
+pub struct Log {
+    file: File,
+    dir: JobDir,
+    started_at: Timestamp,
+    start: Offset,
+    /// The gap as known when the job had ended.
+    recorded_gap: Option<Gap>,
+    /// A supervisor may still write it, so the gap may grow.
+    is_live: bool,
+}
+
+impl Log {
+    pub fn open(home: &Home, job: &Job) -> Result<Self> {
+        let dir = home.job(job.spec.log.job);
+        let file = File::open(dir.log())
+            .context(ErrorKind::BadRecord, || format!("cannot open the log of job {}", job.id()))?;
+        let is_live = job.is_running() || job.state.has_survivors;
+        let mut gap = if is_live { None } else { gap::read(&dir.gap()) };
+        if let Some(end) = job.status().end() {
+            gap = gap.or(end.gap);
+            let stored = Offset(file.metadata()?.len());
+            if !is_live && gap.map_or(stored, |gap| gap.end.max(stored)) < end.log_end {
+                // The machine went down before the end of the log reached the disk.
+                let start = gap.map_or(stored, |gap| gap.start);
+                gap = Some(Gap { start, end: end.log_end, lines: gap.map_or(0, |gap| gap.lines) });
+            }
+        }
+        Ok(Self {
+            file,
+            dir,
+            started_at: job.spec.started_at,
+            start: job.spec.log.start,
+            recorded_gap: gap,
+            is_live,
+        })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.dir.log()
+    }
+
+    pub fn gap(&self) -> Option<Gap> {
+        if self.is_live {
+            gap::read(&self.dir.gap()).or(self.recorded_gap)
+        } else {
+            self.recorded_gap
+        }
+    }
+
+    /// All that the job has written so far, kept or not.
+    pub fn span(&self) -> io::Result<Span> {
+        let stored = Offset(self.file.metadata()?.len());
+        Ok(self.start..self.gap().map_or(stored, |gap| gap.end.max(stored)))
+    }
+
+    pub fn checkpoints(&self) -> Checkpoints {
+        let gap_start = self.gap().map_or(Offset::ZERO, |gap| gap.start);
+        Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap_start)
+    }
+
+    /// Where a line starts, or `end` if that comes first.
+    pub fn line_start(&self, line: LineNumber, end: Offset) -> io::Result<Offset> {
+        let near = self.checkpoints().before_line(line).offset.min(end);
+        let from = self
+            .gap()
+            .filter(|gap| (gap.start..gap.end).contains(&near))
+            .map_or(near, |gap| gap.start);
+        xjob_text::skip_lines(self, from..end, line.0.saturating_sub(self.line_at(from)?.0))
+    }
+}
+
+impl Archive for Log {
+    fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece> {
+        let length = self.file.read_at(buffer, at.0)?;
+        // A gap is published before its bytes are freed, so asking afterwards misses none.
+        Ok(match self.gap() {
+            Some(gap) if (gap.start..gap.end).contains(&at) => Piece::Gap(gap),
+            _ if length == 0 => Piece::End,
+            Some(gap) if at < gap.start => {
+                Piece::Bytes((length as u64).min(gap.start - at) as usize)
+            }
+            _ => Piece::Bytes(length),
+        })
+    }
+
+    fn line_at(&self, at: Offset) -> io::Result<LineNumber> {
+        if at == Offset::ZERO {
+            return Ok(LineNumber::FIRST);
+        }
+        let checkpoints = self.checkpoints();
+        let (mut from, _) = checkpoints.at(at);
+        // The gap's lines are counted as a whole, so counting cannot start inside it.
+        if let Some(gap) = self.gap().filter(|gap| gap.start < from.offset && from.offset < gap.end)
+        {
+            (from, _) = checkpoints.at(gap.start);
+        }
+        let mut line = from.line;
+        xjob_text::read_raw(self, from.offset..at, &mut |raw| {
+            line = line
+                + match raw {
+                    Raw::Bytes { bytes, .. } => xjob_text::count_lines(bytes),
+                    Raw::Gap(gap) if gap.end <= at => gap.lines,
+                    Raw::Gap(_) => 0,
+                };
+            Ok(())
+        })?;
+        Ok(line)
+    }
+}
+
+/// The stdout or the stderr of a split job. Its lines are numbered by themselves.
+pub struct OneStream<'a> {
+    log: &'a Log,
+    stream: Stream,
+    /// The last answer of `line_at`, from which a later offset is counted on.
+    counted: Mutex<(Offset, LineNumber)>,
+}
+
+impl<'a> OneStream<'a> {
+    pub fn new(log: &'a Log, stream: Stream) -> Self {
+        Self { log, stream, counted: Mutex::new((log.start, LineNumber::FIRST)) }
+    }
+}
+
+impl Archive for OneStream<'_> {
+    fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece> {
+        // A checkpoint is written before its bytes, so the length is taken before the checkpoints.
+        let end = self.log.span()?.end;
+        let (checkpoint, next) = self.log.checkpoints().at(at);
+        let until = next.map_or(end, |next| next.min(end));
+        let wanted = if checkpoint.stream == self.stream { until - at } else { 1 };
+        let length = wanted.clamp(1, buffer.len().max(1) as u64) as usize;
+        Ok(match self.log.read_at(at, buffer.get_mut(..length).unwrap_or_default())? {
+            Piece::Bytes(_) if until <= at => Piece::End,
+            Piece::Bytes(_) if checkpoint.stream != self.stream => {
+                let gap_ahead = self.log.gap().map(|gap| gap.start).filter(|&start| start > at);
+                Piece::Hidden { until: gap_ahead.map_or(until, |start| start.min(until)) }
+            }
+            piece => piece,
+        })
+    }
+
+    fn line_at(&self, at: Offset) -> io::Result<LineNumber> {
+        let mut counted = self.counted.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let (from, mut line) =
+            if counted.0 <= at { *counted } else { (self.log.start, LineNumber::FIRST) };
+        xjob_text::read_raw(self, from..at, &mut |raw| {
+            if let Raw::Bytes { bytes, .. } = raw {
+                line = line + xjob_text::count_lines(bytes);
+            }
+            Ok(())
+        })?;
+        *counted = (at, line);
+        Ok(line)
+    }
+}

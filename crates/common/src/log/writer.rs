@@ -1,0 +1,235 @@
+//! Writing a log within its cap and the free disk space. It never fails and never holds the job
+//! up: what cannot be kept becomes part of the gap, which is counted.
+
+use super::checkpoints::RECORD_BYTES;
+use super::{Checkpoint, Checkpoints, Stream, gap};
+use crate::time::Timestamp;
+use crate::units::Size;
+use crate::{JobDir, store};
+use std::fs::File;
+use std::io;
+use std::os::unix::fs::FileExt;
+use xjob_sys::files::punch_hole;
+use xjob_text::{Gap, LineNumber, Offset, count_lines};
+
+const CHECKPOINT_SPACING: u64 = 256 << 10;
+const DISK_KEPT_FREE: u64 = 256 << 20;
+const DISK_CHECK_SPACING: u64 = 16 << 20;
+/// What is kept of each end however full the disk is, and at most when it is nearly full.
+const LEAST_END: u64 = 8 << 10;
+const LOW_DISK_END: u64 = 1 << 20;
+/// The most that is given up at once beyond the excess, so that the loop stays responsive.
+const LARGEST_TRIM: u64 = 4 << 20;
+/// Only whole blocks can be freed. No common file system has larger ones.
+const BLOCK: u64 = 64 << 10;
+
+pub struct LogWriter {
+    file: File,
+    dir: JobDir,
+    started_at: Timestamp,
+    end: Offset,
+    line: LineNumber,
+    /// The gap starts at about this offset, and at most `tail_limit` bytes follow it.
+    head_limit: u64,
+    tail_limit: u64,
+    next_disk_check: Offset,
+    gap: Option<Gap>,
+    gap_file: Option<File>,
+    can_free: bool,
+    /// The newest bytes of the gap, when they were never written. They are tried again at the end.
+    unwritten: Vec<u8>,
+    checkpoint: Checkpoint,
+    checkpoint_file: Option<File>,
+    checkpoint_count: u64,
+}
+
+impl LogWriter {
+    pub fn new(file: File, dir: JobDir, started_at: Timestamp, cap: Size) -> Self {
+        // The newest output is what a reader of an endless job wants.
+        let head_limit = cap.0 / 4;
+        Self {
+            file,
+            dir,
+            started_at,
+            end: Offset::ZERO,
+            line: LineNumber::FIRST,
+            head_limit,
+            tail_limit: cap.0 - head_limit,
+            next_disk_check: Offset(LEAST_END),
+            gap: None,
+            gap_file: None,
+            can_free: true,
+            unwritten: Vec::new(),
+            checkpoint: Checkpoint::implied(started_at),
+            checkpoint_file: None,
+            checkpoint_count: 0,
+        }
+    }
+
+    pub fn end(&self) -> Offset {
+        self.end
+    }
+
+    pub fn gap(&self) -> Option<Gap> {
+        self.gap
+    }
+
+    pub fn append(&mut self, stream: Stream, bytes: &[u8]) {
+        if self.end + bytes.len() as u64 > self.next_disk_check {
+            self.fit_to_disk();
+        }
+        self.write_checkpoint(stream);
+        // Output after a gap that readers cannot know of would show them zeroes as output.
+        let may_write = self.can_free && (self.unwritten.is_empty() || self.publish_gap().is_ok());
+        let lines = count_lines(bytes);
+        if may_write && store::write_at(&self.file, self.end.0, bytes).is_ok() {
+            self.unwritten.clear();
+            self.advance(bytes, lines);
+            self.trim();
+        } else {
+            self.drop_output(bytes, lines);
+        }
+    }
+
+    fn advance(&mut self, bytes: &[u8], lines: u64) {
+        self.end += bytes.len() as u64;
+        self.line = self.line + lines;
+    }
+
+    /// Stores the end of the output if it could not be stored when it came.
+    pub fn flush(&mut self) {
+        let Some(gap) = self.gap.filter(|_| !self.unwritten.is_empty()) else { return };
+        let start = Offset(self.end.0 - self.unwritten.len() as u64);
+        if store::write_at(&self.file, start.0, &self.unwritten).is_ok() {
+            let lines = gap.lines.saturating_sub(count_lines(&self.unwritten));
+            self.gap = Some(Gap { end: start, lines, ..gap }).filter(|gap| gap.start < gap.end);
+            self.unwritten.clear();
+            let _ = self.publish_gap();
+        }
+    }
+
+    fn write_checkpoint(&mut self, stream: Stream) {
+        let time = Timestamp::from_seconds(Timestamp::now().seconds()).max(self.checkpoint.time);
+        let last = self.checkpoint;
+        if stream == last.stream && time == last.time && self.end - last.offset < CHECKPOINT_SPACING
+        {
+            return;
+        }
+        let checkpoint = Checkpoint { offset: self.end, line: self.line, time, stream };
+        if self.checkpoint_file.is_none() {
+            self.checkpoint_file = store::open(&self.dir.checkpoints()).ok();
+        }
+        let place = self.checkpoint_count * RECORD_BYTES;
+        if let Some(file) = &self.checkpoint_file
+            && store::write_at(file, place, checkpoint.record().as_bytes()).is_ok()
+        {
+            self.checkpoint = checkpoint;
+            self.checkpoint_count += 1;
+        }
+    }
+
+    /// Stops the log from growing once the disk is nearly full.
+    fn fit_to_disk(&mut self) {
+        let Ok(free) = fs2::available_space(self.dir.path()) else { return };
+        let spare = free.saturating_sub(DISK_KEPT_FREE);
+        self.next_disk_check = self.end + (spare / 2).clamp(LOW_DISK_END, DISK_CHECK_SPACING);
+        if spare < LOW_DISK_END {
+            let little = (free / 16).clamp(LEAST_END, LOW_DISK_END);
+            let tail = self.gap.map_or(0, |gap| self.end - gap.end);
+            self.head_limit = self.head_limit.min(self.end.0.max(little));
+            self.tail_limit = self.tail_limit.min(tail.max(little));
+            // Claims the gap record's block while there may still be one.
+            let _ = self.publish_gap();
+        }
+    }
+
+    fn trim(&mut self) {
+        let tail_start = self.gap.map_or(Offset(self.head_limit), |gap| gap.end);
+        if self.end - tail_start <= self.tail_limit {
+            return;
+        }
+        let keep = self.tail_limit - (self.tail_limit / 4).min(LARGEST_TRIM);
+        let new_tail = self.line_start_near(Offset(self.end.0 - keep), keep / 4);
+        let start = self.gap.map_or_else(|| self.head_end(), |gap| gap.start);
+        let before = self.gap;
+        self.widen_gap(start, new_tail);
+        if self.publish_gap().is_err() {
+            // Bytes that readers do not know to be gone must stay.
+            self.gap = before;
+        } else {
+            self.free_gap();
+        }
+    }
+
+    /// The end of a line just before the head's limit, or that limit.
+    fn head_end(&self) -> Offset {
+        let reach = (self.head_limit / 4).min(4096);
+        let from = Offset(self.head_limit - reach);
+        memchr::memrchr(b'\n', &self.read(from, reach))
+            .map_or(from + reach, |at| from + (at as u64 + 1))
+    }
+
+    fn line_start_near(&self, from: Offset, reach: u64) -> Offset {
+        memchr::memchr(b'\n', &self.read(from, reach.min(4096)))
+            .map_or(from, |at| from + (at as u64 + 1))
+    }
+
+    fn read(&self, from: Offset, length: u64) -> Vec<u8> {
+        let mut bytes = vec![0; length as usize];
+        let read = self.file.read_at(&mut bytes, from.0).unwrap_or(0);
+        bytes.truncate(read);
+        bytes
+    }
+
+    /// Makes the gap reach `end`, counting the stored lines that it takes in.
+    fn widen_gap(&mut self, start: Offset, end: Offset) {
+        let mut gap = self.gap.unwrap_or(Gap { start, end: start, lines: 0 });
+        while gap.end < end {
+            let length = (end - gap.end).min(BLOCK);
+            gap.lines += count_lines(&self.read(gap.end, length));
+            gap.end += length;
+        }
+        self.gap = Some(gap);
+    }
+
+    fn drop_output(&mut self, bytes: &[u8], lines: u64) {
+        // The first loss gives up a little more, to make room for the gap's record and the end.
+        let start = Offset(self.end.0.saturating_sub(2 * LEAST_END).max(self.end.0.min(LEAST_END)));
+        self.widen_gap(start, self.end);
+        self.advance(bytes, lines);
+        self.gap = self.gap.map(|gap| Gap { end: self.end, lines: gap.lines + lines, ..gap });
+        self.unwritten.extend_from_slice(&bytes[bytes.len().saturating_sub(LEAST_END as usize)..]);
+        self.unwritten.drain(..self.unwritten.len().saturating_sub(LEAST_END as usize));
+        let _ = self.publish_gap();
+        if let Some(gap) = self.gap {
+            // Nothing follows the gap, so shortening the file frees it on any file system.
+            let _ = self.file.set_len(gap.start.0);
+        }
+    }
+
+    fn publish_gap(&mut self) -> io::Result<()> {
+        let file = match self.gap_file.take() {
+            Some(file) => file,
+            None => store::open(&self.dir.gap())?,
+        };
+        gap::publish(self.gap_file.insert(file), self.gap.as_ref())
+    }
+
+    fn free_gap(&mut self) {
+        let Some(gap) = self.gap else { return };
+        let freed = punch_hole(&self.file, gap.start.0..gap.end.0);
+        self.can_free = !freed.is_err_and(|error| error.kind() == io::ErrorKind::Unsupported);
+        if let Some(file) = &self.checkpoint_file
+            && self.checkpoint_count * RECORD_BYTES > BLOCK
+        {
+            let records = Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap.start);
+            let first = records.count_while(|checkpoint| checkpoint.offset <= gap.start);
+            // The last record in the gap still holds for the bytes after it.
+            let last =
+                records.count_while(|checkpoint| checkpoint.offset <= gap.end).saturating_sub(1);
+            if first < last {
+                let _ = punch_hole(file, first * RECORD_BYTES..last * RECORD_BYTES);
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! Reading one settings file, with the line of everything in it.
+
+use super::keys::{Key, Scope, Value};
+use super::{Layer, Setting, Source, bad_settings};
+use crate::{Context, Error, ErrorKind, Result};
+use std::io::{self, Read};
+use std::path::Path;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+const LARGEST_FILE: u64 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Trust {
+    User,
+    Project,
+}
+
+pub(super) fn read(path: &Path, trust: Trust, layer: &mut Layer) -> Result<()> {
+    let attempt = || format!("cannot read the settings in {}", path.display());
+    let Some(text) = read_text(path).context(ErrorKind::BadSettings, attempt)? else {
+        return Ok(());
+    };
+    let mut reader = Reader { path, text: &text, trust, layer };
+    let table = DeTable::parse(&text).map_err(|error| {
+        let start = error.span().map_or(0, |span| span.start);
+        let both_forms = text.get(start..).is_some_and(|rest| rest.starts_with("profile"))
+            && text.contains("[profile.");
+        let advice =
+            if both_forms { "; beside `profile = …`, write [profiles.NAME]" } else { "" };
+        bad_settings(&reader.source(start), format_args!("{}{advice}", error.message()))
+    })?;
+    reader.table(table.get_ref(), None)
+}
+
+fn read_text(path: &Path) -> io::Result<Option<String>> {
+    // Only a regular file: a cloned repository could hold a link to a device that never ends.
+    match path.metadata() {
+        Ok(file) if file.len() > LARGEST_FILE => Err(io::Error::other("it is larger than 1 MiB")),
+        Ok(file) if file.is_file() => {
+            let mut text = String::new();
+            std::fs::File::open(path)?.take(LARGEST_FILE).read_to_string(&mut text)?;
+            Ok(Some(text))
+        }
+        _ => Ok(None),
+    }
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    text: &'a str,
+    trust: Trust,
+    layer: &'a mut Layer,
+}
+
+impl Reader<'_> {
+    fn source(&self, byte: usize) -> Source {
+        let before = self.text.as_bytes().get(..byte).unwrap_or_default();
+        Source::File {
+            path: self.path.to_owned(),
+            line: xjob_text::count_lines(before) as usize + 1,
+        }
+    }
+
+    fn error<T>(&self, at: &Spanned<T>, problem: impl std::fmt::Display) -> Error {
+        bad_settings(&self.source(at.span().start), problem)
+    }
+
+    fn table(&mut self, table: &DeTable, profile: Option<&str>) -> Result<()> {
+        for (name, value) in table {
+            let holds_profiles =
+                ["profile", "profiles"].contains(&name.get_ref().to_lowercase().as_str());
+            match value.get_ref() {
+                DeValue::Table(profiles) if holds_profiles && profile.is_none() => {
+                    self.profiles(profiles)?
+                }
+                _ => self.setting(name, value, profile)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn profiles(&mut self, profiles: &DeTable) -> Result<()> {
+        for (name, value) in profiles {
+            let DeValue::Table(table) = value.get_ref() else {
+                return Err(self.error(name, "a profile's settings go under [profile.NAME]"));
+            };
+            let name = name.get_ref().to_lowercase();
+            self.table(table, Some(&name))?;
+            self.layer.profiles.push(name);
+        }
+        Ok(())
+    }
+
+    fn setting(
+        &mut self,
+        name: &Spanned<impl AsRef<str>>,
+        value: &Spanned<DeValue>,
+        profile: Option<&str>,
+    ) -> Result<()> {
+        let key =
+            Key::named(name.get_ref().as_ref()).map_err(|problem| self.error(name, problem))?;
+        let source = self.source(name.span().start);
+        if self.trust == Trust::Project && key.scope == Scope::User {
+            let warning = format!(
+                "{source}: `{}` is ignored in a project's file; set it in your own",
+                key.name
+            );
+            self.layer.warnings.push(warning);
+            return Ok(());
+        }
+        let value = match value.get_ref() {
+            DeValue::Array(items) => items
+                .iter()
+                .map(|item| scalar(item.get_ref()))
+                .collect::<Option<_>>()
+                .map(Value::List),
+            other => scalar(other).map(Value::Text),
+        };
+        let value = value.ok_or_else(|| {
+            self.error(name, format_args!("{}: expected a value or a list", key.name))
+        })?;
+        self.layer.settings.push(Setting::checked(key, value, source, profile.map(String::from))?);
+        Ok(())
+    }
+}
+
+fn scalar(value: &DeValue) -> Option<String> {
+    match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Integer(number) => Some(number.to_string()),
+        DeValue::Float(number) => Some(number.to_string()),
+        DeValue::Boolean(switch) => Some(switch.to_string()),
+        DeValue::Datetime(_) | DeValue::Array(_) | DeValue::Table(_) => None,
+    }
+}

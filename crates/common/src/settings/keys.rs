@@ -1,0 +1,153 @@
+//! Every setting: its name, what it takes, its default, and who may set it.
+
+use crate::spelling;
+use crate::units::{Delay, Size};
+use std::fmt;
+use xjob_text::Excerpt;
+
+#[derive(Clone, Debug, serde::Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    Text(String),
+    List(Vec<String>),
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Text(text) => write!(f, "{text:?}"),
+            Self::List(items) => write!(f, "{items:?}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Text,
+    Duration,
+    Size,
+    PreviewSize,
+    OneOf(&'static [&'static str]),
+    Texts,
+    Assignments,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Anywhere,
+    /// Not in a project's file, which comes with a cloned repository.
+    User,
+}
+
+pub struct Key {
+    pub name: &'static str,
+    kind: Kind,
+    default: &'static str,
+    pub scope: Scope,
+}
+
+const SWITCH: Kind = Kind::OneOf(&["true", "false"]);
+const EXCERPTS: &[&str] = &["smart", "head", "tail"];
+
+const fn key(name: &'static str, kind: Kind, default: &'static str, scope: Scope) -> Key {
+    Key { name, kind, default, scope }
+}
+
+pub const KEYS: &[Key] = &[
+    key("profile", Kind::Text, "", Scope::Anywhere),
+    key("stream", SWITCH, "false", Scope::Anywhere),
+    key("bg_after", Kind::Duration, "never", Scope::Anywhere),
+    key("timeout", Kind::Duration, "never", Scope::Anywhere),
+    key("timeout_exempt", Kind::Texts, "", Scope::Anywhere),
+    key("grace", Kind::Duration, "5s", Scope::Anywhere),
+    key("preview", Kind::PreviewSize, "medium", Scope::Anywhere),
+    key("excerpt", Kind::OneOf(EXCERPTS), "smart", Scope::Anywhere),
+    key("pipefail", SWITCH, "false", Scope::Anywhere),
+    key("shell", Kind::Text, "", Scope::User),
+    key("env", Kind::Assignments, "", Scope::User),
+    key("max_log", Kind::Size, "4GiB", Scope::User),
+    key("keep_for", Kind::Duration, "14d", Scope::User),
+    key("keep_size", Kind::Size, "20GiB", Scope::User),
+];
+
+impl Key {
+    /// Letter case, and a hyphen as in the flag's name, make no difference.
+    pub fn named(written: &str) -> Result<&'static Self, String> {
+        let name = written.to_ascii_lowercase().replace('-', "_");
+        KEYS.iter().find(|key| key.name == name).ok_or_else(|| {
+            let closest =
+                spelling::closest(&name, KEYS.iter().map(|key| key.name)).unwrap_or_default();
+            format!("unknown setting `{written}`; the nearest is `{closest}`")
+        })
+    }
+
+    fn is_list(&self) -> bool {
+        matches!(self.kind, Kind::Texts | Kind::Assignments)
+    }
+
+    pub fn default_value(&self) -> Value {
+        self.value_of_variable(self.default)
+    }
+
+    /// In a variable, a list is a JSON array or items separated by commas.
+    pub fn value_of_variable(&self, text: &str) -> Value {
+        if !self.is_list() {
+            return Value::Text(text.to_owned());
+        }
+        let items =
+            || text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from);
+        Value::List(serde_json::from_str(text).unwrap_or_else(|_| items().collect()))
+    }
+
+    /// The value in its usual spelling, or what is wrong with it.
+    pub fn check(&self, value: Value) -> Result<Value, String> {
+        let text = match value {
+            Value::Text(text) if self.is_list() => return self.check(Value::List(vec![text])),
+            Value::Text(text) => text,
+            Value::List(_) if !self.is_list() => {
+                return Err("expected one value, not a list".into());
+            }
+            Value::List(items) => {
+                if matches!(self.kind, Kind::Assignments) {
+                    items.iter().try_for_each(|item| parse_assignment(item).map(drop))?;
+                }
+                return Ok(Value::List(items));
+            }
+        };
+        let checked = match self.kind {
+            Kind::OneOf(words) => return one_of(words, &text).map(|word| Value::Text(word.into())),
+            Kind::Duration => text.parse::<Delay>().map(drop),
+            Kind::Size => text.parse::<Size>().map(drop),
+            Kind::PreviewSize => Size::of_preview(&text).map(drop),
+            Kind::Text | Kind::Texts | Kind::Assignments => Ok(()),
+        };
+        checked.map_err(|expected| format!("`{text}` will not do: {expected}"))?;
+        Ok(Value::Text(text))
+    }
+}
+
+fn one_of(words: &[&'static str], written: &str) -> Result<&'static str, String> {
+    let word = match written.trim().to_ascii_lowercase().as_str() {
+        "1" | "yes" | "on" if words.contains(&"true") => "true".to_owned(),
+        "0" | "no" | "off" if words.contains(&"true") => "false".to_owned(),
+        word => word.to_owned(),
+    };
+    words.iter().copied().find(|known| *known == word).ok_or_else(|| {
+        let closest = spelling::closest(&word, words.iter().copied()).unwrap_or_default();
+        format!("`{written}` is not one of {}; the nearest is `{closest}`", words.join(", "))
+    })
+}
+
+pub fn parse_excerpt(text: &str) -> Result<Excerpt, String> {
+    Ok(match one_of(EXCERPTS, text)? {
+        "head" => Excerpt::Head,
+        "tail" => Excerpt::Tail,
+        _ => Excerpt::Smart,
+    })
+}
+
+/// The error leaves the text out, since it may be a secret.
+pub fn parse_assignment(text: &str) -> Result<(&str, &str), &'static str> {
+    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty() && !text.contains('\0'));
+    parts.ok_or("expected NAME=VALUE")
+}

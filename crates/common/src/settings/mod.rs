@@ -1,0 +1,189 @@
+//! Settings: the environment over the project's file, over the user's file, over the profile.
+
+mod file;
+mod keys;
+mod profiles;
+
+pub use keys::{Value, parse_assignment, parse_excerpt};
+pub use profiles::{AGENT, STREAM};
+
+use crate::home::{user_folders, variable};
+use crate::retention::Retention;
+use crate::units::{Delay, Size};
+use crate::{Error, ErrorKind, Project, Result};
+use keys::{KEYS, Key};
+use std::fmt;
+use std::path::{Path, PathBuf};
+use xjob_text::Excerpt;
+
+/// Where a value came from.
+#[derive(Clone, Debug)]
+pub enum Source {
+    Variable(String),
+    File { path: PathBuf, line: usize },
+    Profile(String),
+    Default,
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Variable(name) => f.write_str(name),
+            Self::File { path, line } => write!(f, "{}:{line}", path.display()),
+            Self::Profile(name) => write!(f, "profile {name}"),
+            Self::Default => f.write_str("default"),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Setting {
+    pub key: &'static str,
+    pub value: Value,
+    pub source: Source,
+    /// The profile whose table it stands in.
+    profile: Option<String>,
+}
+
+impl Setting {
+    fn checked(key: &Key, value: Value, source: Source, profile: Option<String>) -> Result<Self> {
+        match key.check(value) {
+            Ok(value) => Ok(Self { key: key.name, value, source, profile }),
+            Err(problem) => Err(bad_settings(&source, format_args!("{}: {problem}", key.name))),
+        }
+    }
+}
+
+fn bad_settings(source: &Source, problem: impl fmt::Display) -> Error {
+    Error::new(ErrorKind::BadSettings, format!("{source}: {problem}"))
+}
+
+/// What one source says, or all of them, strongest first.
+#[derive(Default)]
+struct Layer {
+    settings: Vec<Setting>,
+    profiles: Vec<String>,
+    warnings: Vec<String>,
+}
+
+pub struct Settings {
+    /// Strongest first, and only those that apply under the profile.
+    settings: Vec<Setting>,
+    pub warnings: Vec<String>,
+}
+
+pub fn user_file() -> Option<PathBuf> {
+    let default = || Some(user_folders()?.config_dir().join("config.toml"));
+    variable("XJOB_CONFIG").map(PathBuf::from).or_else(default)
+}
+
+impl Settings {
+    /// `named` is the profile that a flag asks for; `usual` applies when no source names one.
+    pub fn load(project_root: Option<&Path>, named: Option<&str>, usual: &str) -> Result<Self> {
+        let mut all = Layer::default();
+        read_environment(&mut all)?;
+        if let Some(root) = project_root {
+            file::read(&root.join(Project::SETTINGS_FILE), file::Trust::Project, &mut all)?;
+        }
+        if let Some(path) = user_file() {
+            file::read(&path, file::Trust::User, &mut all)?;
+        }
+        let settings = profiles::apply(all.settings, &all.profiles, named, usual)?;
+        Ok(Self { settings, warnings: all.warnings })
+    }
+
+    /// The value in force for each key.
+    pub fn in_force(&self) -> impl Iterator<Item = &Setting> {
+        KEYS.iter().filter_map(|key| self.find(key.name))
+    }
+
+    fn find(&self, key: &str) -> Option<&Setting> {
+        self.settings.iter().find(|setting| setting.key == key)
+    }
+
+    fn text(&self, key: &str) -> &str {
+        match self.find(key).map(|setting| &setting.value) {
+            Some(Value::Text(text)) => text,
+            _ => "",
+        }
+    }
+
+    fn list(&self, key: &str) -> &[String] {
+        match self.find(key).map(|setting| &setting.value) {
+            Some(Value::List(items)) => items,
+            _ => &[],
+        }
+    }
+
+    // Every value was checked when it was read, so the fallbacks below are never used.
+    fn delay(&self, key: &str) -> Delay {
+        self.text(key).parse().unwrap_or(Delay::Never)
+    }
+
+    fn size(&self, key: &str) -> Size {
+        Size::of_preview(self.text(key)).unwrap_or(Size(u64::MAX))
+    }
+
+    pub fn profile(&self) -> &str {
+        self.text("profile")
+    }
+
+    pub fn stream(&self) -> bool {
+        self.text("stream") == "true"
+    }
+
+    pub fn bg_after(&self) -> Delay {
+        self.delay("bg_after")
+    }
+
+    pub fn timeout(&self) -> Delay {
+        self.delay("timeout")
+    }
+
+    pub fn timeout_exempt(&self) -> &[String] {
+        self.list("timeout_exempt")
+    }
+
+    pub fn grace(&self) -> Delay {
+        self.delay("grace")
+    }
+
+    pub fn preview(&self) -> Size {
+        self.size("preview")
+    }
+
+    pub fn excerpt(&self) -> Excerpt {
+        parse_excerpt(self.text("excerpt")).unwrap_or(Excerpt::Smart)
+    }
+
+    pub fn pipefail(&self) -> bool {
+        self.text("pipefail") == "true"
+    }
+
+    pub fn shell(&self) -> Option<&str> {
+        Some(self.text("shell")).filter(|shell| !shell.is_empty())
+    }
+
+    pub fn env(&self) -> &[String] {
+        self.list("env")
+    }
+
+    pub fn max_log(&self) -> Size {
+        self.size("max_log")
+    }
+
+    pub fn retention(&self) -> Retention {
+        Retention { keep_for: self.delay("keep_for"), keep_size: self.size("keep_size") }
+    }
+}
+
+fn read_environment(layer: &mut Layer) -> Result<()> {
+    for key in KEYS {
+        let name = format!("XJOB_{}", key.name.to_ascii_uppercase());
+        if let Some(text) = variable(&name) {
+            let value = key.value_of_variable(&text.to_string_lossy());
+            layer.settings.push(Setting::checked(key, value, Source::Variable(name), None)?);
+        }
+    }
+    Ok(())
+}

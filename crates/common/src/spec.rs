@@ -1,0 +1,66 @@
+//! What a job was asked to be: `spec.json`, written once, and what `xjob set` changed since.
+
+use crate::ids::Key;
+use crate::time::Timestamp;
+use crate::units::Delay;
+use crate::{JobId, JobName, Owner, Project};
+use serde::{Deserialize, Serialize};
+use xjob_text::Offset;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Spec {
+    pub version: u32,
+    pub id: JobId,
+    pub name: Option<JobName>,
+    pub owner: Owner,
+    pub project: Project,
+    /// Shell text as it was given, or an argument vector quoted as a shell would read it.
+    pub command: String,
+    pub cwd: String,
+    pub started_at: Timestamp,
+    /// The jobs it was started inside, outermost first.
+    pub parents: Vec<JobId>,
+    pub log: LogPlace,
+    pub split: bool,
+    pub stdin: Stdin,
+    pub timeout: Delay,
+    pub grace: Delay,
+    pub pinned: bool,
+}
+
+impl Spec {
+    /// The same for two runs of one command in one folder.
+    pub fn work_key(&self) -> Key {
+        Key::of(&[&self.cwd, &self.command])
+    }
+}
+
+/// Where a job's output begins: in whose log, and at which offset.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LogPlace {
+    pub job: JobId,
+    pub start: Offset,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stdin {
+    Inherited,
+    Null,
+    /// A pipe that the supervisor keeps open.
+    Open,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changes {
+    pub name: Option<JobName>,
+    pub pinned: Option<bool>,
+}
+
+impl Changes {
+    pub fn apply_to(self, spec: &mut Spec) {
+        spec.name = self.name.or(spec.name.take());
+        spec.pinned = self.pinned.unwrap_or(spec.pinned);
+    }
+}

@@ -1,0 +1,173 @@
+//! What has become of a job: `state.json`, which only its supervisor writes.
+
+use crate::FORMAT_VERSION;
+use crate::time::Timestamp;
+use serde::{Deserialize, Serialize};
+use xjob_sys::tree::Lineage;
+use xjob_sys::{Exit, Signal};
+use xjob_text::{Gap, MarkerKind, MarkerMatch, Offset};
+
+/// Exit statuses that xjob gives a meaning of its own.
+pub mod exit_status {
+    pub const UNMET: u8 = 1;
+    pub const RUNNING: u8 = 75;
+    pub const TIMED_OUT: u8 = 124;
+    pub const OWN_FAILURE: u8 = 125;
+    pub const CANNOT_EXECUTE: u8 = 126;
+    pub const NOT_FOUND: u8 = 127;
+    pub const OUTPUT_CLOSED: u8 = 141;
+    pub const STOPPED: u8 = 143;
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub version: u32,
+    #[serde(flatten)]
+    pub status: Status,
+    /// Absent until the command has started, and for good if it could not.
+    pub process: Option<Lineage>,
+    /// No caller waits for it in the foreground.
+    #[serde(default)]
+    pub background: bool,
+    /// How often `xjob release` was called on it.
+    #[serde(default)]
+    pub releases: u32,
+    /// The conditions given at its start that have been met, in order.
+    #[serde(default)]
+    pub met: Vec<Met>,
+    /// Processes outlived the command, and the supervisor had not seen the last of them end.
+    #[serde(default)]
+    pub has_survivors: bool,
+}
+
+impl Default for State {
+    fn default() -> Self {
+        Self {
+            version: FORMAT_VERSION,
+            status: Status::Running,
+            process: None,
+            background: false,
+            releases: 0,
+            met: Vec::new(),
+            has_survivors: false,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "state", rename_all = "snake_case")]
+pub enum Status {
+    Running,
+    Exited(End),
+    TimedOut(End),
+    Stopped(End),
+    /// Never stored: a reader derives it from a free lock.
+    #[serde(skip)]
+    Lost,
+}
+
+impl Status {
+    pub fn end(&self) -> Option<&End> {
+        match self {
+            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) => Some(end),
+            Self::Running | Self::Lost => None,
+        }
+    }
+
+    pub fn is_running(&self) -> bool {
+        matches!(self, Self::Running)
+    }
+
+    /// What a tool that reports this status exits with.
+    pub fn exit_status(&self) -> u8 {
+        match self {
+            Self::Running => exit_status::RUNNING,
+            Self::Exited(end) => end.shell_status(),
+            Self::TimedOut(_) => exit_status::TIMED_OUT,
+            Self::Stopped(_) => exit_status::STOPPED,
+            Self::Lost => exit_status::OWN_FAILURE,
+        }
+    }
+
+    /// It ended badly, and nobody asked it to end.
+    pub fn is_failure(&self) -> bool {
+        match self {
+            Self::Running | Self::Stopped(_) => false,
+            Self::Exited(end) => end.shell_status() != 0,
+            Self::TimedOut(_) | Self::Lost => true,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct End {
+    pub ended_at: Timestamp,
+    pub exit_code: Option<u8>,
+    pub signal: Option<Signal>,
+    /// How far the log reached. Survivors may have written more since.
+    pub log_end: Offset,
+    /// Repeated from `output.gap`, which a full disk may have left no room for.
+    pub gap: Option<Gap>,
+    pub stopped_by: Option<Stopper>,
+    /// Why the command could not be started.
+    pub launch_error: Option<String>,
+}
+
+impl End {
+    pub fn now(exit: Option<Exit>, log_end: Offset, gap: Option<Gap>) -> Self {
+        let (exit_code, signal) = match exit {
+            Some(Exit::Code(code)) => (Some(code), None),
+            Some(Exit::Signal(signal)) => (None, Some(signal)),
+            None => (None, None),
+        };
+        let ended_at = Timestamp::now();
+        Self { ended_at, exit_code, signal, log_end, gap, stopped_by: None, launch_error: None }
+    }
+
+    fn shell_status(&self) -> u8 {
+        let by_signal = self.signal.map(Signal::shell_status);
+        self.exit_code.or(by_signal).unwrap_or(exit_status::OWN_FAILURE)
+    }
+}
+
+/// Who had a job stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stopper {
+    /// `xstop`, or `--replace`.
+    Request,
+    /// The caller waiting for it was interrupted.
+    Interrupt,
+    /// Nobody reads its streamed output any more.
+    OutputClosed,
+    /// The process it was tied to ended.
+    Tie,
+    /// Its supervisor was told to terminate, as by an enclosing job.
+    Signal,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    Marker,
+    FailMarker,
+}
+
+/// A wake condition that came true.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Met {
+    pub condition: Condition,
+    pub line: String,
+    /// How far the log had been read by then.
+    pub offset: Offset,
+}
+
+impl From<MarkerMatch> for Met {
+    fn from(found: MarkerMatch) -> Self {
+        let condition = match found.kind {
+            MarkerKind::Wake => Condition::Marker,
+            MarkerKind::Fail => Condition::FailMarker,
+        };
+        Self { condition, line: found.line, offset: found.end }
+    }
+}

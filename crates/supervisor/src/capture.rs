@@ -1,0 +1,181 @@
+//! Moving output from the job's pipes to its log, its markers and its relays.
+
+use crate::markers::MarkerWatch;
+use crate::relay::Relay;
+use std::io::{self, PipeReader, Read};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+use xjob_common::log::{LogWriter, Stream};
+use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
+use xjob_sys::poll::Poll;
+
+const BUFFER: usize = 64 << 10;
+/// Most jobs print little, and an idle one should not hold a large buffer.
+const FIRST_BUFFER: usize = 4 << 10;
+/// How much is read before the loop looks at its other duties.
+const TURN: u64 = 1 << 20;
+/// Large pipes count against a limit for each user, so only a job that prints a lot gets one.
+const LARGE_PIPE: usize = 1 << 20;
+const LARGE_PIPE_AFTER: u64 = 1 << 20;
+/// A job that writes a line at a time goes faster when lines are left to gather for a moment.
+const GATHER: Duration = Duration::from_micros(200);
+
+/// What a poll reports for the stream at this position.
+#[derive(Clone, Copy)]
+pub enum Flow {
+    Output(usize),
+    RelayRoom(usize),
+}
+
+struct Channel {
+    stream: Stream,
+    pipe: Option<PipeReader>,
+    relay: Option<Relay>,
+}
+
+pub struct Capture {
+    pub log: LogWriter,
+    pub markers: MarkerWatch,
+    channels: Vec<Channel>,
+    buffer: Vec<u8>,
+    has_large_pipes: bool,
+    last_output: Instant,
+    gather_until: Option<Instant>,
+}
+
+impl Capture {
+    pub fn new(
+        log: LogWriter,
+        markers: MarkerWatch,
+        pipes: Vec<PipeReader>,
+        relays: Vec<Relay>,
+    ) -> Self {
+        let mut relays = relays.into_iter();
+        let streams = [Stream::Stdout, Stream::Stderr].into_iter().zip(pipes);
+        let channels = streams.map(|(stream, pipe)| Channel {
+            stream,
+            pipe: Some(pipe),
+            relay: relays.next(),
+        });
+        Self {
+            log,
+            markers,
+            channels: channels.collect(),
+            buffer: vec![0; FIRST_BUFFER],
+            has_large_pipes: false,
+            last_output: Instant::now(),
+            gather_until: None,
+        }
+    }
+
+    pub fn enlist<'a, Label: From<Flow>>(&'a self, poll: &mut Poll<'a, Label>) {
+        for (position, channel) in self.channels.iter().enumerate() {
+            if let Some(relay) = channel.relay.as_ref().filter(|relay| relay.has_backlog()) {
+                poll.writable(Flow::RelayRoom(position).into(), relay.as_fd());
+            }
+            if let Some(pipe) = channel
+                .pipe
+                .as_ref()
+                .filter(|_| !channel.is_held_up() && self.gather_until.is_none())
+            {
+                poll.readable(Flow::Output(position).into(), pipe.as_fd());
+            }
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.gather_until.or(self.markers.deadline())
+    }
+
+    pub fn keep_time(&mut self) {
+        self.gather_until = self.gather_until.filter(|&until| Instant::now() < until);
+        self.markers.keep_time();
+    }
+
+    pub fn handle(&mut self, flow: Flow) {
+        match flow {
+            Flow::Output(position) => self.take_turn(position),
+            Flow::RelayRoom(position) => {
+                self.channels[position].relay.iter_mut().for_each(Relay::flush)
+            }
+        }
+        self.drop_finished_relays();
+    }
+
+    fn take_turn(&mut self, position: usize) {
+        let start = self.log.end();
+        let mut length = self.read_once(position);
+        while length == self.buffer.len()
+            && self.log.end() - start < TURN
+            && !self.channels[position].is_held_up()
+        {
+            self.buffer.resize(BUFFER, 0);
+            length = self.read_once(position);
+        }
+        let now = Instant::now();
+        if !self.has_large_pipes && self.log.end().0 > LARGE_PIPE_AFTER {
+            self.has_large_pipes = true;
+            self.channels
+                .iter()
+                .flat_map(|channel| &channel.pipe)
+                .for_each(|pipe| grow_pipe(pipe, LARGE_PIPE));
+        }
+        if self.has_large_pipes
+            && self.log.end() - start < FIRST_BUFFER as u64
+            && now - self.last_output < GATHER
+        {
+            self.gather_until = Some(now + GATHER);
+        }
+        self.last_output = now;
+    }
+
+    fn read_once(&mut self, position: usize) -> usize {
+        let channel = &mut self.channels[position];
+        let Some(pipe) = &mut channel.pipe else { return 0 };
+        let bytes = match pipe.read(&mut self.buffer) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return 0,
+            Ok(0) | Err(_) => {
+                channel.pipe = None;
+                return 0;
+            }
+            Ok(length) => &self.buffer[..length],
+        };
+        self.log.append(channel.stream, bytes);
+        self.markers.feed(channel.stream, bytes, self.log.end());
+        if let Some(relay) = &mut channel.relay {
+            relay.pass(bytes);
+        }
+        bytes.len()
+    }
+
+    /// Reads what is in the pipes now and no more, since a survivor may never stop writing.
+    pub fn drain(&mut self) {
+        for position in 0..self.channels.len() {
+            let until =
+                self.log.end() + self.channels[position].pipe.as_ref().map_or(0, bytes_waiting);
+            while self.log.end() < until && self.read_once(position) > 0 {}
+        }
+        self.log.flush();
+    }
+
+    pub fn close_relays(&mut self) {
+        self.channels.iter_mut().flat_map(|channel| &mut channel.relay).for_each(Relay::close);
+        self.drop_finished_relays();
+    }
+
+    fn drop_finished_relays(&mut self) {
+        for channel in &mut self.channels {
+            channel.relay.take_if(|relay| relay.is_finished());
+        }
+    }
+
+    pub fn is_relaying(&self) -> bool {
+        self.channels.iter().any(|channel| channel.relay.is_some())
+    }
+}
+
+impl Channel {
+    fn is_held_up(&self) -> bool {
+        self.relay.as_ref().is_some_and(Relay::holds_up_the_job)
+    }
+}

@@ -1,0 +1,103 @@
+//! Starting the command, in a process group of its own, with its output on pipes.
+
+use crate::Program;
+use std::ffi::OsStr;
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use xjob_common::error::cause;
+use xjob_common::spec::{Spec, Stdin};
+use xjob_common::state::exit_status;
+use xjob_sys::{Pid, files};
+
+/// What `execvp` searches when there is no `PATH`.
+const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+
+pub struct Child {
+    pub pid: Pid,
+    /// Its stdout and, if the job is split, its stderr.
+    pub outputs: Vec<PipeReader>,
+    pub input: Option<PipeWriter>,
+}
+
+pub struct LaunchFailure {
+    pub status: u8,
+    pub message: String,
+}
+
+/// Finds a program as a shell would: the first executable on the path, or else the first file.
+pub fn find_program(name: &OsStr, path: Option<&OsStr>, cwd: &Path) -> Option<PathBuf> {
+    if name.as_encoded_bytes().contains(&b'/') {
+        return Some(cwd.join(name));
+    }
+    let path = path.unwrap_or(USUAL_PATH.as_ref());
+    let candidates = || std::env::split_paths(path).map(|folder| cwd.join(folder).join(name));
+    candidates()
+        .find(|file| files::is_executable(file))
+        .or_else(|| candidates().find(|file| file.is_file()))
+}
+
+pub fn start(spec: &Spec, program: &Program) -> Result<Child, LaunchFailure> {
+    let name = program.name.to_string_lossy();
+    let Some(file) = find_program(&program.name, program.variable("PATH").as_deref(), &program.cwd)
+    else {
+        return Err(LaunchFailure {
+            status: exit_status::NOT_FOUND,
+            message: format!("{name}: command not found"),
+        });
+    };
+    let mut direct = Command::new(&file);
+    direct.arg0(&program.name);
+    let started = match spawn(direct, spec, program) {
+        // A script without a `#!` line is for sh, by the custom of every shell.
+        Err(error) if files::is_unknown_format(&error) => {
+            let mut by_shell = Command::new("/bin/sh");
+            by_shell.arg(&file);
+            spawn(by_shell, spec, program)
+        }
+        started => started,
+    };
+    started.map_err(|error| {
+        let (status, cause) = match error.kind() {
+            io::ErrorKind::NotFound if file.exists() => {
+                (exit_status::CANNOT_EXECUTE, "its interpreter is missing".into())
+            }
+            io::ErrorKind::NotFound => (exit_status::NOT_FOUND, cause(&error)),
+            _ => (exit_status::CANNOT_EXECUTE, cause(&error)),
+        };
+        LaunchFailure { status, message: format!("{name}: {cause}") }
+    })
+}
+
+fn spawn(mut command: Command, spec: &Spec, program: &Program) -> io::Result<Child> {
+    if program.clear_environment {
+        command.env_clear();
+    }
+    command.args(&program.arguments).current_dir(&program.cwd).process_group(0);
+    command.envs(program.environment.iter().map(|(name, value)| (name, value)));
+
+    let (stdout, stdout_input) = io::pipe()?;
+    let mut outputs = vec![stdout];
+    if spec.split {
+        let (stderr, stderr_input) = io::pipe()?;
+        outputs.push(stderr);
+        command.stderr(stderr_input);
+    } else {
+        command.stderr(stdout_input.try_clone()?);
+    }
+    command.stdout(stdout_input);
+    outputs.iter().try_for_each(xjob_sys::descriptors::set_nonblocking)?;
+
+    let mut input = None;
+    command.stdin(match spec.stdin {
+        Stdin::Inherited => Stdio::inherit(),
+        Stdin::Null => Stdio::null(),
+        Stdin::Open => {
+            let (stdin, writer) = io::pipe()?;
+            input = Some(writer);
+            stdin.into()
+        }
+    });
+    Ok(Child { pid: Pid::of(&command.spawn()?), outputs, input })
+}

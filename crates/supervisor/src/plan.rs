@@ -1,0 +1,53 @@
+//! What a supervisor needs beyond the job's spec. It crosses the fork in memory and is never
+//! stored, since it holds environment values.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+use xjob_common::retention::Retention;
+use xjob_common::units::Size;
+use xjob_sys::process::ExitWatch;
+use xjob_text::Markers;
+
+pub struct Plan {
+    pub program: Program,
+    /// The job gets the caller's descriptors above stderr.
+    pub inherit_descriptors: bool,
+    /// The launcher gets every byte of output, and the job waits for it to take them.
+    pub relay: bool,
+    /// The launcher will not wait for anything.
+    pub background: bool,
+    pub timeout: Option<Timeout>,
+    pub tie: Option<ExitWatch>,
+    pub markers: Option<Markers>,
+    /// The patterns in `markers` that wake, which stay armed after a failure has matched.
+    pub wake_patterns: Vec<String>,
+    pub max_log: Size,
+    pub retention: Retention,
+}
+
+pub struct Program {
+    /// A path, or a name to find on the job's `PATH`.
+    pub name: OsString,
+    pub arguments: Vec<OsString>,
+    pub cwd: PathBuf,
+    /// Start from no environment instead of the caller's.
+    pub clear_environment: bool,
+    /// A later value wins over an earlier one.
+    pub environment: Vec<(OsString, OsString)>,
+}
+
+impl Program {
+    pub fn variable(&self, name: &str) -> Option<OsString> {
+        let set =
+            self.environment.iter().rfind(|(set, _)| set == name).map(|(_, value)| value.clone());
+        set.or_else(|| std::env::var_os(name).filter(|_| !self.clear_environment))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Timeout {
+    pub after: Duration,
+    /// It is lifted when the job goes to the background.
+    pub foreground_only: bool,
+}

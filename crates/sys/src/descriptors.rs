@@ -1,0 +1,79 @@
+//! Pipes, and the descriptors a process inherits.
+
+use crate::platform;
+use rustix::fs::{FileType, fstat};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, RawFd};
+
+pub use platform::grow_pipe;
+
+/// Closes what the caller left open above stderr. Everything this program opens itself is
+/// close-on-exec, and nothing inherited can be, which tells the two apart.
+pub fn close_inherited() -> io::Result<()> {
+    let open: Vec<RawFd> = std::fs::read_dir(platform::OWN_DESCRIPTORS)?
+        .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok())
+        .collect();
+    for descriptor in open.into_iter().filter(|&descriptor| descriptor > 2) {
+        // SAFETY: no Rust value owns a descriptor without the close-on-exec flag.
+        unsafe {
+            if libc::fcntl(descriptor, libc::F_GETFD) == 0 {
+                libc::close(descriptor);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Points stdin, stdout and stderr at the null device.
+pub fn release_standard_streams() -> io::Result<()> {
+    let null = File::options().read(true).write(true).open("/dev/null")?;
+    rustix::stdio::dup2_stdin(&null)?;
+    rustix::stdio::dup2_stdout(&null)?;
+    Ok(rustix::stdio::dup2_stderr(&null)?)
+}
+
+pub fn set_nonblocking(descriptor: impl AsFd) -> io::Result<()> {
+    Ok(rustix::io::ioctl_fionbio(descriptor, true)?)
+}
+
+pub fn bytes_waiting(pipe: impl AsFd) -> u64 {
+    rustix::io::ioctl_fionread(pipe).unwrap_or(0)
+}
+
+pub fn inode(descriptor: impl AsFd) -> Option<u64> {
+    fstat(descriptor).ok().map(|stat| stat.st_ino)
+}
+
+pub fn is_regular_file(descriptor: impl AsFd) -> bool {
+    fstat(descriptor).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_file())
+}
+
+pub fn are_one_file(first: impl AsFd, second: impl AsFd) -> bool {
+    matches!((fstat(first), fstat(second)), (Ok(a), Ok(b)) if (a.st_dev, a.st_ino) == (b.st_dev, b.st_ino))
+}
+
+/// Writes everything, also to a descriptor that someone else has made non-blocking.
+pub fn write_fully(descriptor: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
+    while !bytes.is_empty() {
+        match rustix::io::write(&descriptor, bytes) {
+            Ok(written) => bytes = &bytes[written..],
+            Err(rustix::io::Errno::INTR) => {}
+            Err(rustix::io::Errno::AGAIN) => {
+                let mut poll = crate::poll::Poll::new();
+                poll.writable((), descriptor.as_fd());
+                poll.wait(None)?;
+            }
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(())
+}
+
+/// Lets this process hold as many descriptors as the system allows it, to wait on many jobs.
+pub fn raise_limit() {
+    use rustix::process::{Resource, getrlimit, setrlimit};
+    let mut limit = getrlimit(Resource::Nofile);
+    limit.current = limit.maximum;
+    let _ = setrlimit(Resource::Nofile, limit);
+}

@@ -1,0 +1,54 @@
+//! The Linux side of every platform-specific call.
+
+mod table;
+
+pub use table::{boot_id, command_line, has_variable, holds_pipe, process, processes};
+
+use crate::Pid;
+use rustix::fs::FallocateFlags;
+use std::ffi::CStr;
+use std::fs::File;
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+
+pub const OWN_DESCRIPTORS: &str = "/proc/self/fd";
+
+/// How `ps` shows a supervisor, and how an enclosing job's supervisor knows it.
+const SUPERVISOR_NAME: &CStr = c"xjob-supervisor";
+
+pub fn become_supervisor() -> io::Result<()> {
+    rustix::thread::set_name(SUPERVISOR_NAME)?;
+    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+}
+
+pub fn watch_exit(pid: Pid) -> io::Result<OwnedFd> {
+    let pid = rustix::process::Pid::from_raw(pid.into()).ok_or(io::ErrorKind::InvalidInput)?;
+    Ok(rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::empty())?)
+}
+
+pub fn peer_user(stream: &UnixStream) -> io::Result<u32> {
+    Ok(rustix::net::sockopt::socket_peercred(stream)?.uid.as_raw())
+}
+
+/// Calls `act` with a short path that leads to `folder`.
+pub fn with_folder_alias<T>(
+    folder: &Path,
+    act: impl FnOnce(&Path) -> io::Result<T>,
+) -> io::Result<T> {
+    let open = File::open(folder)?;
+    act(&Path::new(OWN_DESCRIPTORS).join(open.as_raw_fd().to_string()))
+}
+
+/// Frees a range of a file. Its length and the offsets of its other bytes stay.
+pub fn punch_hole(file: &File, range: Range<u64>) -> io::Result<()> {
+    let flags = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+    Ok(rustix::fs::fallocate(file, flags, range.start, range.end.saturating_sub(range.start))?)
+}
+
+/// Asks for a larger pipe buffer; the system may decline.
+pub fn grow_pipe(pipe: impl AsFd, bytes: usize) {
+    let _ = rustix::pipe::fcntl_setpipe_size(pipe, bytes);
+}

@@ -1,0 +1,47 @@
+//! The process table, read from `/proc`.
+
+use crate::Pid;
+use crate::tree::{Birth, Process};
+use procfs::FromRead;
+use procfs::process::{FDTarget, Process as Entry, Stat};
+use std::ffi::OsStr;
+
+pub fn processes() -> Vec<Process> {
+    let Ok(entries) = std::fs::read_dir("/proc") else { return Vec::new() };
+    entries.filter_map(|entry| process(entry.ok()?.file_name().to_str()?.parse().ok()?)).collect()
+}
+
+pub fn process(pid: Pid) -> Option<Process> {
+    let stat = Stat::from_file(format!("/proc/{pid}/stat")).ok()?;
+    Some(Process {
+        pid,
+        parent: stat.ppid.try_into().ok(),
+        group: stat.pgrp.try_into().ok(),
+        session: stat.session.try_into().ok(),
+        birth: Birth(stat.starttime),
+        // A process whose first thread has exited shows as a zombie while the others run.
+        is_zombie: matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1,
+        is_supervisor: stat.comm.as_bytes() == super::SUPERVISOR_NAME.to_bytes()
+            && stat.session == stat.pid,
+    })
+}
+
+pub fn command_line(pid: Pid) -> String {
+    let read = |file| std::fs::read(format!("/proc/{pid}/{file}")).ok().filter(|b| !b.is_empty());
+    let bytes = read("cmdline").or_else(|| read("comm")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).replace('\0', " ").trim_end().to_owned()
+}
+
+pub fn has_variable(pid: Pid, variable: &str, value: &OsStr) -> bool {
+    let environment = Entry::new(pid.into()).and_then(|entry| entry.environ());
+    environment.is_ok_and(|all| all.get(OsStr::new(variable)).is_some_and(|found| found == value))
+}
+
+pub fn holds_pipe(pid: Pid, inode: u64) -> bool {
+    let Ok(descriptors) = Entry::new(pid.into()).and_then(|entry| entry.fd()) else { return false };
+    descriptors.flatten().any(|open| matches!(open.target, FDTarget::Pipe(held) if held == inode))
+}
+
+pub fn boot_id() -> Option<String> {
+    procfs::sys::kernel::random::boot_id().ok().map(|id| id.trim().to_owned())
+}

@@ -1,0 +1,145 @@
+//! Single processes: ids, forking, reaping and signalling.
+
+use crate::{Signal, platform};
+use rustix::io::Errno;
+use rustix::process::{WaitOptions, wait};
+use serde::{Deserialize, Serialize};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::{fmt, io};
+
+/// Always positive, because `kill` reads 0 and negative numbers as "many processes".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "i32", into = "i32")]
+pub struct Pid(i32);
+
+impl Pid {
+    pub fn current() -> Self {
+        Self(rustix::process::getpid().as_raw_pid())
+    }
+
+    pub fn of(child: &std::process::Child) -> Self {
+        Self(child.id().cast_signed())
+    }
+
+    pub fn signal(self, signal: Signal) -> io::Result<()> {
+        kill(self.0, signal)
+    }
+
+    /// Signals the process group that has this id.
+    pub fn signal_group(self, signal: Signal) -> io::Result<()> {
+        // `kill(-1)` would reach every process of the user.
+        if self.0 == 1 {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        kill(-self.0, signal)
+    }
+}
+
+fn kill(target: i32, signal: Signal) -> io::Result<()> {
+    // SAFETY: `kill` takes two integers and touches no memory.
+    match unsafe { libc::kill(target, signal.number()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
+}
+
+impl TryFrom<i32> for Pid {
+    type Error = &'static str;
+    fn try_from(number: i32) -> Result<Self, Self::Error> {
+        if number > 0 { Ok(Self(number)) } else { Err("a process id is a positive number") }
+    }
+}
+
+impl From<Pid> for i32 {
+    fn from(pid: Pid) -> Self {
+        pid.0
+    }
+}
+
+impl std::str::FromStr for Pid {
+    type Err = &'static str;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        text.parse().unwrap_or(0).try_into()
+    }
+}
+
+impl fmt::Display for Pid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// How a process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    Code(u8),
+    Signal(Signal),
+}
+
+pub enum Reaped {
+    Child(Pid, Exit),
+    AllRunning,
+    NoChildren,
+}
+
+/// Collects one ended child without blocking.
+pub fn reap() -> Reaped {
+    match wait(WaitOptions::NOHANG) {
+        Ok(Some((pid, status))) => {
+            let exit = match status.terminating_signal() {
+                Some(number) => Exit::Signal(Signal::from_kernel(number)),
+                None => Exit::Code(status.exit_status().map_or(u8::MAX, |code| code as u8)),
+            };
+            Reaped::Child(Pid(pid.as_raw_pid()), exit)
+        }
+        Err(Errno::CHILD) => Reaped::NoChildren,
+        Ok(None) | Err(_) => Reaped::AllRunning,
+    }
+}
+
+pub enum Forked {
+    Parent,
+    Child,
+}
+
+/// Forks. The process must have one thread, since the child goes on to allocate and lock.
+pub fn fork() -> io::Result<Forked> {
+    // SAFETY: only the single-threaded command-line tools launch jobs, and they do so before
+    // starting any thread, so the child inherits no lock that another thread holds.
+    match unsafe { libc::fork() } {
+        -1 => Err(io::Error::last_os_error()),
+        0 => Ok(Forked::Child),
+        _ => Ok(Forked::Parent),
+    }
+}
+
+/// Leaves the caller's session and terminal, and adopts every orphaned descendant from now on.
+pub fn become_supervisor() -> io::Result<()> {
+    rustix::process::setsid()?;
+    platform::become_supervisor()
+}
+
+/// Ends a forked process without flushing buffers that belong to its parent.
+pub fn exit_now(code: u8) -> ! {
+    // SAFETY: `_exit` takes an integer and does not return.
+    unsafe { libc::_exit(code.into()) }
+}
+
+/// Becomes readable when a process ends, whoever its parent is.
+pub struct ExitWatch(OwnedFd);
+
+impl ExitWatch {
+    pub fn new(pid: Pid) -> io::Result<Self> {
+        platform::watch_exit(pid).map(Self)
+    }
+}
+
+impl AsFd for ExitWatch {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+pub fn user_id() -> u32 {
+    rustix::process::geteuid().as_raw()
+}

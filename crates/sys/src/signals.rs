@@ -1,0 +1,146 @@
+//! Signal names, and signals delivered through a descriptor that can be polled.
+
+use serde::{Deserialize, Serialize};
+use signal_hook::iterator::{backend::SignalDelivery, exfiltrator::SignalOnly};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::{fmt, io, ptr};
+
+const HIGHEST: i32 = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Signal(u8);
+
+impl Signal {
+    pub const CHILD: Self = Self::from_kernel(libc::SIGCHLD);
+    pub const CONTINUE: Self = Self::from_kernel(libc::SIGCONT);
+    pub const FILE_TOO_LARGE: Self = Self::from_kernel(libc::SIGXFSZ);
+    pub const HANG_UP: Self = Self::from_kernel(libc::SIGHUP);
+    pub const INTERRUPT: Self = Self::from_kernel(libc::SIGINT);
+    pub const KILL: Self = Self::from_kernel(libc::SIGKILL);
+    pub const PIPE: Self = Self::from_kernel(libc::SIGPIPE);
+    pub const QUIT: Self = Self::from_kernel(libc::SIGQUIT);
+    pub const SUSPEND: Self = Self::from_kernel(libc::SIGTSTP);
+    pub const TERMINATE: Self = Self::from_kernel(libc::SIGTERM);
+
+    pub(crate) const fn from_kernel(number: i32) -> Self {
+        Self(number as u8)
+    }
+
+    pub fn number(self) -> i32 {
+        self.0.into()
+    }
+
+    /// What a shell reports for a process that this signal ended.
+    pub fn shell_status(self) -> u8 {
+        self.0.saturating_add(128)
+    }
+
+    /// Whether the caller chose to ignore it, as `nohup` does.
+    pub fn is_ignored(self) -> bool {
+        let mut action = MaybeUninit::<libc::sigaction>::zeroed();
+        // SAFETY: a null new action only reads the current one, into memory of the right type,
+        // for which all zeroes is a valid value too.
+        unsafe {
+            libc::sigaction(self.number(), ptr::null(), action.as_mut_ptr());
+            action.assume_init().sa_sigaction == libc::SIG_IGN
+        }
+    }
+
+    /// Ends this process by the signal, so that a calling shell sees an interruption.
+    pub fn die(self) -> ! {
+        let _ = signal_hook::low_level::emulate_default_handler(self.number());
+        crate::process::exit_now(self.shell_status())
+    }
+
+    fn name(self) -> Option<&'static str> {
+        signal_hook::low_level::signal_name(self.number())
+    }
+}
+
+impl std::str::FromStr for Signal {
+    type Err = &'static str;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let upper = text.to_ascii_uppercase();
+        let name = format!("SIG{}", upper.trim_start_matches("SIG"));
+        (1..=HIGHEST)
+            .map(Self::from_kernel)
+            .find(|signal| signal.name() == Some(&name) || text.parse() == Ok(signal.0))
+            .ok_or("expected a signal's name or number, such as HUP, SIGUSR1 or 2")
+    }
+}
+
+impl fmt::Display for Signal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.name() {
+            Some(name) => f.write_str(name),
+            None => write!(f, "signal {}", self.0),
+        }
+    }
+}
+
+/// Holds signals back until an [`Inbox`] opens, so that none is lost around a fork.
+pub fn hold(signals: &[Signal]) {
+    set_mask(signals);
+}
+
+fn set_mask(blocked: &[Signal]) {
+    let mut set = MaybeUninit::<libc::sigset_t>::uninit();
+    // SAFETY: `sigemptyset` initialises the set before the other calls read it.
+    unsafe {
+        libc::sigemptyset(set.as_mut_ptr());
+        for signal in blocked {
+            libc::sigaddset(set.as_mut_ptr(), signal.number());
+        }
+        libc::pthread_sigmask(libc::SIG_SETMASK, set.as_ptr(), ptr::null_mut());
+    }
+}
+
+/// Undoes what the caller ignored, which children would otherwise inherit.
+/// SIGPIPE stays ignored here; the standard library restores it in each child.
+pub fn restore_defaults() {
+    for number in (1..=HIGHEST).filter(|&number| number != libc::SIGPIPE) {
+        // SAFETY: the default action runs none of our code; invalid numbers only fail.
+        unsafe { libc::signal(number, libc::SIG_DFL) };
+    }
+}
+
+/// Catches signals and is readable while any is waiting.
+pub struct Inbox(SignalDelivery<UnixStream, SignalOnly>);
+
+impl Inbox {
+    pub fn open(signals: &[Signal]) -> io::Result<Self> {
+        let (read, write) = UnixStream::pair()?;
+        let numbers = signals.iter().map(|signal| signal.number());
+        let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, numbers)?;
+        set_mask(&[]);
+        Ok(Self(delivery))
+    }
+
+    pub fn take(&mut self) -> Vec<Signal> {
+        self.0.pending().map(Signal::from_kernel).collect()
+    }
+}
+
+impl AsFd for Inbox {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.get_read().as_fd()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_signal_is_read_by_name_in_any_case_or_by_number() {
+        for text in ["TERM", "sigterm", "15"] {
+            assert_eq!(text.parse(), Ok(Signal::TERMINATE));
+        }
+        for text in ["0", "-9", "65", "NOPE", ""] {
+            assert!(text.parse::<Signal>().is_err(), "{text}");
+        }
+    }
+}

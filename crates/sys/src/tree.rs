@@ -1,0 +1,144 @@
+//! The process table, and which of its processes belong to a job.
+
+use crate::{Pid, Signal, platform};
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+
+/// When a process started, in the system's own unit. With its pid, it names one process of one boot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Birth(pub(crate) u64);
+
+#[derive(Clone, Debug)]
+pub struct Process {
+    pub pid: Pid,
+    pub parent: Option<Pid>,
+    pub group: Option<Pid>,
+    pub session: Option<Pid>,
+    pub birth: Birth,
+    /// It has ended, and waits only to be reaped.
+    pub is_zombie: bool,
+    pub is_supervisor: bool,
+}
+
+impl Process {
+    pub fn find(pid: Pid) -> Option<Self> {
+        platform::process(pid)
+    }
+
+    pub fn command(&self) -> String {
+        platform::command_line(self.pid)
+    }
+
+    /// False once it has ended, even if another process has its pid by now.
+    pub fn is_alive(&self) -> bool {
+        Self::find(self.pid).is_some_and(|now| now.birth == self.birth && !now.is_zombie)
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        if self.is_alive() {
+            let _ = self.pid.signal(signal);
+        }
+    }
+}
+
+/// Whether a walk enters the jobs that were started inside a job.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Nested {
+    Enter,
+    /// List their supervisors, but nothing below those.
+    SupervisorsOnly,
+}
+
+/// The live processes below `root`, parents first.
+pub fn descendants(root: Pid, nested: Nested) -> Vec<Process> {
+    below(&platform::processes(), &[root], nested)
+}
+
+fn below(table: &[Process], roots: &[Pid], nested: Nested) -> Vec<Process> {
+    let mut children: HashMap<Pid, Vec<&Process>> = HashMap::new();
+    for process in table {
+        children.entry(process.parent.unwrap_or(process.pid)).or_default().push(process);
+    }
+    let mut found = Vec::new();
+    let mut parents = roots.to_vec();
+    while let Some(parent) = parents.pop() {
+        for child in children.remove(&parent).unwrap_or_default() {
+            if nested == Nested::Enter || !child.is_supervisor {
+                parents.push(child.pid);
+            }
+            if !child.is_zombie {
+                found.push(child.clone());
+            }
+        }
+    }
+    found
+}
+
+/// What identifies a job's processes after its supervisor has gone.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lineage {
+    pub pid: Pid,
+    /// Also the id of the job's session.
+    pub supervisor_pid: Pid,
+    pub birth: Option<Birth>,
+    pub boot: Option<String>,
+    /// The inode of the pipe that the job writes to.
+    pub output_pipe: Option<u64>,
+}
+
+impl Lineage {
+    pub fn of_child(pid: Pid, output_pipe: Option<u64>) -> Self {
+        let birth = Process::find(pid).map(|process| process.birth);
+        Self { pid, supervisor_pid: Pid::current(), birth, boot: platform::boot_id(), output_pipe }
+    }
+
+    fn proves(&self, process: &Process) -> bool {
+        process.session == Some(self.supervisor_pid)
+            && (process.pid == self.pid && Some(process.birth) == self.birth
+                || self.output_pipe.is_some_and(|pipe| platform::holds_pipe(process.pid, pipe)))
+    }
+}
+
+/// The live processes of a job that has no supervisor: those with its variable in their
+/// environment, those in its session, and all below them. A session id is a pid and can be
+/// reused, so the session counts only once one member is proved to be the job's.
+pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<Process> {
+    if lineage.is_some_and(|lineage| lineage.boot != platform::boot_id()) {
+        return Vec::new();
+    }
+    let table = platform::processes();
+    let not_before = lineage.and_then(|lineage| lineage.birth);
+    let candidates = || table.iter().filter(|p| !p.is_zombie && Some(p.birth) >= not_before);
+    let mut found: Vec<Process> = candidates()
+        .filter(|process| {
+            lineage.is_some_and(|lineage| lineage.proves(process))
+                || platform::has_variable(process.pid, variable, value)
+        })
+        .cloned()
+        .collect();
+    let session = lineage.map(|lineage| lineage.supervisor_pid);
+    if session.is_some() && found.iter().any(|process| process.session == session) {
+        found.extend(candidates().filter(|process| process.session == session).cloned());
+    }
+    let roots: Vec<Pid> = found.iter().filter(|p| !p.is_supervisor).map(|p| p.pid).collect();
+    found.extend(below(&table, &roots, Nested::SupervisorsOnly));
+    let mut listed = HashSet::from([Pid::current()]);
+    found.retain(|process| listed.insert(process.pid));
+    found
+}
+
+/// Signals descendants of this process by group, which also reaches a child forked since they
+/// were listed. Every such group but our own holds descendants alone, because groups do not
+/// cross sessions.
+pub fn signal_groups<'a>(descendants: impl IntoIterator<Item = &'a Process>, signal: Signal) {
+    let mut signalled = HashSet::new();
+    for process in descendants {
+        match process.group.filter(|&group| group != Pid::current()) {
+            Some(group) if signalled.insert(group) => drop(group.signal_group(signal)),
+            Some(_) => {}
+            None => process.signal(signal),
+        }
+    }
+}
