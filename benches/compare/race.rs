@@ -1,0 +1,88 @@
+//! Times commands in turns, so that a busy moment slows them all, and prints their medians.
+
+use crate::Result;
+use crate::bench::Bench;
+use std::time::Duration;
+
+struct Entrant<'a> {
+    label: String,
+    /// Runs once, checks the outcome, and returns the time that counts.
+    lap: Box<dyn FnMut() -> Result<Duration> + 'a>,
+    times: Vec<Duration>,
+}
+
+/// The first entrant is xjob, and the others are its peers.
+pub struct Race<'a> {
+    rounds: u32,
+    entrants: Vec<Entrant<'a>>,
+    target: Option<f64>,
+}
+
+impl<'a> Race<'a> {
+    pub fn new(bench: &Bench, usual_rounds: u32) -> Self {
+        Self { rounds: bench.rounds.unwrap_or(usual_rounds), entrants: Vec::new(), target: None }
+    }
+
+    pub fn enter(
+        mut self,
+        label: impl Into<String>,
+        lap: impl FnMut() -> Result<Duration> + 'a,
+    ) -> Self {
+        self.entrants.push(Entrant { label: label.into(), lap: Box::new(lap), times: Vec::new() });
+        self
+    }
+
+    /// The most that xjob should take, as a multiple of the first peer's time.
+    pub fn target(self, target: Option<f64>) -> Self {
+        Self { target, ..self }
+    }
+
+    pub fn run(mut self) -> Result {
+        // One untimed lap each fills the caches.
+        for entrant in &mut self.entrants {
+            (entrant.lap)()?;
+        }
+        let count = self.entrants.len();
+        for round in 0..self.rounds as usize {
+            // Each goes first equally often.
+            for turn in 0..count {
+                let entrant = &mut self.entrants[(round + turn) % count];
+                entrant.times.push((entrant.lap)()?);
+            }
+        }
+        self.entrants.iter_mut().for_each(|entrant| entrant.times.sort_unstable());
+        self.print();
+        Ok(())
+    }
+
+    fn print(&self) {
+        let [own, peers @ ..] = self.entrants.as_slice() else { return };
+        println!("{own}  {} runs", self.rounds);
+        let mut target = self.target;
+        for peer in peers {
+            let ratio = own.quartile_ms(2) / peer.quartile_ms(2);
+            let judged = target.take().map(|most| verdict(ratio <= most, &format!("{most}x")));
+            println!("{peer}  xjob takes {ratio:.2}x{}", judged.unwrap_or_default());
+        }
+    }
+}
+
+pub fn verdict(is_met: bool, target: &str) -> String {
+    format!(", target {target}: {}", if is_met { "met" } else { "MISSED" })
+}
+
+impl Entrant<'_> {
+    fn quartile_ms(&self, quarters: usize) -> f64 {
+        self.times[self.times.len() * quarters / 4].as_secs_f64() * 1000.0
+    }
+}
+
+/// The median, then the range of the middle half, which shows how noisy the machine was.
+impl std::fmt::Display for Entrant<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let [low, median, high] = [1, 2, 3].map(|quarters| self.quartile_ms(quarters));
+        let decimals = if median < 100.0 { 2 } else { 0 };
+        let spread = format!("({low:.decimals$} to {high:.decimals$})");
+        write!(f, "  {:44} {median:7.decimals$} ms {spread:16}", self.label)
+    }
+}
