@@ -1,6 +1,7 @@
 //! Where everything lives under `XJOB_HOME`.
 
 use crate::index::Index;
+use crate::units::Size;
 use crate::{
     Context, Error, ErrorKind, FORMAT_VERSION, JobId, JobName, Owner, Project, Result, store,
 };
@@ -76,6 +77,10 @@ impl Home {
 
     pub fn path(&self) -> &Path {
         &self.0
+    }
+
+    pub fn free_space(&self) -> io::Result<Size> {
+        fs2::available_space(&self.0).map(Size)
     }
 
     fn format_file(&self) -> PathBuf {

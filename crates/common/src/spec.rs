@@ -59,6 +59,12 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// These changes, made after `earlier` ones.
+    #[must_use]
+    pub fn over(self, earlier: Self) -> Self {
+        Self { name: self.name.or(earlier.name), pinned: self.pinned.or(earlier.pinned) }
+    }
+
     pub fn apply_to(self, spec: &mut Spec) {
         spec.name = self.name.or(spec.name.take());
         spec.pinned = self.pinned.unwrap_or(spec.pinned);

@@ -14,7 +14,7 @@ mod stopping;
 mod supervisor;
 
 pub use child::find_program;
-pub use markers::UNFINISHED_LINE_SILENCE;
+pub use markers::MarkerWatch;
 pub use plan::{Plan, Program, Timeout};
 pub use stopping::LONGEST_KILL;
 

@@ -7,7 +7,7 @@ use xjob_sys::poll::is_due;
 use xjob_text::{MarkerKind, MarkerMatch, Markers, Offset};
 
 /// How long a line without an end, such as a prompt, is given to grow before it is tested.
-pub const UNFINISHED_LINE_SILENCE: Duration = Duration::from_millis(20);
+const UNFINISHED_LINE_SILENCE: Duration = Duration::from_millis(20);
 
 /// One stream's own scanner, so that the other stream cannot split its lines.
 struct Scanner {

@@ -121,20 +121,20 @@ impl Archive for Log {
 }
 
 /// The stdout or the stderr of a split job. Its lines are numbered by themselves.
-pub struct OneStream<'a> {
-    log: &'a Log,
+pub struct OneStream {
+    log: Log,
     stream: Stream,
     /// The last answer of `line_at`, from which a later offset is counted on.
     counted: Mutex<(Offset, LineNumber)>,
 }
 
-impl<'a> OneStream<'a> {
-    pub fn new(log: &'a Log, stream: Stream) -> Self {
-        Self { log, stream, counted: Mutex::new((log.start, LineNumber::FIRST)) }
+impl OneStream {
+    pub fn new(log: Log, stream: Stream) -> Self {
+        Self { counted: Mutex::new((log.start, LineNumber::FIRST)), log, stream }
     }
 }
 
-impl Archive for OneStream<'_> {
+impl Archive for OneStream {
     fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece> {
         // A checkpoint is written before its bytes, so the length is taken before the checkpoints.
         let end = self.log.span()?.end;

@@ -1,0 +1,93 @@
+//! Who is calling: from which folder and project, as which owner, and inside which jobs.
+
+use std::path::{Path, PathBuf};
+use xjob_common::home::variable;
+use xjob_common::settings::Settings;
+use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
+
+#[derive(Clone)]
+pub struct Caller {
+    pub home: Home,
+    /// Absent when the caller's folder has been deleted.
+    place: Option<Place>,
+    pub(crate) named_owner: Option<Owner>,
+    /// The jobs that the caller runs in, outermost first.
+    pub enclosing: Vec<JobId>,
+}
+
+#[derive(Clone)]
+struct Place {
+    folder: PathBuf,
+    project_root: PathBuf,
+}
+
+impl Place {
+    fn at(folder: PathBuf) -> Self {
+        Self { project_root: Project::root_of(&folder).to_owned(), folder }
+    }
+}
+
+impl Caller {
+    pub fn new(owner: Option<Owner>) -> Result<Self> {
+        let by_variable = || {
+            let parsed = variable("XJOB_OWNER")?.to_string_lossy().parse();
+            Some(parsed.map_err(|problem| Error::usage(format!("XJOB_OWNER: {problem}"))))
+        };
+        let ids = ["XJOB_PARENTS", "XJOB_ID"].into_iter().filter_map(variable);
+        let ids: Vec<String> = ids.map(|ids| ids.to_string_lossy().into_owned()).collect();
+        Ok(Self {
+            home: Home::locate()?,
+            place: std::env::current_dir().ok().map(Place::at),
+            named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
+            enclosing: ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect(),
+        })
+    }
+
+    /// A caller whose own folder has gone stands in the one that it asks to work in.
+    #[must_use]
+    pub fn or_in(mut self, folder: Option<&Path>) -> Self {
+        self.place = self.place.or_else(|| folder?.canonicalize().ok().map(Place::at));
+        self
+    }
+
+    /// The same caller, as if it stood at the root of another project.
+    pub(crate) fn in_project(&self, project: &Project) -> Self {
+        let root = PathBuf::from(project.as_str());
+        Self { place: Some(Place { folder: root.clone(), project_root: root }), ..self.clone() }
+    }
+
+    fn place(&self) -> Result<&Place> {
+        let message = "the current folder has been deleted; change to another one";
+        self.place.as_ref().ok_or_else(|| Error::new(ErrorKind::BadFolder, message))
+    }
+
+    pub fn folder(&self) -> Result<&Path> {
+        Ok(&self.place()?.folder)
+    }
+
+    pub fn project_root(&self) -> Result<&Path> {
+        Ok(&self.place()?.project_root)
+    }
+
+    pub fn project(&self) -> Result<Project> {
+        self.project_root().map(Project::at)
+    }
+
+    pub fn owner(&self) -> Result<Owner> {
+        self.named_owner.clone().map_or_else(|| Ok(self.project()?.default_owner()), Ok)
+    }
+
+    /// The owner whose read position counts when this caller looks at `job`.
+    pub fn reader_of(&self, job: &Job) -> Owner {
+        self.owner().unwrap_or_else(|_| job.spec.project.default_owner())
+    }
+
+    pub fn runs_in(&self, id: JobId) -> bool {
+        self.enclosing.contains(&id)
+    }
+
+    /// `named` is the profile that a flag asks for; `usual` applies when no source names one.
+    pub fn settings(&self, named: Option<&str>, usual: &str) -> Result<Settings> {
+        Settings::load(self.project_root().ok(), named, usual)
+    }
+}

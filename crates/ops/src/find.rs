@@ -1,0 +1,86 @@
+//! From an id, a name or `last` to a job.
+
+use crate::Caller;
+use xjob_common::index::{Entries, Index};
+use xjob_common::{Error, ErrorKind, Job, JobId, JobName, JobRef, Result, spelling};
+
+/// How many of the project's newest jobs are looked at for a word that was probably meant.
+const SUGGESTION_REACH: usize = 50;
+
+impl Caller {
+    pub fn find(&self, job: &JobRef) -> Result<Job> {
+        Job::load(&self.home, self.find_id(job)?)
+    }
+
+    /// Each job once, in the order given.
+    pub fn find_all(&self, jobs: &[JobRef]) -> Result<Vec<Job>> {
+        let mut found: Vec<Job> = Vec::new();
+        for job in jobs {
+            let id = self.find_id(job)?;
+            if found.iter().all(|earlier| earlier.id() != id) {
+                found.push(Job::load(&self.home, id)?);
+            }
+        }
+        Ok(found)
+    }
+
+    /// Works also for a job whose record cannot be read.
+    pub fn find_id(&self, job: &JobRef) -> Result<JobId> {
+        let JobRef::Word(word) = job else { return self.last() };
+        if let Some(id) = word.parse().ok().filter(|&id| self.home.job(id).exists()) {
+            return Ok(id);
+        }
+        let named = word.parse().ok().map(|name| self.newest_named(&name)).transpose()?;
+        named.flatten().ok_or_else(|| self.unknown(word))
+    }
+
+    pub(crate) fn read_index(&self, index: &Index) -> Result<Entries> {
+        index.read().map_err(|error| self.home.unusable(&error))
+    }
+
+    fn last(&self) -> Result<JobId> {
+        let entries = self.read_index(&self.home.owner_index(&self.owner()?))?;
+        let last = entries.started().rfind(|&id| !self.runs_in(id) && self.home.job(id).exists());
+        last.ok_or_else(|| {
+            let message = "there is no `last` job, since this owner has none; `xcheck` lists jobs";
+            Error::new(ErrorKind::UnknownJob, message)
+        })
+    }
+
+    pub(crate) fn newest_named(&self, name: &JobName) -> Result<Option<JobId>> {
+        let entries = self.read_index(&self.home.name_index(&self.project()?, name))?;
+        Ok(entries.started().rfind(|&id| match Job::load(&self.home, id) {
+            Ok(job) => job.spec.name.as_ref() == Some(name),
+            // An older job of the name must not pass for one that cannot be read.
+            Err(error) => error.kind != ErrorKind::UnknownJob,
+        }))
+    }
+
+    fn unknown(&self, word: &str) -> Error {
+        let words = self.recent_words(SUGGESTION_REACH);
+        let advice = match spelling::near(word, words.iter().map(String::as_str)) {
+            Some(near) => format!("did you mean `{near}`?"),
+            None => "`xcheck --all` lists this project's jobs".to_owned(),
+        };
+        let word = xjob_text::clip(word, 80);
+        Error::new(ErrorKind::UnknownJob, format!("no job has the id or name `{word}`; {advice}"))
+    }
+
+    /// The names and ids of the project's running jobs and of its newest ones.
+    pub fn recent_words(&self, newest: usize) -> Vec<String> {
+        let index = self.project().map(|project| self.home.project_index(&project));
+        let Ok(entries) = index.and_then(|index| self.read_index(&index)) else {
+            return Vec::new();
+        };
+        let mut ids = entries.unsettled();
+        ids.extend(entries.started().rev().take(newest));
+        let jobs = ids.into_iter().rev().filter_map(|id| Job::load(&self.home, id).ok());
+        let mut words = Vec::new();
+        for job in jobs {
+            let name = job.spec.name.as_ref().map(JobName::to_string);
+            words.extend(name.filter(|name| !words.contains(name)));
+            words.push(job.id().to_string());
+        }
+        words
+    }
+}

@@ -1,0 +1,105 @@
+//! Printing, paging, following and searching logs. Nothing here moves a read position.
+
+mod cursor;
+mod selection;
+
+pub use cursor::{Cursor, Item, Reading, Sink, Source, Summary};
+pub use selection::{LineRange, Selection};
+
+use crate::Caller;
+use crate::show::PreviewOptions;
+use crate::wait::{Alarm, Subscription, block};
+use xjob_common::log::Stream;
+use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_text::Preview;
+
+#[derive(Clone, Copy)]
+pub struct LogRequest<'p> {
+    pub selection: Selection,
+    pub stream: Option<Stream>,
+    pub reading: Reading<'p>,
+}
+
+/// Reads what the job has written by now.
+pub fn read(caller: &Caller, job: &Job, request: LogRequest, sink: &mut Sink) -> Result<Summary> {
+    Cursor::open(&caller.home, job, request)?.finish(job, sink)
+}
+
+/// Reads on until every job has ended, or its part of the selection has been read.
+pub fn follow(
+    caller: &Caller,
+    jobs: Vec<Job>,
+    request: LogRequest,
+    alarms: &[Alarm],
+    sink: &mut Sink,
+) -> Result<Vec<Summary>> {
+    xjob_sys::descriptors::raise_limit();
+    let (mut following, mut summaries) = (Vec::new(), Vec::new());
+    for job in jobs {
+        caller.refuse_own(job.id(), "follow")?;
+        let subscription = Subscription::open(job, true)?;
+        let mut cursor = Cursor::open(&caller.home, &subscription.job, request)?;
+        match subscription.job.is_running() {
+            true => following.push((subscription, cursor)),
+            false => summaries.push(cursor.finish(&subscription.job, sink)?),
+        }
+    }
+    loop {
+        for (subscription, mut cursor) in std::mem::take(&mut following) {
+            let job = &subscription.job;
+            match job.is_running() && !cursor.advance(job, sink)? {
+                true => following.push((subscription, cursor)),
+                false => summaries.push(cursor.finish(job, sink)?),
+            }
+        }
+        if following.is_empty() {
+            return Ok(summaries);
+        }
+        let mut subscriptions: Vec<_> = following.iter_mut().map(|(first, _)| first).collect();
+        if block(&mut subscriptions, None, alarms)?.is_some() {
+            return Err(Error::new(ErrorKind::OutputClosed, "nobody reads the output any more"));
+        }
+    }
+}
+
+pub fn preview(
+    caller: &Caller,
+    job: &Job,
+    request: LogRequest,
+    options: PreviewOptions,
+) -> Result<(Preview, Summary)> {
+    let source = Source::open(&caller.home, job, request.stream)?;
+    let available = source.log.span()?;
+    let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
+    let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;
+    let wanted = options.request(job.status().is_failure());
+    let preview = xjob_text::preview(source.archive(), start..end, &wanted)?;
+    let total_bytes = available.end - available.start;
+    let has_more = end < available.end;
+    Ok((preview, Summary { id: job.id(), next_offset: end, total_bytes, has_more, matches: 0 }))
+}
+
+/// The jobs that a search covers when it names none, oldest first. The caller's own are left
+/// out, or the search would find what it has just printed.
+pub fn searchable(caller: &Caller, everywhere: bool) -> Result<Vec<JobId>> {
+    let mut ids = match everywhere {
+        true => caller.home.all_jobs(),
+        false => {
+            let index = caller.home.project_index(&caller.project()?);
+            caller.read_index(&index)?.started().collect()
+        }
+    };
+    ids.retain(|&id| !caller.runs_in(id));
+    ids.sort_unstable();
+    Ok(ids)
+}
+
+impl Caller {
+    /// A job that waits for itself, or follows its own output, would never end.
+    pub(crate) fn refuse_own(&self, id: JobId, action: &str) -> Result<()> {
+        match self.runs_in(id) {
+            true => Err(Error::usage(format!("cannot {action} job {id} from inside it"))),
+            false => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! Changing, releasing and removing jobs.
+
+use crate::start::in_use;
+use crate::{Caller, Report};
+use std::time::Instant;
+use xjob_common::control::{Link, REPLY_PATIENCE, Request};
+use xjob_common::index::Entry;
+use xjob_common::spec::Changes;
+use xjob_common::store::{self, Lock};
+use xjob_common::{Error, ErrorKind, Job, JobId, JobRef, Result, job, retention};
+
+/// Makes every caller that waits for the job in the foreground hand it off.
+pub fn release(caller: &Caller, job: &JobRef) -> Result<Report> {
+    let mut job = caller.find(job)?;
+    if job.is_running() {
+        let reply = Link::ask_once(&job.dir, &Request::Release);
+        job.refresh()?;
+        if reply.is_none() && job.is_running() {
+            let id = job.id();
+            let message =
+                format!("the supervisor of job {id} does not answer; `xstop {id}` ends it");
+            return Err(Error::new(ErrorKind::Busy, message));
+        }
+    }
+    Ok(Report::of(caller, &job))
+}
+
+pub fn set(caller: &Caller, job: &JobRef, changes: Changes) -> Result<Report> {
+    let job = caller.find(job)?;
+    let unusable = |error: std::io::Error| caller.home.unusable(&error);
+    let mut _held_name = None;
+    if let Some(name) = &changes.name {
+        let (held, holder) = caller.in_project(&job.spec.project).hold_name(name)?;
+        if let Some(holder) = holder.filter(|holder| holder.is_running() && holder.id() != job.id())
+        {
+            return Err(in_use(name, &holder, "choose another name"));
+        }
+        held.append(&[Entry::Start(job.id())]).map_err(unusable)?;
+        _held_name = Some(held);
+    }
+    // The spec never changes, so its lock is free to order changes.
+    let guard = std::fs::File::open(job.dir.spec()).map_err(unusable)?;
+    store::lock(&guard, Lock::Exclusive).map_err(unusable)?;
+    let merged = changes.over(job::read_changes(&job.dir)?);
+    store::json_line(&merged)
+        .and_then(|text| store::replace(&job.dir.changes(), &text))
+        .map_err(unusable)?;
+    Ok(Report::of(caller, &Job::load(&caller.home, job.id())?))
+}
+
+/// Removes a job that has no process left, pinned or not, readable or not.
+pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
+    let (dir, job) = (caller.home.job(id), Job::load(&caller.home, id).ok());
+    let is_over = job.as_ref().is_some_and(|job| !job.is_running() && !job.state.has_survivors);
+    if is_over && let Ok(Some(mut link)) = Link::connect(&dir) {
+        // Its supervisor is a moment from leaving, and closes the connection when it has.
+        link.await_reply(Instant::now().checked_add(REPLY_PATIENCE));
+    }
+    if !is_over && dir.is_supervised() || job.is_some_and(|job| !job.strays().is_empty()) {
+        let message = format!("job {id} still has processes; `xstop {id}` ends them");
+        return Err(Error::new(ErrorKind::Busy, message));
+    }
+    retention::remove(&caller.home, id).map_err(|error| caller.home.unusable(&error))
+}
+
+pub fn collect(caller: &Caller, keep: retention::Retention) -> Result<retention::Collected> {
+    retention::collect(&caller.home, keep).map_err(|error| caller.home.unusable(&error))
+}

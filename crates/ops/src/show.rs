@@ -1,0 +1,91 @@
+//! A report with a preview, and the read position that moves once it has been shown.
+
+use crate::report::Woke;
+use crate::wait::Outcome;
+use crate::{Caller, Report};
+use std::ops::RangeInclusive;
+use xjob_common::log::Log;
+use xjob_common::seen::Seen;
+use xjob_common::units::Size;
+use xjob_common::{JobDir, Owner, Result};
+use xjob_text::{Excerpt, LineNumber, Offset, PreviewRequest};
+
+#[derive(Clone, Copy, Debug)]
+pub struct PreviewOptions {
+    pub size: Size,
+    pub excerpt: Excerpt,
+}
+
+impl PreviewOptions {
+    pub(crate) fn request(self, failed: bool) -> PreviewRequest {
+        PreviewRequest { size: self.size.0, excerpt: self.excerpt, failed }
+    }
+}
+
+/// Which output goes with a report.
+#[derive(Clone, Copy)]
+pub(crate) enum Output {
+    None,
+    /// The caller has had it already, up to this offset.
+    Streamed(Offset),
+    Unread(PreviewOptions),
+    /// The unread output, which stays unread.
+    Peek(PreviewOptions),
+}
+
+pub struct Shown {
+    pub report: Report,
+    /// What a tool that has only this to report exits with.
+    pub exit_status: u8,
+    /// A wake condition was asked for, and the job ended without meeting it.
+    pub is_unmet: bool,
+    /// The first lines that the preview leaves out.
+    pub first_omitted: Option<RangeInclusive<LineNumber>>,
+    seen: Seen,
+    dir: JobDir,
+    reader: Owner,
+}
+
+impl Shown {
+    pub(crate) fn new(caller: &Caller, outcome: Outcome, output: Output) -> Result<Self> {
+        let (job, exit_status) = (&outcome.job, outcome.exit_status());
+        let log = Log::open(&caller.home, job)?;
+        let reader = caller.reader_of(job);
+        let mut seen = Seen::default();
+        let mut preview = None;
+        if let Output::Unread(options) | Output::Peek(options) = output {
+            let mut span = log.span()?;
+            span.start = Seen::read(&job.dir, &reader).output.max(span.start).min(span.end);
+            if job.is_running() {
+                span.end = xjob_text::settled_end(&log, span.clone())?;
+            }
+            let failed = outcome.has_failed();
+            preview = Some(xjob_text::preview(&log, span.clone(), &options.request(failed))?);
+            seen.output = span.end;
+        }
+        seen = match output {
+            Output::None | Output::Peek(_) => Seen::default(),
+            Output::Streamed(end) => Seen { output: end, end: !job.is_running() },
+            Output::Unread(_) => Seen { end: !job.is_running(), ..seen },
+        };
+
+        let mut report = Report::with_log(caller, job, Some(&log));
+        let shown_bytes = seen.output - job.spec.log.start;
+        report.unread_bytes =
+            report.unread_bytes.min(report.total_bytes.saturating_sub(shown_bytes));
+        report.woke = outcome.woke;
+        report.matched = outcome.line;
+        report.truncated = preview.as_ref().is_some_and(|preview| preview.truncated);
+        let first_omitted = preview.as_mut().and_then(|preview| preview.first_omitted.take());
+        report.output = preview.map(|preview| preview.text);
+        let is_unmet = outcome.wants_wake && outcome.woke == Some(Woke::Exit);
+        let dir = outcome.job.dir;
+        Ok(Self { report, exit_status, is_unmet, first_omitted, seen, dir, reader })
+    }
+
+    /// Call it once the report has been delivered, so that a crash repeats output and loses none.
+    /// If the position cannot be stored, the output is simply shown again.
+    pub fn mark_read(&self) {
+        let _ = self.seen.record(&self.dir, &self.reader);
+    }
+}

@@ -1,0 +1,99 @@
+//! The command as the caller wrote it: shell text, or an argument vector.
+
+use super::{Shell, saved_file};
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::path::Path;
+use xjob_common::{Error, Result};
+use xjob_supervisor::Program;
+
+const LONGEST_TEXT: usize = 1 << 20;
+
+#[derive(Clone, Debug)]
+pub enum CommandText {
+    /// `parameters` become `$0`, `$1` and so on.
+    Shell {
+        text: OsString,
+        parameters: Vec<OsString>,
+    },
+    Argv(Vec<OsString>),
+}
+
+impl CommandText {
+    pub fn shell(text: impl Into<OsString>) -> Self {
+        Self::Shell { text: text.into(), parameters: Vec::new() }
+    }
+
+    /// Shell text from a file, or from stdin for `-`.
+    pub fn from_script(path: &Path, arguments: Vec<OsString>) -> Result<Self> {
+        let text = OsString::from_vec(saved_file::read(path, "script", LONGEST_TEXT)?);
+        let name = (!arguments.is_empty()).then(|| path.into());
+        Ok(Self::Shell { text, parameters: name.into_iter().chain(arguments).collect() })
+    }
+
+    fn words(&self) -> impl Iterator<Item = &OsString> {
+        let (text, rest) = match self {
+            Self::Shell { text, parameters } => (Some(text), parameters),
+            Self::Argv(words) => (None, words),
+        };
+        text.into_iter().chain(rest)
+    }
+
+    /// The command as shell text, for records and reports.
+    pub(super) fn checked_text(&self) -> Result<String> {
+        if self.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT {
+            let message = "the command is longer than 1 MiB; put it in a file and run that file";
+            return Err(Error::usage(message));
+        } else if self.words().any(|word| word.as_encoded_bytes().contains(&0)) {
+            return Err(Error::usage(
+                "the command holds a NUL byte, which no program can be given",
+            ));
+        }
+        let join = |words: &[OsString]| {
+            words.iter().map(|word| quote(word).into_owned()).collect::<Vec<_>>().join(" ")
+        };
+        Ok(match self {
+            Self::Argv(words) => join(words),
+            Self::Shell { text, parameters } if parameters.len() < 2 => {
+                text.to_string_lossy().into_owned()
+            }
+            Self::Shell { text, parameters } => {
+                format!("set -- {}; {}", join(&parameters[1..]), text.to_string_lossy())
+            }
+        })
+    }
+
+    /// Sets the program's name and arguments. Returns text that must be stored as the job's script.
+    pub(super) fn fill_in(
+        &self,
+        program: &mut Program,
+        shell: impl FnOnce() -> Result<Shell>,
+        pipefail: bool,
+    ) -> Result<Option<&[u8]>> {
+        match self {
+            Self::Argv(words) => {
+                let (name, arguments) =
+                    words.split_first().ok_or_else(|| Error::usage("no command was given"))?;
+                (program.name, program.arguments) = (name.clone(), arguments.to_vec());
+                Ok(None)
+            }
+            Self::Shell { text, parameters } => {
+                let script = shell()?.invoke(program, text, pipefail)?;
+                program.arguments.extend_from_slice(parameters);
+                Ok(script)
+            }
+        }
+    }
+}
+
+/// The word as a POSIX shell would read it back.
+pub(crate) fn quote(word: &OsStr) -> Cow<'_, str> {
+    let word = word.to_string_lossy();
+    let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
+    if !word.is_empty() && word.chars().all(is_plain) {
+        word
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''")).into()
+    }
+}

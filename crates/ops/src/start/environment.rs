@@ -1,0 +1,101 @@
+//! The variables that a job gets on top of the caller's. None of their values is ever stored.
+
+use super::{StartRequest, saved_file};
+use crate::Caller;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use xjob_common::settings::{Settings, parse_assignment};
+use xjob_common::{Error, JobDir, JobId, Result};
+
+type Variables = Vec<(OsString, OsString)>;
+
+const LARGEST_FILE: usize = 1 << 20;
+const KEPT_WHEN_CLEAN: [&str; 4] = ["PATH", "HOME", "USER", "LANG"];
+
+/// So that nothing waits on a screen that nobody sees, and output comes as it is written.
+const UNATTENDED: [(&str, &str); 7] = [
+    ("PAGER", "cat"),
+    ("GIT_PAGER", "cat"),
+    ("GH_PAGER", "cat"),
+    ("GIT_EDITOR", "true"),
+    ("GIT_SEQUENCE_EDITOR", "true"),
+    ("GIT_TERMINAL_PROMPT", "0"),
+    ("PYTHONUNBUFFERED", "1"),
+];
+
+#[derive(Clone, Default)]
+pub struct EnvironmentRequest {
+    pub clean: bool,
+    pub files: Vec<PathBuf>,
+    pub values: Variables,
+}
+
+/// Weakest first.
+pub(super) fn for_job(
+    caller: &Caller,
+    settings: &Settings,
+    request: &StartRequest,
+    cwd: &Path,
+) -> Result<Variables> {
+    let mut all = Variables::new();
+    let mut set = |name: &str, value: OsString| all.push((name.into(), value));
+    if request.environment.clean {
+        for name in KEPT_WHEN_CLEAN {
+            std::env::var_os(name).into_iter().for_each(|value| set(name, value));
+        }
+    }
+    UNATTENDED.into_iter().for_each(|(name, value)| set(name, value.into()));
+    set("PROJECT_PATH", caller.project_root()?.into());
+    set("SHARED_PATH", caller.home.shared().into());
+    if request.cwd.is_some() {
+        set("PWD", cwd.into());
+    }
+    // A tool called inside the job then finds the same jobs, as the same owner, from any folder.
+    if std::env::var_os("XJOB_HOME").is_some() {
+        set("XJOB_HOME", caller.home.path().into());
+    }
+    if let Some(owner) = &caller.named_owner {
+        set("XJOB_OWNER", owner.as_str().into());
+    }
+    for (name, value) in settings.env().iter().flat_map(|text| parse_assignment(text)) {
+        set(name, value.into());
+    }
+    for file in &request.environment.files {
+        all.extend(read_file(file)?);
+    }
+    all.extend_from_slice(&request.environment.values);
+    Ok(all)
+}
+
+pub(super) fn identity(caller: &Caller, id: JobId) -> Variables {
+    let parents: Vec<String> = caller.enclosing.iter().map(JobId::to_string).collect();
+    vec![
+        ("XJOB_ID".into(), id.to_string().into()),
+        ("XJOB_PARENTS".into(), parents.join(" ").into()),
+        (JobDir::VARIABLE.into(), caller.home.job(id).path().into()),
+    ]
+}
+
+fn read_file(path: &Path) -> Result<Variables> {
+    let bytes = saved_file::read(path, "environment file", LARGEST_FILE)?;
+    // The message gives the line's number and not its text, which may be a secret.
+    let refuse = |error: dotenvy::Error| {
+        let text = String::from_utf8_lossy(&bytes);
+        let (before, problem) = match &error {
+            dotenvy::Error::LineParse(part, _) => (
+                text.find(part.lines().next().unwrap_or_default()).map(|at| &text[..at]),
+                "expected NAME=VALUE, with quotes around a value that has spaces",
+            ),
+            _ => (None, "it is not UTF-8 text; save it as that"),
+        };
+        let line = before.map(|before| format!(":{}", before.matches('\n').count() + 1));
+        Error::usage(format!("{}{}: {problem}", path.display(), line.unwrap_or_default()))
+    };
+    if bytes.contains(&0) {
+        return Err(refuse(dotenvy::Error::Io(std::io::ErrorKind::InvalidData.into())));
+    }
+    let pairs = dotenvy::from_read_iter(bytes.as_slice());
+    pairs
+        .map(|pair| pair.map(|(name, value)| (name.into(), value.into())).map_err(refuse))
+        .collect()
+}

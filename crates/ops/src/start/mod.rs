@@ -1,0 +1,186 @@
+//! Starting a job: everything that can be refused is checked before anything runs.
+
+mod command;
+mod environment;
+mod name;
+mod saved_file;
+mod shell;
+
+pub use command::CommandText;
+pub use environment::EnvironmentRequest;
+pub use name::NameClash;
+pub(crate) use name::in_use;
+pub(crate) use shell::Shell;
+
+use crate::Caller;
+use crate::wait::{Conditions, Subscription};
+use name::Claim;
+use std::io::{self, IsTerminal, PipeReader};
+use std::path::{Path, PathBuf};
+use xjob_common::draft::{self, NewJob};
+use xjob_common::index::Entry;
+use xjob_common::settings::Settings;
+use xjob_common::spec::{LogPlace, Spec, Stdin};
+use xjob_common::time::Timestamp;
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Job, JobName, Result};
+use xjob_supervisor::{Plan, Program, Timeout};
+use xjob_sys::process::ExitWatch;
+use xjob_sys::{Pid, Signal};
+use xjob_text::Offset;
+
+/// What is left out comes from the settings.
+pub struct StartRequest {
+    pub command: CommandText,
+    pub cwd: Option<PathBuf>,
+    pub environment: EnvironmentRequest,
+    pub shell: Option<String>,
+    pub pipefail: bool,
+    pub timeout: Option<Delay>,
+    pub grace: Option<Delay>,
+    pub name: Option<JobName>,
+    pub name_clash: NameClash,
+    pub stdin: Option<Stdin>,
+    pub split: bool,
+    pub tie: Option<Pid>,
+    pub max_log: Option<Size>,
+    pub pin: bool,
+    pub conditions: Conditions,
+}
+
+/// What the starting caller does next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Launcher {
+    Streams,
+    Waits,
+    /// It waits for a condition, but lends the job nothing of its own.
+    AwaitsCondition,
+    Leaves,
+}
+
+impl Launcher {
+    fn is_foreground(self) -> bool {
+        matches!(self, Self::Streams | Self::Waits)
+    }
+}
+
+pub(crate) enum Started {
+    New { subscription: Subscription, relays: Vec<PipeReader> },
+    Reused(Job),
+}
+
+/// The signals in `caught` are held back from the moment that there is a job to stop.
+pub(crate) fn start(
+    caller: &Caller,
+    settings: &Settings,
+    request: &StartRequest,
+    launcher: Launcher,
+    caught: &[Signal],
+) -> Result<Started> {
+    let cwd = working_folder(caller, request.cwd.as_deref())?;
+    let command = request.command.checked_text()?;
+    let markers = request.conditions.markers()?;
+    let tie = request.tie.map(watch_tie).transpose()?;
+    let mut program = Program {
+        name: Default::default(),
+        arguments: Vec::new(),
+        clear_environment: request.environment.clean,
+        environment: environment::for_job(caller, settings, request, &cwd)?,
+        cwd,
+    };
+    let shell = || Shell::find(request.shell.as_deref().or(settings.shell()));
+    let pipefail = request.pipefail || settings.pipefail();
+    let script = request.command.fill_in(&mut program, shell, pipefail)?;
+    let cwd = program.cwd.to_string_lossy().into_owned();
+
+    let unusable = |error: io::Error| caller.home.unusable(&error);
+    let held_name = match name::claim(caller, request, &command, &cwd)? {
+        Claim::Reuse(job) => return Ok(Started::Reused(*job)),
+        Claim::Free(held) => held,
+    };
+    xjob_sys::signals::hold(caught);
+    let id = draft::new_id(&caller.home).map_err(unusable)?;
+    program.environment.splice(..0, environment::identity(caller, id));
+    let timeout = timeout(request, settings, &command, launcher);
+    let spec = Spec {
+        version: FORMAT_VERSION,
+        id,
+        name: request.name.clone(),
+        owner: caller.owner()?,
+        project: caller.project()?,
+        command,
+        cwd,
+        started_at: Timestamp::now(),
+        parents: caller.enclosing.clone(),
+        log: LogPlace { job: id, start: Offset::ZERO },
+        split: request.split,
+        stdin: request.stdin.unwrap_or_else(|| usual_stdin(launcher)),
+        timeout: timeout.map_or(Delay::Never, |timeout| Delay::After(timeout.after)),
+        grace: request.grace.unwrap_or(settings.grace()),
+        pinned: request.pin,
+    };
+    if let Some(index) = &held_name {
+        index.append(&[Entry::Start(id)]).map_err(unusable)?;
+    }
+    let new_job = NewJob::create(&caller.home, spec.clone(), script).map_err(unusable)?;
+    // Before the fork, or the supervisor would keep the name's lock.
+    drop(held_name);
+
+    let plan = Plan {
+        program,
+        inherit_descriptors: launcher.is_foreground(),
+        relay: launcher == Launcher::Streams,
+        background: launcher == Launcher::Leaves,
+        timeout,
+        tie,
+        markers,
+        wake_patterns: request.conditions.wake.clone(),
+        max_log: request.max_log.unwrap_or(settings.max_log()),
+        retention: settings.retention(),
+    };
+    let job = Job { dir: new_job.dir.clone(), spec, state: Default::default() };
+    let launched = xjob_supervisor::launch(&caller.home, new_job, plan)
+        .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
+    let mut subscription = Subscription::over(job, Some(launched.link), false);
+    subscription.refresh()?;
+    Ok(Started::New { subscription, relays: launched.relays })
+}
+
+fn working_folder(caller: &Caller, asked: Option<&Path>) -> Result<PathBuf> {
+    let Some(asked) = asked else { return caller.folder().map(Path::to_owned) };
+    let checked = asked.canonicalize().and_then(|folder| {
+        xjob_sys::files::check_enterable(&folder)?;
+        Ok(folder)
+    });
+    checked.context(ErrorKind::BadFolder, || format!("cannot run in {}", asked.display()))
+}
+
+fn watch_tie(pid: Pid) -> Result<ExitWatch> {
+    ExitWatch::new(pid).context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))
+}
+
+fn usual_stdin(launcher: Launcher) -> Stdin {
+    // A job is in another session, where reading the caller's terminal would steal its keys.
+    if launcher.is_foreground() && !io::stdin().is_terminal() {
+        Stdin::Inherited
+    } else {
+        Stdin::Null
+    }
+}
+
+fn timeout(
+    request: &StartRequest,
+    settings: &Settings,
+    command: &str,
+    launcher: Launcher,
+) -> Option<Timeout> {
+    let is_exempt = || settings.timeout_exempt().iter().any(|words| starts_with(command, words));
+    let by_setting = || (launcher.is_foreground() && !is_exempt()).then(|| settings.timeout());
+    let after = request.timeout.or_else(by_setting)?.duration().filter(|after| !after.is_zero())?;
+    Some(Timeout { after, foreground_only: request.timeout.is_none() })
+}
+
+fn starts_with(command: &str, prefix: &str) -> bool {
+    let mut words = command.split_whitespace();
+    !prefix.trim().is_empty() && prefix.split_whitespace().all(|word| words.next() == Some(word))
+}

@@ -1,0 +1,194 @@
+//! Ending jobs: through their supervisors, or directly for those that have none.
+
+use crate::{Caller, Report, list};
+use std::os::fd::AsFd;
+use std::time::{Duration, Instant};
+use xjob_common::control::{Link, REPLY_PATIENCE, Reply, Request, Survivor};
+use xjob_common::seen::Seen;
+use xjob_common::state::{Status, Stopper};
+use xjob_common::units::Delay;
+use xjob_common::{Job, JobDir, JobId, Result, failures};
+use xjob_supervisor::LONGEST_KILL;
+use xjob_sys::Signal;
+use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::process::ExitWatch;
+use xjob_sys::tree::{self, Process};
+
+const USUAL_GRACE: Delay = Delay::seconds(5);
+const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy)]
+pub enum Manner {
+    /// TERM, then KILL after this grace or the job's own.
+    Graceful(Option<Delay>),
+    /// Only send this signal.
+    Signal(Signal),
+}
+
+pub struct Stopped {
+    pub id: JobId,
+    /// A job whose record cannot be read is stopped all the same.
+    pub report: Result<Report>,
+    pub had_processes: bool,
+    /// What could not be ended.
+    pub remaining: Vec<Survivor>,
+}
+
+pub(crate) fn may_have_processes(job: &Job) -> bool {
+    job.status().end().is_none() || job.state.has_survivors
+}
+
+/// When a supervisor that was asked to stop now must have answered.
+pub(crate) fn deadline(grace: Delay) -> Option<Instant> {
+    grace.deadline()?.checked_add(LONGEST_KILL + REPLY_PATIENCE)
+}
+
+/// The owner's running and lost jobs, and those with survivors.
+pub fn all_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
+    let mut ids = list::unsettled_of_owner(caller)?;
+    ids.retain(|&id| match Job::load(&caller.home, id) {
+        // An ended job may only be holding jobs that were started inside it, perhaps by others.
+        Ok(job) => job.status().end().is_none() || !Report::of(caller, &job).survivors.is_empty(),
+        Err(_) => caller.home.job(id).exists(),
+    });
+    Ok(ids)
+}
+
+/// Stops the jobs side by side, and returns once nothing is left of any.
+pub fn stop(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
+    xjob_sys::descriptors::raise_limit();
+    let mut stops: Vec<Stop> = ids.iter().map(|&id| Stop::begin(caller, id, manner)).collect();
+    stops.iter_mut().for_each(|stop| stop.await_supervisor(manner));
+    stops.into_iter().map(|stop| stop.finish(caller, manner)).collect()
+}
+
+struct Stop {
+    dir: JobDir,
+    job: Option<Job>,
+    link: Option<Link>,
+    grace: Delay,
+    answer_by: Option<Instant>,
+    /// The processes that no supervisor answers for, and when they were asked to end.
+    asked: Option<(Vec<Process>, Instant)>,
+    had_processes: bool,
+    /// The supervisor's answer.
+    remaining: Option<Vec<Survivor>>,
+}
+
+impl Stop {
+    fn begin(caller: &Caller, id: JobId, manner: Manner) -> Self {
+        let (dir, job) = (caller.home.job(id), Job::load(&caller.home, id).ok());
+        let (request, grace) = match manner {
+            Manner::Graceful(grace) => (Request::Stop { by: Stopper::Request, grace }, grace),
+            Manner::Signal(signal) => (Request::Signal { signal }, Some(Delay::ZERO)),
+        };
+        let grace = grace.or(job.as_ref().map(|job| job.spec.grace)).unwrap_or(USUAL_GRACE);
+        let had_processes = job.as_ref().is_none_or(may_have_processes);
+        let mut link = Link::connect(&dir).ok().flatten();
+        if let Some(link) = &mut link {
+            link.send(&request);
+            // A suspended supervisor would never answer. CONT harms no other supervisor.
+            supervisor_of(job.as_ref()).inspect(|process| process.signal(Signal::CONTINUE));
+        }
+        let remaining = (!had_processes).then(Vec::new);
+        let answer_by = deadline(grace);
+        let mut stop =
+            Self { dir, job, link, grace, answer_by, asked: None, had_processes, remaining };
+        if stop.link.is_none() {
+            stop.ask_strays(manner);
+        }
+        stop
+    }
+
+    fn await_supervisor(&mut self, manner: Manner) {
+        match self.link.take().map(|mut link| link.await_reply(self.answer_by)) {
+            Some(Some(Reply::Stopped { remaining })) => self.remaining = Some(remaining),
+            Some(Some(Reply::Done)) => self.remaining = Some(Vec::new()),
+            Some(_) => self.ask_strays(manner),
+            None => {}
+        }
+    }
+
+    fn strays(&self) -> Vec<Process> {
+        let lineage = self.job.as_ref().and_then(|job| job.state.process.as_ref());
+        tree::strays(lineage, JobDir::VARIABLE, self.dir.path().as_os_str())
+    }
+
+    fn ask_strays(&mut self, manner: Manner) {
+        if self.remaining.is_some() {
+            return;
+        }
+        let signals = match manner {
+            Manner::Signal(signal) => vec![signal],
+            Manner::Graceful(_) if self.grace == Delay::ZERO => Vec::new(),
+            Manner::Graceful(_) => vec![Signal::TERMINATE, Signal::CONTINUE],
+        };
+        let strays = self.strays();
+        for process in &strays {
+            signals.iter().for_each(|&signal| process.signal(signal));
+        }
+        self.asked = matches!(manner, Manner::Graceful(_)).then(|| (strays, Instant::now()));
+    }
+
+    /// Waits out the grace, then kills until a look finds nothing. What was found once stays
+    /// known, since the process that proved it to be the job's may be the first to go.
+    fn end_strays(&self, mut known: Vec<Process>, kill_at: Option<Instant>) -> Vec<Process> {
+        let mut give_up_at = None;
+        loop {
+            known.retain(Process::is_alive);
+            let found = self.strays();
+            known.retain(|process: &Process| found.iter().all(|other| other.pid != process.pid));
+            known.extend(found);
+            if known.is_empty() || is_due(give_up_at) {
+                return known;
+            } else if !is_due(kill_at) {
+                await_exit(&known[0], kill_at);
+                continue;
+            }
+            give_up_at = give_up_at.or(Instant::now().checked_add(LONGEST_KILL));
+            for process in &known {
+                // To a nested job's supervisor, QUIT means "stop your job with no grace".
+                process.signal(if process.is_supervisor { Signal::QUIT } else { Signal::KILL });
+            }
+            await_exit(&known[0], Instant::now().checked_add(SWEEP_INTERVAL));
+        }
+    }
+
+    fn finish(mut self, caller: &Caller, manner: Manner) -> Stopped {
+        let remaining = match self.asked.take() {
+            Some((known, at)) => Survivor::list(&self.end_strays(known, self.grace.after(at))),
+            None => self.remaining.unwrap_or_default(),
+        };
+        let job = Job::load(&caller.home, self.dir.id);
+        if let (Ok(job), Manner::Graceful(_)) = (&job, manner)
+            && self.had_processes
+            && remaining.is_empty()
+            && (matches!(job.status(), Status::Lost) || job.state.has_survivors)
+        {
+            // No supervisor is left to say that the job is over.
+            let _ = failures::settle(&caller.home, job);
+            let _ = Seen { end: true, ..Seen::default() }.record(&job.dir, &caller.reader_of(job));
+        }
+        let report = job.map(|job| Report::of(caller, &job));
+        Stopped { id: self.dir.id, report, had_processes: self.had_processes, remaining }
+    }
+}
+
+fn supervisor_of(job: Option<&Job>) -> Option<Process> {
+    let pid = job?.state.process.as_ref()?.supervisor_pid;
+    Process::find(pid).filter(|process| process.is_supervisor)
+}
+
+fn await_exit(process: &Process, deadline: Option<Instant>) {
+    let watch = ExitWatch::new(process.pid);
+    let mut poll = Poll::new();
+    let deadline = match &watch {
+        _ if !process.is_alive() => return,
+        Ok(watch) => {
+            poll.readable((), watch.as_fd());
+            deadline
+        }
+        Err(_) => Instant::now().checked_add(SWEEP_INTERVAL),
+    };
+    let _ = poll.wait(deadline);
+}

@@ -1,0 +1,74 @@
+//! Looking for markers in a log, for a waiter that did not start the job.
+
+use super::Conditions;
+use std::time::Instant;
+use xjob_common::Result;
+use xjob_common::log::{Log, Stream};
+use xjob_common::state::Met;
+use xjob_supervisor::MarkerWatch;
+use xjob_text::{Offset, Raw};
+
+/// How much is read before the waiter looks at its deadline and alarms.
+const TURN: u64 = 16 << 20;
+
+pub(super) struct Scan {
+    markers: MarkerWatch,
+    position: Offset,
+    is_split: bool,
+    is_behind: bool,
+}
+
+impl Scan {
+    pub fn new(conditions: &Conditions, start: Offset, is_split: bool) -> Result<Option<Self>> {
+        Ok(conditions.markers()?.map(|markers| Self {
+            markers: MarkerWatch::new(Some(markers), Vec::new()),
+            position: start,
+            is_split,
+            is_behind: false,
+        }))
+    }
+
+    pub fn is_behind(&self) -> bool {
+        self.is_behind
+    }
+
+    pub fn next_look(&self) -> Option<Instant> {
+        if self.is_behind { Some(Instant::now()) } else { self.markers.deadline() }
+    }
+
+    /// The earliest match in the next stretch. On the last look, an unfinished line is tested
+    /// without waiting for it to grow.
+    pub fn advance(&mut self, log: &Log, is_last_look: bool) -> Result<Option<Met>> {
+        let available = log.span()?.end;
+        let end = available.min(self.position + TURN);
+        let checkpoints = self.is_split.then(|| log.checkpoints());
+        while self.position < end {
+            let (stream, until) = match checkpoints.as_ref().map(|all| all.at(self.position)) {
+                Some((checkpoint, next)) => (checkpoint.stream, next.unwrap_or(end)),
+                None => (Stream::Stdout, end),
+            };
+            let mut until = until.clamp(self.position + 1, end);
+            xjob_text::read_raw(log, self.position..until, &mut |raw| {
+                match raw {
+                    Raw::Bytes { offset, bytes } => {
+                        self.markers.feed(stream, bytes, offset + bytes.len() as u64);
+                    }
+                    Raw::Gap(gap) => {
+                        // The text on the two sides of a gap is not one line.
+                        self.markers.feed(stream, b"\r", gap.start);
+                        until = until.max(gap.end);
+                    }
+                }
+                Ok(())
+            })?;
+            self.position = until;
+        }
+        self.is_behind = self.position < available;
+        if !self.is_behind && is_last_look {
+            self.markers.test_unfinished();
+        } else if !self.is_behind {
+            self.markers.keep_time();
+        }
+        Ok(self.markers.take_met().into_iter().next())
+    }
+}

@@ -1,0 +1,104 @@
+//! A job, kept current by a connection to its supervisor.
+
+use std::os::fd::{AsFd, BorrowedFd};
+use std::time::{Duration, Instant};
+use xjob_common::control::{Link, Request};
+use xjob_common::{Job, Result};
+use xjob_sys::poll::{Poll, earliest, is_due};
+
+const FIRST_RETRY: Duration = Duration::from_millis(1);
+const SLOWEST_RETRY: Duration = Duration::from_millis(250);
+
+/// Something else that ends a wait.
+#[derive(Clone, Copy)]
+pub enum Alarm<'fd> {
+    Readable(BorrowedFd<'fd>),
+    /// Nobody reads this descriptor any more.
+    Closed(BorrowedFd<'fd>),
+}
+
+pub(crate) struct Subscription {
+    pub job: Job,
+    link: Option<Link>,
+    watches_output: bool,
+    /// A supervisor that is dying, or whose socket has been removed, can only be asked again.
+    retry_after: Duration,
+    retry_at: Option<Instant>,
+}
+
+impl Subscription {
+    pub fn open(job: Job, watches_output: bool) -> Result<Self> {
+        let mut subscription = Self::over(job, None, watches_output);
+        if subscription.job.is_running() {
+            subscription.reconnect()?;
+        }
+        Ok(subscription)
+    }
+
+    /// `job` must have been read after `link` was connected.
+    pub fn over(job: Job, link: Option<Link>, watches_output: bool) -> Self {
+        Self { job, link, watches_output, retry_after: FIRST_RETRY, retry_at: None }
+    }
+
+    pub fn link(&mut self) -> Option<&mut Link> {
+        self.link.as_mut()
+    }
+
+    fn reconnect(&mut self) -> Result<()> {
+        self.link = Link::connect(&self.job.dir).ok().flatten();
+        if let Some(link) = self.link.as_mut().filter(|_| self.watches_output) {
+            link.send(&Request::WatchOutput);
+        }
+        self.refresh()
+    }
+
+    pub fn refresh(&mut self) -> Result<()> {
+        self.link.take_if(|link| link.is_closed());
+        self.job.refresh()?;
+        self.retry_at = None;
+        if self.link.is_none() && self.job.is_running() {
+            self.retry_at = Some(Instant::now() + self.retry_after);
+            self.retry_after = (self.retry_after * 2).min(SLOWEST_RETRY);
+        }
+        Ok(())
+    }
+}
+
+/// Returns when a job may have changed, at the deadline, or with the position of an alarm.
+pub(crate) fn block(
+    subscriptions: &mut [&mut Subscription],
+    deadline: Option<Instant>,
+    alarms: &[Alarm],
+) -> Result<Option<usize>> {
+    enum Ready {
+        Job(usize),
+        Alarm(usize),
+    }
+    let mut poll = Poll::new();
+    for (position, subscription) in subscriptions.iter().enumerate() {
+        if let Some(link) = &subscription.link {
+            poll.readable(Ready::Job(position), link.as_fd());
+        }
+    }
+    for (position, alarm) in alarms.iter().enumerate() {
+        match *alarm {
+            Alarm::Readable(descriptor) => poll.readable(Ready::Alarm(position), descriptor),
+            Alarm::Closed(descriptor) => poll.closed(Ready::Alarm(position), descriptor),
+        }
+    }
+    let retries = subscriptions.iter().map(|subscription| subscription.retry_at);
+    let mut alarm = None;
+    for ready in poll.wait(earliest(retries.chain([deadline])))? {
+        match ready {
+            Ready::Job(position) => {
+                subscriptions[position].link.as_mut().map(Link::receive);
+                subscriptions[position].refresh()?;
+            }
+            Ready::Alarm(position) => alarm = alarm.or(Some(position)),
+        }
+    }
+    for subscription in subscriptions.iter_mut().filter(|s| is_due(s.retry_at)) {
+        subscription.reconnect()?;
+    }
+    Ok(alarm)
+}
