@@ -1,1 +1,14 @@
+//! A module for each tool: its arguments, and how its results are printed.
 
+mod console;
+mod options;
+mod printer;
+mod status;
+mod tool;
+
+pub mod xbg;
+pub mod xcheck;
+pub mod xjob;
+pub mod xlog;
+pub mod xrun;
+pub mod xstop;

@@ -1,0 +1,82 @@
+//! Options that several tools have.
+
+mod start;
+
+pub use start::StartOptions;
+
+use crate::console::Console;
+use clap::Args;
+use xjob_common::settings::{Settings, parse_excerpt};
+use xjob_common::units::Size;
+use xjob_common::{Owner, Result};
+use xjob_ops::Caller;
+use xjob_ops::show::PreviewOptions;
+use xjob_ops::wait::Conditions;
+use xjob_text::Excerpt;
+
+#[derive(Args)]
+pub struct Shared {
+    /// Print one JSON object a line, and nothing on stderr
+    #[arg(long, global = true, display_order = 900)]
+    pub json: bool,
+    /// Whose jobs and read positions these are [default: XJOB_OWNER, or the project]
+    #[arg(long, global = true, display_order = 900)]
+    owner: Option<Owner>,
+}
+
+impl Shared {
+    pub fn caller(&self) -> Result<Caller> {
+        Caller::new(self.owner.clone())
+    }
+}
+
+/// `named` is the profile that a flag asks for; `usual` applies when no source names one.
+pub fn load_settings(
+    caller: &Caller,
+    named: Option<&str>,
+    usual: &str,
+    console: &mut Console,
+) -> Result<Settings> {
+    let settings = caller.settings(named, usual)?;
+    settings.warnings.iter().for_each(|warning| console.notice(warning));
+    Ok(settings)
+}
+
+#[derive(Args)]
+pub struct WakeOptions {
+    /// Return when the output matches; the job runs on (repeatable)
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    wake: Vec<String>,
+    /// Return 1 when the output matches; the job runs on (repeatable)
+    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
+    fail_on: Vec<String>,
+}
+
+impl WakeOptions {
+    pub fn conditions(&self) -> Conditions {
+        Conditions { wake: self.wake.clone(), fail_on: self.fail_on.clone() }
+    }
+}
+
+#[derive(Args)]
+pub struct PreviewFlags {
+    /// Show at most this much: small, medium, large (5, 10, 20 KiB) or a size
+    #[arg(long, value_name = "SIZE", value_parser = Size::of_preview)]
+    pub preview: Option<Size>,
+    /// Which part of long output to show: smart, head or tail
+    #[arg(long, value_name = "PART", value_parser = parse_excerpt)]
+    pub excerpt: Option<Excerpt>,
+}
+
+impl PreviewFlags {
+    pub fn is_given(&self) -> bool {
+        self.preview.is_some() || self.excerpt.is_some()
+    }
+
+    pub fn over(&self, settings: &Settings) -> PreviewOptions {
+        PreviewOptions {
+            size: self.preview.unwrap_or(settings.preview()),
+            excerpt: self.excerpt.unwrap_or(settings.excerpt()),
+        }
+    }
+}

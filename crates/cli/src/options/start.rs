@@ -1,0 +1,133 @@
+//! The options that xrun and xbg share, and the command after them.
+
+use super::WakeOptions;
+use clap::{Args, ValueEnum, ValueHint};
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+use xjob_common::spec::Stdin;
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Error, JobName, Result};
+use xjob_ops::start::{CommandText, EnvironmentRequest, NameClash, StartRequest};
+use xjob_sys::Pid;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum StdinMode {
+    Null,
+    Open,
+}
+
+#[derive(Args)]
+pub struct StartOptions {
+    /// One operand is shell text; several are a program and its arguments
+    #[arg(value_name = "COMMAND", trailing_var_arg = true)]
+    #[arg(value_hint = ValueHint::CommandWithArguments)]
+    operands: Vec<OsString>,
+    /// Run this shell text, as sh -c does
+    #[arg(short = 'c', value_name = "TEXT", allow_hyphen_values = true, group = "form")]
+    pub text: Option<OsString>,
+    /// Run the shell text in a file, or - for stdin
+    #[arg(long, value_name = "FILE", group = "form")]
+    script: Option<PathBuf>,
+    /// Use no shell, even for one operand
+    #[arg(long, group = "form")]
+    argv: bool,
+    /// Run in this folder
+    #[arg(short = 'C', long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub cwd: Option<PathBuf>,
+    /// Set a variable (repeatable)
+    #[arg(short, long, value_name = "K=V")]
+    env: Vec<OsString>,
+    /// Set the variables in a .env file (repeatable)
+    #[arg(long, value_name = "FILE")]
+    env_file: Vec<PathBuf>,
+    /// Start from only PATH, HOME, USER and LANG
+    #[arg(long)]
+    clean_env: bool,
+    /// bash, sh, zsh, fish, pwsh or a path [default: bash]
+    #[arg(long, value_name = "NAME")]
+    shell: Option<String>,
+    /// Fail if any stage of a pipeline fails
+    #[arg(long)]
+    pipefail: bool,
+    /// Kill the job and all it started after this long, in the background too
+    #[arg(short, long, value_name = "DUR")]
+    timeout: Option<Delay>,
+    /// Time between TERM and KILL [default: 5s]
+    #[arg(long, value_name = "DUR")]
+    grace: Option<Delay>,
+    /// Name the job; a running job's name is an error
+    #[arg(short, long)]
+    name: Option<JobName>,
+    /// Take the running job of that name, if it is the same command
+    #[arg(long, requires = "name", conflicts_with = "replace")]
+    reuse: bool,
+    /// Stop the running job of that name first
+    #[arg(long, requires = "name")]
+    replace: bool,
+    /// Give it no input (null), or a pipe that stays open (open)
+    #[arg(long, value_name = "MODE", ignore_case = true, hide_possible_values = true)]
+    stdin: Option<StdinMode>,
+    /// Record stdout and stderr apart
+    #[arg(long)]
+    split: bool,
+    /// Stop the job when this process ends
+    #[arg(long, value_name = "PID")]
+    tie: Option<Pid>,
+    /// Past this, keep only the log's start and end [default: 4GiB]
+    #[arg(long, value_name = "SIZE")]
+    max_log: Option<Size>,
+    /// Never remove the job for age or size
+    #[arg(long)]
+    pin: bool,
+    #[command(flatten)]
+    wake: WakeOptions,
+}
+
+impl StartOptions {
+    pub fn into_request(self) -> Result<StartRequest> {
+        let command = match (self.text, self.script, self.operands) {
+            (Some(text), _, parameters) => CommandText::Shell { text, parameters },
+            (_, Some(path), arguments) => CommandText::from_script(&path, arguments)?,
+            (_, _, words) => match &words[..] {
+                [] => return Err(Error::usage("no command was given; put one after the options")),
+                [text] if !self.argv => CommandText::shell(text),
+                _ => CommandText::Argv(words),
+            },
+        };
+        let values = self.env.iter().map(|text| assignment(text)).collect::<Result<_>>()?;
+        Ok(StartRequest {
+            command,
+            cwd: self.cwd,
+            environment: EnvironmentRequest { clean: self.clean_env, files: self.env_file, values },
+            shell: self.shell,
+            pipefail: self.pipefail,
+            timeout: self.timeout,
+            grace: self.grace,
+            name: self.name,
+            name_clash: match (self.reuse, self.replace) {
+                (true, _) => NameClash::Reuse,
+                (_, true) => NameClash::Replace,
+                _ => NameClash::Refuse,
+            },
+            stdin: self.stdin.map(|mode| match mode {
+                StdinMode::Null => Stdin::Null,
+                StdinMode::Open => Stdin::Open,
+            }),
+            split: self.split,
+            tie: self.tie,
+            max_log: self.max_log,
+            pin: self.pin,
+            conditions: self.wake.conditions(),
+        })
+    }
+}
+
+/// The error leaves the text out, since it may be a secret.
+fn assignment(text: &OsStr) -> Result<(OsString, OsString)> {
+    let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
+    match (parts.next(), parts.next()) {
+        (Some(name), Some(value)) if !name.is_empty() => Ok((name.into(), value.into())),
+        _ => Err(Error::usage("--env takes NAME=VALUE")),
+    }
+}

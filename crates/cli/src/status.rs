@@ -1,0 +1,102 @@
+//! A job's report in words: how it stands, and what to call next.
+
+use crate::console::Console;
+use std::io;
+use xjob_common::control::Survivor;
+use xjob_common::state::Stopper;
+use xjob_common::units::{Size, rough_duration};
+use xjob_ops::Report;
+use xjob_ops::report::{JobState, Woke};
+use xjob_ops::show::Shown;
+use xjob_text::clip;
+
+const NAMED_PROCESSES: usize = 3;
+const LONGEST_MATCH: usize = 300;
+
+/// A word or two, for a table.
+pub fn brief(report: &Report) -> String {
+    match (report.state, report.exit_code, report.signal) {
+        (JobState::Running, ..) => "running".into(),
+        (JobState::Exited, None, Some(signal)) => format!("killed by {signal}"),
+        (JobState::Exited, code, _) => format!("exited {}", code.unwrap_or_default()),
+        (JobState::TimedOut, ..) => "timed out".into(),
+        (JobState::Stopped, ..) => "stopped".into(),
+        (JobState::Lost, ..) => "lost".into(),
+    }
+}
+
+pub fn sentence(report: &Report) -> String {
+    let (id, job) = (report.id, report.label());
+    let time = rough_duration(report.duration());
+    if let Some(error) = &report.launch_error {
+        return format!("job {job} could not start: {error}");
+    }
+    match report.state {
+        JobState::Running if matches!(report.woke, Some(Woke::Marker | Woke::FailMarker)) => {
+            format!("job {job} is still running; `xstop {id}` ends it")
+        }
+        JobState::Running => format!(
+            "job {job} is still running after {time}; `xcheck {id} --wait` waits, `xstop {id}` ends it"
+        ),
+        JobState::Lost => format!(
+            "job {job} is lost: its supervisor was killed; `xstop {id}` ends what is left of it"
+        ),
+        JobState::Stopped => {
+            let why = match report.stopped_by {
+                Some(Stopper::Interrupt) => ", because its caller was interrupted",
+                Some(Stopper::OutputClosed) => ", because nobody read its output",
+                Some(Stopper::Tie) => ", because the process it was tied to ended",
+                Some(Stopper::Signal) => ", by a signal to its supervisor",
+                Some(Stopper::Request) | None => "",
+            };
+            format!("job {job} was stopped after {time}{why}")
+        }
+        JobState::Exited if report.exit_code.is_none() => {
+            format!("job {job} was {} after {time}", brief(report))
+        }
+        JobState::Exited | JobState::TimedOut => {
+            format!("job {job} {} after {time}", brief(report))
+        }
+    }
+}
+
+pub fn processes(list: &[Survivor]) -> String {
+    let name = |process: &Survivor| format!("{} `{}`", process.pid, clip(&process.command, 60));
+    let mut names: Vec<String> = list.iter().take(NAMED_PROCESSES).map(name).collect();
+    names.extend((list.len() > NAMED_PROCESSES).then(|| "…".into()));
+    let noun = if list.len() == 1 { "process" } else { "processes" };
+    format!("{} {noun} ({})", list.len(), names.join(", "))
+}
+
+/// The report with `--json`, and otherwise its preview.
+pub fn print(console: &mut Console, shown: &Shown) -> io::Result<()> {
+    match console.is_json {
+        true => console.json(&shown.report)?,
+        false => console.print(shown.report.output.as_deref().unwrap_or_default())?,
+    }
+    console.flush()
+}
+
+/// The notices that go with a report. Without `with_state`, only what the caller cannot see.
+pub fn tell(console: &mut Console, shown: &Shown, with_state: bool) {
+    let (report, id) = (&shown.report, shown.report.id);
+    if let Some(line) = &report.matched {
+        let flag = if report.woke == Some(Woke::FailMarker) { "--fail-on " } else { "" };
+        console.notice(format_args!("{flag}matched: {}", clip(line, LONGEST_MATCH)));
+    }
+    if shown.is_unmet {
+        console.notice(format_args!("{}, before its wake condition was met", sentence(report)));
+    } else if with_state {
+        console.notice(sentence(report));
+    }
+    if let Some(lines) = &shown.first_omitted {
+        let (total, first, last) = (Size(report.total_bytes), lines.start(), lines.end());
+        console.notice(format_args!(
+            "job {id} wrote {total}; for the rest: `xlog {id} --lines {first}:{last}`, or `xlog {id} --grep RE`"
+        ));
+    }
+    if !report.survivors.is_empty() {
+        let left = processes(&report.survivors);
+        console.notice(format_args!("job {id} left {left} running; `xstop {id}` ends that"));
+    }
+}

@@ -1,0 +1,87 @@
+//! What every tool does around its own work: parse, run, and turn a failure into a status.
+
+use crate::console::Console;
+use crate::options::Shared;
+use clap::error::{ContextKind, ErrorKind as Mistake};
+use std::ffi::OsString;
+use std::process::ExitCode;
+use xjob_common::state::exit_status;
+use xjob_common::{Error, ErrorKind, Result};
+
+pub const HELP: &str =
+    "{about}\n\nExamples:\n{before-help}Usage: {usage}\n\n{all-args}{after-help}";
+
+pub trait Tool: clap::Parser {
+    const NAME: &'static str;
+    /// The exit status for the tool's own failures.
+    const TROUBLE: u8 = exit_status::OWN_FAILURE;
+
+    fn shared(&self) -> &Shared;
+    fn run(self, console: &mut Console) -> Result<u8>;
+}
+
+/// `arguments` are those after the program's name.
+pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let arguments: Vec<OsString> = std::iter::once(T::NAME.into()).chain(arguments).collect();
+    let parsed = T::try_parse_from(&arguments);
+    let is_json = match &parsed {
+        Ok(tool) => tool.shared().json,
+        Err(_) => asks_for_json(&T::command(), &arguments[1..]),
+    };
+    let mut console = Console::new(T::NAME, is_json);
+    let outcome = match parsed {
+        Ok(tool) => tool.run(&mut console),
+        Err(help) if !help.use_stderr() => {
+            console.print(&help.render().to_string()).map(|()| 0).map_err(Error::from)
+        }
+        Err(mistake) => Err(usage_error(T::NAME, &mistake)),
+    };
+    let flushed = console.flush().map_err(Error::from);
+    ExitCode::from(match (outcome, flushed) {
+        (Ok(status), Ok(())) => status,
+        (Ok(status), Err(error)) if error.kind == ErrorKind::OutputClosed => status,
+        (Err(error), _) if error.kind == ErrorKind::OutputClosed => 0,
+        (Err(error), _) | (_, Err(error)) => {
+            console.error(&error);
+            T::TROUBLE
+        }
+    })
+}
+
+pub fn own_arguments() -> impl Iterator<Item = OsString> {
+    std::env::args_os().skip(1)
+}
+
+/// For arguments that did not parse. A `--json` that belongs to the command does not count.
+fn asks_for_json(command: &clap::Command, arguments: &[OsString]) -> bool {
+    let has_command = command.get_arguments().any(clap::Arg::is_trailing_var_arg_set);
+    let mut may_be_value = false;
+    for argument in arguments.iter().map(|argument| argument.to_string_lossy()) {
+        match &*argument {
+            "--json" => return true,
+            "--" => break,
+            option if option.starts_with('-') => may_be_value = !option.contains('='),
+            _ if has_command && !may_be_value => break,
+            _ => may_be_value = false,
+        }
+    }
+    false
+}
+
+/// One line: what is wrong, and the likeliest repair.
+fn usage_error(tool: &str, mistake: &clap::Error) -> Error {
+    let rendered = mistake.render().to_string();
+    let paragraph = rendered.split("\n\n").next().unwrap_or_default();
+    let words: Vec<&str> = paragraph.trim_start_matches("error:").split_whitespace().collect();
+    let problem = match mistake.kind() {
+        Mistake::DisplayHelpOnMissingArgumentOrSubcommand => "nothing to do".into(),
+        _ => xjob_text::clip(&words.join(" "), 300),
+    };
+    let suggestion = [ContextKind::SuggestedArg, ContextKind::SuggestedSubcommand]
+        .into_iter()
+        .find_map(|kind| mistake.get(kind));
+    Error::usage(match suggestion {
+        Some(near) => format!("{problem}; did you mean `{near}`?"),
+        None => format!("{problem}; see `{tool} --help`"),
+    })
+}

@@ -1,0 +1,146 @@
+//! `xcheck`: list jobs, read their new output, and wait for them.
+
+mod listing;
+
+use crate::console::Console;
+use crate::options::{PreviewFlags, Shared, WakeOptions, load_settings};
+use crate::printer::{Printer, Style};
+use crate::status;
+use crate::tool::{self, Tool};
+use clap::Parser;
+use listing::ListOptions;
+use std::io;
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+use xjob_common::settings::AGENT;
+use xjob_common::units::Delay;
+use xjob_common::{Error, JobRef, Result};
+use xjob_ops::Caller;
+use xjob_ops::check::{CheckRequest, WaitRequest, check};
+use xjob_ops::wait::Alarm;
+
+const EXAMPLES: &str =
+    "  xcheck                             # this project's running and recent jobs
+  xcheck web                         # its new output and its status
+  xcheck build --wait --max-wait 5m  # block until it ends
+  xcheck watch --wake 'compiled'     # block until new output matches
+  xcheck last --follow               # stream it, then exit with its status";
+
+const STATUSES: &str = "JOB is an id, a name or `last`. DUR: 90s, 2m, never. RE: as in grep -E.
+Exit status: the job's own; 75 still running; 124 timed out; 125 lost, or xcheck failed;
+143 stopped; 0 --wake matched; 1 --fail-on matched or --wake did not. A listing exits 0.";
+
+/// List jobs, read their new output, and wait for them
+#[derive(Parser)]
+#[command(name = "xcheck", version, args_override_self = true)]
+#[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
+pub(crate) struct Xcheck {
+    /// The jobs to read; a wait without any is for the owner's running jobs
+    #[arg(value_name = "JOB")]
+    jobs: Vec<JobRef>,
+    /// Block until the jobs have ended
+    #[arg(short, long)]
+    wait: bool,
+    /// Block until the first of them has
+    #[arg(long)]
+    any: bool,
+    /// Stream the output until they have ended
+    #[arg(short, long, conflicts_with_all = ["preview", "excerpt"])]
+    follow: bool,
+    #[command(flatten)]
+    wake: WakeOptions,
+    /// Match and follow output that has been read, too
+    #[arg(long)]
+    from_start: bool,
+    /// Return 75 after this long; the job runs on [default: 60s with --wake]
+    #[arg(long, value_name = "DUR")]
+    max_wait: Option<Delay>,
+    #[arg(short, long, hide = true, num_args = 0..=1)]
+    timeout: Option<Option<String>>,
+    /// Leave the output unread
+    #[arg(long)]
+    peek: bool,
+    #[command(flatten)]
+    preview: PreviewFlags,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    list: ListOptions,
+}
+
+pub fn main() -> ExitCode {
+    tool::main::<Xcheck>(tool::own_arguments())
+}
+
+impl Tool for Xcheck {
+    const NAME: &'static str = "xcheck";
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn run(self, console: &mut Console) -> Result<u8> {
+        if self.timeout.is_some() {
+            return Err(Error::usage("xcheck kills nothing; bound its wait with --max-wait DUR"));
+        }
+        let caller = self.shared.caller()?;
+        match self.wait_request()? {
+            None if self.jobs.is_empty() => listing::print(&caller, &self.list, console),
+            _ if self.list.is_given() => Err(Error::usage(
+                "--all, --everywhere, --running, --failed and -q are for listings; give no JOB and no wait",
+            )),
+            wait => self.read(&caller, wait, console),
+        }
+    }
+}
+
+impl Xcheck {
+    fn wait_request(&self) -> Result<Option<WaitRequest>> {
+        let conditions = self.wake.conditions();
+        if self.jobs.is_empty() && !conditions.is_empty() {
+            return Err(Error::usage("a wake condition needs a JOB: an id, a name or `last`"));
+        }
+        let Self { wait, any, follow, max_wait, .. } = *self;
+        let waits = wait || any || follow || max_wait.is_some() || !conditions.is_empty();
+        Ok(waits.then_some(WaitRequest { conditions, any, max_wait, follow }))
+    }
+
+    fn read(self, caller: &Caller, wait: Option<WaitRequest>, console: &mut Console) -> Result<u8> {
+        let settings = load_settings(caller, None, AGENT, console)?;
+        let names_jobs = self.jobs.len() != 1;
+        let request = CheckRequest {
+            jobs: self.jobs,
+            wait,
+            preview: self.preview.over(&settings),
+            peek: self.peek,
+            from_start: self.from_start,
+        };
+        let stdout = io::stdout();
+        // A plain wait is often run for its status alone, with nobody reading.
+        let alarms = Vec::from_iter(self.follow.then(|| Alarm::Closed(stdout.as_fd())));
+        let mut printer = Printer::new(console, Style { ids: names_jobs, ..Style::default() });
+        let checked =
+            check(caller, &request, &alarms, &mut |source, item| printer.take(source, item))?;
+        if checked.jobs.is_empty() {
+            console.notice("this owner has no running job");
+        }
+        for shown in &checked.jobs {
+            let output = shown.report.output.as_deref().unwrap_or_default();
+            let has_heading = names_jobs && !console.is_json && !output.is_empty();
+            if has_heading {
+                console.line(format_args!("==> {} <==", shown.report.label()))?;
+            }
+            match status::print(console, shown) {
+                Ok(()) => shown.mark_read(),
+                // `xcheck JOB --wait | head` must not turn a failure into a success.
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
+                Err(error) => return Err(error.into()),
+            }
+            if has_heading && !output.ends_with('\n') {
+                console.print("\n")?;
+            }
+            status::tell(console, shown, true);
+        }
+        Ok(checked.exit_status)
+    }
+}

@@ -1,0 +1,10 @@
+use super::Document;
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+pub fn files(_: Shell) -> Vec<Document> {
+    Vec::new()
+}

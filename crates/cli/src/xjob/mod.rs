@@ -1,0 +1,228 @@
+//! `xjob`: everything that is not a tool of its own, and another name for each tool.
+
+mod completions;
+mod manual;
+mod upkeep;
+
+use crate::console::Console;
+use crate::options::Shared;
+use crate::tool::{self, Tool};
+use crate::{status, xbg::Xbg, xcheck::Xcheck, xlog::Xlog, xrun::Xrun, xstop::Xstop};
+use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use xjob_common::spec::Changes;
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Context, ErrorKind, JobName, JobRef, Result};
+use xjob_ops::{Report, manage};
+
+const EXAMPLES: &str = "  xjob doctor               # is this machine set up right?
+  xjob config               # each setting, and where it comes from
+  xjob release last         # make a waiting xrun hand off now
+  xjob set last --name web --pin
+  xjob run cargo test       # xrun, if PATH has another program of that name";
+
+/// How many of the newest jobs a shell offers.
+const OFFERED_JOBS: usize = 20;
+
+/// A tool of its own, which `xjob` runs under its name without the `x`.
+struct Alias {
+    tool: &'static str,
+    command: fn() -> clap::Command,
+    main: fn(Vec<OsString>) -> ExitCode,
+}
+
+impl Alias {
+    const fn of<T: Tool>() -> Self {
+        Self { tool: T::NAME, command: T::command, main: tool::main::<T> }
+    }
+
+    fn word(&self) -> &'static str {
+        &self.tool[1..]
+    }
+}
+
+const ALIASES: [Alias; 5] = [
+    Alias::of::<Xrun>(),
+    Alias::of::<Xbg>(),
+    Alias::of::<Xcheck>(),
+    Alias::of::<Xlog>(),
+    Alias::of::<Xstop>(),
+];
+
+/// Every program that is installed.
+fn programs() -> Vec<clap::Command> {
+    ALIASES.iter().map(|alias| (alias.command)()).chain([Xjob::command()]).collect()
+}
+
+/// Look after jobs, settings and the job directory
+#[derive(Parser)]
+#[command(name = "xjob", version, help_template = tool::HELP, before_help = EXAMPLES)]
+#[command(subcommands = ALIASES.iter().map(|alias| (alias.command)().name(alias.word())))]
+pub(crate) struct Xjob {
+    #[command(subcommand)]
+    verb: Verb,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+#[derive(Subcommand)]
+enum Verb {
+    /// Make the xrun that waits for a job hand it off now
+    Release {
+        /// An id, a name or `last`
+        job: JobRef,
+    },
+    /// Rename or pin a job
+    #[command(group = ArgGroup::new("change").required(true).multiple(true))]
+    Set {
+        /// An id, a name or `last`
+        job: JobRef,
+        /// Give it this name
+        #[arg(short, long, group = "change")]
+        name: Option<JobName>,
+        /// Never remove it for age or size
+        #[arg(long, group = "change", conflicts_with = "unpin")]
+        pin: bool,
+        /// Undo --pin
+        #[arg(long, group = "change")]
+        unpin: bool,
+    },
+    /// Remove old finished jobs now
+    Gc {
+        /// Remove those that ended longer ago [default: the keep_for setting]
+        #[arg(long, value_name = "DUR")]
+        keep_for: Option<Delay>,
+        /// Remove the oldest until the rest fit [default: the keep_size setting]
+        #[arg(long, value_name = "SIZE")]
+        keep_size: Option<Size>,
+    },
+    /// Remove finished jobs and their logs
+    Rm {
+        /// Ids, names or `last`
+        #[arg(value_name = "JOB", required = true)]
+        jobs: Vec<JobRef>,
+    },
+    /// Show each setting and its source
+    Config {
+        /// As they would be under this profile
+        #[arg(short, long, value_name = "NAME")]
+        profile: Option<String>,
+    },
+    /// Check that this machine lets xjob keep its promises
+    Doctor,
+    /// Print the JSON Schema of the job report
+    Schema,
+    /// Print a manual page, as in `xjob man xrun | man -l -`
+    Man {
+        /// Whose page [default: xjob's; with --dir, all]
+        tool: Option<String>,
+        /// Write files into this folder
+        #[arg(long, value_name = "DIR")]
+        dir: Option<PathBuf>,
+    },
+    /// Print completions for every tool
+    Completions {
+        /// Which shell they are for
+        #[arg(ignore_case = true)]
+        shell: completions::Shell,
+        /// Write a file for each tool into this folder
+        #[arg(long, value_name = "DIR")]
+        dir: Option<PathBuf>,
+    },
+    /// The words that a shell offers for JOB
+    #[command(hide = true)]
+    Names,
+}
+
+pub fn main() -> ExitCode {
+    let mut arguments: Vec<OsString> = tool::own_arguments().collect();
+    // Shared options may stand before the verb, and mean the same after it.
+    let mut verb = 0;
+    while let Some(option) = arguments.get(verb).and_then(|argument| argument.to_str()) {
+        verb += match option {
+            "--owner" => 2,
+            _ if option == "--json" || option.starts_with("--owner=") => 1,
+            _ => break,
+        };
+    }
+    match ALIASES.iter().find(|alias| arguments.get(verb).is_some_and(|word| word == alias.word()))
+    {
+        Some(alias) => {
+            arguments.remove(verb);
+            (alias.main)(arguments)
+        }
+        None => tool::main::<Xjob>(arguments),
+    }
+}
+
+impl Tool for Xjob {
+    const NAME: &'static str = "xjob";
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn run(self, console: &mut Console) -> Result<u8> {
+        let caller = || self.shared.caller();
+        match self.verb {
+            Verb::Release { job } => {
+                let report = manage::release(&caller()?, &job)?;
+                print_if_json(console, &report)?;
+                console.notice(status::sentence(&report));
+            }
+            Verb::Set { job, name, pin, unpin } => {
+                let changes = Changes { name, pinned: (pin || unpin).then_some(pin) };
+                print_if_json(console, &manage::set(&caller()?, &job, changes)?)?;
+            }
+            Verb::Gc { keep_for, keep_size } => {
+                upkeep::collect(&caller()?, keep_for, keep_size, console)?;
+            }
+            Verb::Rm { jobs } => return upkeep::remove(&caller()?, &jobs, console),
+            Verb::Config { profile } => upkeep::config(&caller()?, profile.as_deref(), console)?,
+            Verb::Doctor => return upkeep::doctor(&caller()?, console),
+            Verb::Schema => {
+                let schema = schemars::generate::SchemaSettings::default().for_serialize();
+                let schema = schema.into_generator().into_root_schema_for::<Report>().to_value();
+                console.either(&schema, format_args!("{schema:#}"))?;
+            }
+            Verb::Man { tool, dir } => {
+                let tool = tool.or_else(|| dir.is_none().then(|| Self::NAME.into()));
+                deliver(manual::pages(tool.as_deref())?, dir, console)?;
+            }
+            Verb::Completions { shell, dir } => deliver(completions::files(shell), dir, console)?,
+            Verb::Names => {
+                let words = caller()?.recent_words(OFFERED_JOBS).into_iter();
+                words.chain(["last".into()]).try_for_each(|word| console.line(word))?;
+            }
+        }
+        Ok(0)
+    }
+}
+
+fn print_if_json(console: &mut Console, report: &Report) -> std::io::Result<()> {
+    if console.is_json { console.json(report) } else { Ok(()) }
+}
+
+/// A generated file.
+#[derive(serde::Serialize)]
+struct Document {
+    name: String,
+    text: String,
+}
+
+fn deliver(documents: Vec<Document>, dir: Option<PathBuf>, console: &mut Console) -> Result<()> {
+    for document in documents {
+        let Some(dir) = &dir else {
+            console.either(&document, document.text.trim_end())?;
+            continue;
+        };
+        let path = dir.join(&document.name);
+        std::fs::create_dir_all(dir)
+            .and_then(|()| std::fs::write(&path, &document.text))
+            .context(ErrorKind::Io, || format!("cannot write {}", path.display()))?;
+        console.either(&serde_json::json!({ "path": path.to_string_lossy() }), path.display())?;
+    }
+    Ok(())
+}

@@ -1,0 +1,89 @@
+//! `xjob gc`, `rm`, `config` and `doctor`.
+
+use super::ALIASES;
+use crate::console::Console;
+use crate::options::load_settings;
+use crate::printer::table;
+use crate::xrun::usual_profile;
+use serde_json::json;
+use xjob_common::retention::Retention;
+use xjob_common::settings::{AGENT, user_file};
+use xjob_common::state::exit_status;
+use xjob_common::units::{Delay, Size};
+use xjob_common::{JobRef, Result};
+use xjob_ops::doctor::{Health, examine};
+use xjob_ops::{Caller, manage};
+
+const UNHEALTHY: u8 = 1;
+
+pub fn collect(
+    caller: &Caller,
+    keep_for: Option<Delay>,
+    keep_size: Option<Size>,
+    console: &mut Console,
+) -> Result<()> {
+    let usual = load_settings(caller, None, AGENT, console)?.retention();
+    let keep = Retention {
+        keep_for: keep_for.unwrap_or(usual.keep_for),
+        keep_size: keep_size.unwrap_or(usual.keep_size),
+    };
+    let done = manage::collect(caller, keep)?;
+    let (freed, used) = (Size(done.freed_bytes), Size(done.kept_bytes));
+    let (removed, kept) = (done.removed_jobs, done.kept_jobs);
+    Ok(console.either(&done, format_args!("removed {removed} ({freed}), kept {kept} ({used})"))?)
+}
+
+pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {
+    // All are found first: removing a job passes its name, and `last`, on to an older one.
+    let mut ids = jobs.iter().map(|job| caller.find_id(job)).collect::<Result<Vec<_>>>()?;
+    ids.sort_unstable();
+    ids.dedup();
+    let mut status = 0;
+    for id in ids {
+        match manage::remove(caller, id) {
+            Ok(()) if console.is_json => console.json(&json!({ "id": id, "removed": true }))?,
+            Ok(()) => {}
+            Err(error) => {
+                console.error(&error);
+                status = exit_status::OWN_FAILURE;
+            }
+        }
+    }
+    Ok(status)
+}
+
+pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> Result<()> {
+    let settings = load_settings(caller, profile, usual_profile(), console)?;
+    let mut rows = Vec::new();
+    for setting in settings.in_force() {
+        let (key, value, source) = (setting.key, &setting.value, setting.source.to_string());
+        match console.is_json {
+            true => console.json(&json!({ "key": key, "value": value, "source": source }))?,
+            false => rows.push(vec![format!("{key} = {value}"), format!("# {source}")]),
+        }
+    }
+    table(console, &rows)?;
+    if let Some(path) = user_file().filter(|_| !console.is_json) {
+        let path = xjob_text::printable(&path.to_string_lossy());
+        console.line(format_args!("# Your own settings go in {path}"))?;
+    }
+    Ok(())
+}
+
+pub fn doctor(caller: &Caller, console: &mut Console) -> Result<u8> {
+    let findings = examine(caller, &ALIASES.map(|alias| alias.tool));
+    let mut rows = Vec::new();
+    for finding in &findings {
+        let health = match finding.status {
+            Health::Ok => "ok",
+            Health::Warning => "warning",
+            Health::Failure => "FAILURE",
+        };
+        match console.is_json {
+            true => console.json(finding)?,
+            false => rows.push([health, finding.check, &finding.detail].map(String::from).into()),
+        }
+    }
+    table(console, &rows)?;
+    Ok(if findings.iter().any(|finding| finding.status == Health::Failure) { UNHEALTHY } else { 0 })
+}

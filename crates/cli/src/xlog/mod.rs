@@ -1,0 +1,256 @@
+//! `xlog`: print, page, follow and search archived output.
+
+mod options;
+
+use crate::console::Console;
+use crate::options::{PreviewFlags, Shared, load_settings};
+use crate::printer::{Printer, Style};
+use crate::tool::{self, Tool};
+use clap::Parser;
+use options::{GrepOptions, PartOptions};
+use serde_json::json;
+use std::io;
+use std::os::fd::AsFd;
+use std::process::ExitCode;
+use xjob_common::settings::AGENT;
+use xjob_common::{ErrorKind, Job, JobRef, Result};
+use xjob_ops::Caller;
+use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
+use xjob_ops::wait::Alarm;
+use xjob_text::{Found, Pattern};
+
+const NO_MATCH: u8 = 1;
+
+const EXAMPLES: &str =
+    "  xlog                            # all of the last job's output, as clean text
+  xlog build --tail 50
+  xlog build -g 'error|panic' -n -C 3
+  xlog -g 'Address in use' -l     # which of this project's jobs said that?
+  xlog web -f -g ERROR            # follow until it ends
+  xlog dump --raw > dump.sql      # the exact bytes";
+
+const STATUSES: &str = "JOB is an id, a name or `last`. RE: as in grep -E. SIZE: 10k, 1MiB.
+Exit status: 0; 1 nothing matched; 2 trouble.";
+
+const NOT_FOR_LINES: [&str; 4] = ["grep", "line_number", "count", "timestamps"];
+
+/// Print, page, follow and search a job's output
+#[derive(Parser)]
+#[command(name = "xlog", version, args_override_self = true)]
+#[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
+#[command(mut_group("PreviewFlags", |group| {
+    group.args(["preview", "excerpt"]).conflicts_with_all(NOT_FOR_LINES).conflicts_with_all(["raw", "follow"])
+}))]
+pub(crate) struct Xlog {
+    /// The jobs to read [default: last]
+    #[arg(value_name = "JOB")]
+    jobs: Vec<JobRef>,
+    /// Keep printing until the job ends
+    #[arg(short, long)]
+    follow: bool,
+    /// The exact bytes, with escapes and redraws
+    #[arg(long, conflicts_with_all = NOT_FOR_LINES)]
+    raw: bool,
+    /// Begin each line with its time, in UTC
+    #[arg(short, long)]
+    timestamps: bool,
+    /// Only the path of the raw log
+    #[arg(long, conflicts_with_all = NOT_FOR_LINES, conflicts_with = "follow")]
+    path: bool,
+    #[command(flatten)]
+    preview: PreviewFlags,
+    #[command(flatten)]
+    shared: Shared,
+    #[command(flatten)]
+    part: PartOptions,
+    #[command(flatten)]
+    search: GrepOptions,
+}
+
+pub fn main() -> ExitCode {
+    tool::main::<Xlog>(tool::own_arguments())
+}
+
+impl Tool for Xlog {
+    const NAME: &'static str = "xlog";
+    const TROUBLE: u8 = 2;
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn run(self, console: &mut Console) -> Result<u8> {
+        let caller = self.shared.caller()?;
+        let pattern = self.search.pattern(console.is_json)?;
+        let (jobs, has_trouble) = self.find_jobs(&caller, console)?;
+        let style = self.style(pattern.as_ref(), console);
+        let reading = match &pattern {
+            Some(pattern) => Reading::Search(pattern),
+            None if self.raw => Reading::Raw,
+            None if style.ids || style.timestamps => Reading::Lines,
+            None => Reading::Clean,
+        };
+        let request =
+            LogRequest { selection: self.part.selection()?, stream: self.part.stream(), reading };
+        if self.path {
+            print_paths(&caller, &jobs, console)?;
+        } else if self.preview.is_given() {
+            self.print_previews(&caller, &jobs, request, console)?;
+        } else {
+            let read = self.print_logs(&caller, jobs, request, Printer::new(console, style))?;
+            if has_trouble || read.has_trouble {
+                return Ok(Self::TROUBLE);
+            } else if !self.search.grep.is_empty() && !read.has_match {
+                return Ok(NO_MATCH);
+            }
+        }
+        Ok(0)
+    }
+}
+
+#[derive(Default)]
+struct Read {
+    has_match: bool,
+    has_trouble: bool,
+}
+
+impl Xlog {
+    fn searches_all(&self) -> bool {
+        self.jobs.is_empty() && !self.search.grep.is_empty()
+    }
+
+    /// Also says whether a job had to be left out.
+    fn find_jobs(&self, caller: &Caller, console: &mut Console) -> Result<(Vec<Job>, bool)> {
+        if !self.searches_all() {
+            let named = if self.jobs.is_empty() { &[JobRef::Last] } else { &self.jobs[..] };
+            return Ok((caller.find_all(named)?, false));
+        }
+        let (mut jobs, mut has_trouble) = (Vec::new(), false);
+        for id in log::searchable(caller, self.search.everywhere)? {
+            match Job::load(&caller.home, id) {
+                Ok(job) if self.part.stream().is_none() || job.spec.split => jobs.push(job),
+                Err(error) if error.kind != ErrorKind::UnknownJob => {
+                    console.error(&error);
+                    has_trouble = true;
+                }
+                _ => {}
+            }
+        }
+        Ok((jobs, has_trouble))
+    }
+
+    fn style<'p>(&self, pattern: Option<&'p Pattern>, console: &Console) -> Style<'p> {
+        let (searches, is_several) = (!self.search.grep.is_empty(), self.jobs.len() > 1);
+        Style {
+            ids: self.searches_all() || is_several && (pattern.is_some() || self.follow),
+            line_numbers: self.search.line_number,
+            timestamps: self.timestamps,
+            gaps_apart: match console.is_json {
+                true => pattern.is_some(),
+                false => self.raw || searches || self.search.count,
+            },
+            highlight: pattern.filter(|_| searches && console.has_colour()),
+        }
+    }
+
+    fn print_logs(
+        &self,
+        caller: &Caller,
+        jobs: Vec<Job>,
+        request: LogRequest,
+        mut printer: Printer,
+    ) -> Result<Read> {
+        let (prints_lines, has_context) = (self.search.prints_lines(), self.search.has_context());
+        let mut last_to_match = None;
+        let mut take = |printer: &mut Printer, source: &Source, item: Item| match item {
+            Item::Found(_) if !prints_lines => Ok(()),
+            Item::Found(_) if has_context => {
+                if last_to_match.replace(source.id).is_some_and(|last| last != source.id) {
+                    printer.take(source, Item::Found(Found::Separator))?;
+                }
+                printer.take(source, item)
+            }
+            _ => printer.take(source, item),
+        };
+        let mut read = Read::default();
+        if self.follow {
+            let stdout = io::stdout();
+            let alarms = [Alarm::Closed(stdout.as_fd())];
+            let sink: &mut log::Sink = &mut |source, item| take(&mut printer, source, item);
+            for summary in log::follow(caller, jobs, request, &alarms, sink)? {
+                read.has_match |= self.sum_up(summary, request, &mut printer)?;
+            }
+            return Ok(read);
+        }
+        for job in &jobs {
+            match log::read(caller, job, request, &mut |from, item| take(&mut printer, from, item))
+            {
+                Ok(summary) => read.has_match |= self.sum_up(summary, request, &mut printer)?,
+                Err(error) if error.kind == ErrorKind::BadRecord && jobs.len() > 1 => {
+                    // One that was collected meanwhile is no trouble.
+                    if job.dir.exists() {
+                        printer.console.error(&error);
+                        read.has_trouble = true;
+                    }
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(read)
+    }
+
+    /// Returns whether the job matched.
+    fn sum_up(&self, summary: Summary, request: LogRequest, printer: &mut Printer) -> Result<bool> {
+        let Summary { id, matches, next_offset, .. } = summary;
+        if self.search.jobs_with_matches {
+            if matches > 0 {
+                printer.console.either(&json!({ "id": id }), id)?;
+            }
+        } else if self.search.count {
+            let has_ids = self.searches_all() || self.jobs.len() > 1;
+            let prefix = if has_ids { format!("{id}:") } else { String::new() };
+            let count = json!({ "id": id, "count": matches });
+            printer.console.either(&count, format_args!("{prefix}{matches}"))?;
+        } else if !matches!(request.reading, Reading::Search(_)) {
+            printer.end_job(summary)?;
+        }
+        if self.part.limit.is_some() && summary.has_more {
+            printer.console.notice(format_args!("job {id} goes on at --offset {next_offset}"));
+        }
+        Ok(matches > 0)
+    }
+
+    fn print_previews(
+        &self,
+        caller: &Caller,
+        jobs: &[Job],
+        request: LogRequest,
+        console: &mut Console,
+    ) -> Result<()> {
+        let options = self.preview.over(&load_settings(caller, None, AGENT, console)?);
+        for job in jobs {
+            let (preview, summary) = log::preview(caller, job, request, options)?;
+            if console.is_json {
+                console.json(&json!({
+                    "id": summary.id,
+                    "output": preview.text,
+                    "next_offset": summary.next_offset,
+                    "total_bytes": summary.total_bytes,
+                    "truncated": preview.truncated,
+                }))?;
+            } else if jobs.len() > 1 {
+                console.line(format_args!("==> {} <==\n{}", job.id(), preview.text.trim_end()))?;
+            } else {
+                console.print(&preview.text)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn print_paths(caller: &Caller, jobs: &[Job], console: &mut Console) -> io::Result<()> {
+    jobs.iter().try_for_each(|job| {
+        let path = caller.home.job(job.spec.log.job).log();
+        console.either(&json!({ "id": job.id(), "log": path.to_string_lossy() }), path.display())
+    })
+}

@@ -1,0 +1,118 @@
+//! `xrun`: run a command, wait a while, and show what matters of its output.
+
+use crate::console::Console;
+use crate::options::{PreviewFlags, Shared, StartOptions, load_settings};
+use crate::printer::{Printer, Style};
+use crate::status;
+use crate::tool::{self, Tool};
+use clap::Parser;
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use xjob_common::Result;
+use xjob_common::home::variable;
+use xjob_common::settings::{AGENT, STREAM};
+use xjob_common::state::exit_status;
+use xjob_common::units::Delay;
+use xjob_ops::report::JobState;
+use xjob_ops::run::{Delivery, Ran};
+use xjob_sys::descriptors::{are_one_file, is_regular_file};
+
+const EXAMPLES: &str =
+    "  xrun cargo test                 # a preview and the status; 75 if still running at 15s
+  xrun 'make && make test'        # one operand is shell text
+  xrun -t 10m --bg-after 1m make  # hand off after a minute, kill after ten
+  xrun --wake 'Listening' ./serve # return at that line, and leave it running
+  xrun -p stream pg_dump app      # every byte, live: for scripts";
+
+const STATUSES: &str = "Exit status: the command's own; 75 still running; 124 timed out; 125 xrun \
+failed;\n126, 127 cannot run, not found; 143 stopped; 1 --fail-on matched or --wake did not.
+DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
+
+/// Run a command, wait a while, and show what matters of its output
+#[derive(Parser)]
+#[command(name = "xrun", version, args_override_self = true)]
+#[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
+pub(crate) struct Xrun {
+    /// Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)
+    #[arg(short, long, value_name = "NAME")]
+    profile: Option<String>,
+    /// Return 75 after this long, and leave the job running
+    #[arg(long, value_name = "DUR")]
+    bg_after: Option<Delay>,
+    #[command(flatten)]
+    preview: PreviewFlags,
+    #[command(flatten)]
+    start: StartOptions,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn main() -> ExitCode {
+    tool::main::<Xrun>(tool::own_arguments())
+}
+
+impl Tool for Xrun {
+    const NAME: &'static str = "xrun";
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn run(self, console: &mut Console) -> Result<u8> {
+        let caller = self.shared.caller()?.or_in(self.start.cwd.as_deref());
+        let usual = if self.start.text.is_some() { STREAM } else { usual_profile() };
+        let settings = load_settings(&caller, self.profile.as_deref(), usual, console)?;
+        let streams = settings.stream() && !console.is_json && !self.preview.is_given();
+        let mut request = self.start.into_request()?;
+        request.split |= streams && !are_one_file(io::stdout(), io::stderr());
+        let delivery = if streams {
+            Delivery::Stream
+        } else {
+            Delivery::Preview(self.preview.over(&settings))
+        };
+        let waiting = (delivery, self.bg_after.unwrap_or(settings.bg_after()));
+
+        let mut printer = Printer::new(console, Style::default());
+        let ran =
+            xjob_ops::run::run(&caller, &settings, &request, waiting, &mut |source, item| {
+                printer.take(source, item)
+            })?;
+        let reported = report(console, &ran, streams);
+        match ran.interrupted_by {
+            Some(signal) => signal.die(),
+            None => reported,
+        }
+    }
+}
+
+/// Whoever is plainly a person, a file or a CI log wants every byte.
+pub(crate) fn usual_profile() -> &'static str {
+    let stdout = io::stdout();
+    let is_saved = || is_regular_file(&stdout) && !are_one_file(&stdout, io::stderr());
+    let is_ci = variable("CI").is_some_and(|value| {
+        !["false", "0", "no", "off"].iter().any(|no| value.eq_ignore_ascii_case(no))
+    });
+    if is_ci || stdout.is_terminal() || is_saved() { STREAM } else { AGENT }
+}
+
+fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {
+    let (shown, report) = (&ran.shown, &ran.shown.report);
+    match status::print(console, shown) {
+        Ok(()) => shown.mark_read(),
+        // The status is the job's, whether or not anyone reads its output.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        Err(error) => return Err(error.into()),
+    }
+    if ran.is_reused {
+        console.notice(format_args!("reused job {}", report.label()));
+    }
+    // A streamed command speaks for itself, as it would without xrun.
+    let is_plain = match report.state {
+        JobState::Exited if report.launch_error.is_some() => false,
+        JobState::Exited => report.exit_code == Some(0) || streams && report.exit_code.is_some(),
+        JobState::Stopped => shown.exit_status == exit_status::OUTPUT_CLOSED,
+        JobState::Running | JobState::TimedOut | JobState::Lost => false,
+    };
+    status::tell(console, shown, !is_plain);
+    Ok(shown.exit_status)
+}

@@ -1,0 +1,119 @@
+//! `xstop`: end jobs and everything they started.
+
+use crate::console::Console;
+use crate::options::Shared;
+use crate::status;
+use crate::tool::{self, Tool};
+use clap::Parser;
+use std::process::ExitCode;
+use xjob_common::units::Delay;
+use xjob_common::{ErrorKind, JobRef, Result};
+use xjob_ops::report::JobState;
+use xjob_ops::stop::{self, Manner, Stopped};
+use xjob_sys::Signal;
+
+const SOME_REMAIN: u8 = 1;
+
+const EXAMPLES: &str =
+    "  xstop web               # TERM, five seconds, KILL; returns when nothing is left
+  xstop --all             # all of this owner's jobs
+  xstop --if-exists web   # in a clean-up script
+  xstop --signal HUP web  # only send that signal";
+
+const STATUSES: &str = "JOB is an id, a name or `last`.
+Exit status: 0 nothing is left; 1 some process could not be ended; 125 xstop failed.";
+
+/// End a job and everything it started
+#[derive(Parser)]
+#[command(name = "xstop", version, args_override_self = true)]
+#[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
+pub(crate) struct Xstop {
+    /// The jobs to end
+    #[arg(value_name = "JOB", required_unless_present = "all")]
+    jobs: Vec<JobRef>,
+    /// The owner's running and lost jobs, and the survivors of ended ones
+    #[arg(short, long, conflicts_with = "jobs")]
+    all: bool,
+    /// Time between TERM and KILL [default: the job's own]
+    #[arg(long, value_name = "DUR", group = "manner")]
+    grace: Option<Delay>,
+    /// KILL at once
+    #[arg(short, long, group = "manner")]
+    force: bool,
+    /// Only send this signal to the job's processes
+    #[arg(short, long, value_name = "SIG", group = "manner")]
+    signal: Option<Signal>,
+    /// An unknown job is no error
+    #[arg(long)]
+    if_exists: bool,
+    #[command(flatten)]
+    shared: Shared,
+}
+
+pub fn main() -> ExitCode {
+    tool::main::<Xstop>(tool::own_arguments())
+}
+
+impl Tool for Xstop {
+    const NAME: &'static str = "xstop";
+
+    fn shared(&self) -> &Shared {
+        &self.shared
+    }
+
+    fn run(self, console: &mut Console) -> Result<u8> {
+        let caller = self.shared.caller()?;
+        let mut ids = if self.all { stop::all_of_owner(&caller)? } else { Vec::new() };
+        // One mistyped name must not leave the other jobs running.
+        let mut errors = Vec::new();
+        for job in &self.jobs {
+            match caller.find_id(job) {
+                Ok(id) if ids.contains(&id) => {}
+                Ok(id) => ids.push(id),
+                Err(error) if self.if_exists && error.kind == ErrorKind::UnknownJob => {}
+                Err(error) => errors.push(error),
+            }
+        }
+        let grace = self.force.then_some(Delay::ZERO).or(self.grace);
+        let manner = self.signal.map_or(Manner::Graceful(grace), Manner::Signal);
+        let all = stop::stop(&caller, &ids, manner);
+        for stopped in &all {
+            match &stopped.report {
+                Ok(report) if console.is_json => drop(console.json(report)),
+                Ok(_) => {}
+                Err(error) => console.error(error),
+            }
+            console.notice(outcome(stopped, self.signal));
+        }
+        errors.iter().for_each(|error| console.error(error));
+        Ok(match all.iter().any(|stopped| !stopped.remaining.is_empty()) {
+            true => SOME_REMAIN,
+            false if errors.is_empty() => 0,
+            false => Self::TROUBLE,
+        })
+    }
+}
+
+fn outcome(stopped: &Stopped, signal: Option<Signal>) -> String {
+    let report = stopped.report.as_ref().ok();
+    let job = report.map_or_else(|| stopped.id.to_string(), |report| report.label());
+    match (report, signal) {
+        _ if !stopped.remaining.is_empty() => {
+            let left = status::processes(&stopped.remaining);
+            format!("could not end {left} of job {job}: another user's, or stuck in the kernel")
+        }
+        (Some(report), _) if !stopped.had_processes => {
+            format!("job {job} had already ended: {}", status::brief(report))
+        }
+        (_, Some(signal)) => format!("sent {signal} to job {job}"),
+        (Some(report), _) if report.state == JobState::Lost => {
+            format!(
+                "job {job} is lost; ended every process still tied to it, but others may remain"
+            )
+        }
+        (Some(report), _) if report.state != JobState::Stopped => {
+            format!("job {job} {}; nothing of it is left", status::brief(report))
+        }
+        _ => format!("stopped job {job}"),
+    }
+}
