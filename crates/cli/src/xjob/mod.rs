@@ -2,6 +2,7 @@
 
 mod completions;
 mod manual;
+mod roff;
 mod upkeep;
 
 use crate::console::Console;
@@ -124,8 +125,8 @@ enum Verb {
     },
     /// Print completions for every tool
     Completions {
-        /// Which shell they are for
-        #[arg(ignore_case = true)]
+        /// bash, zsh or fish
+        #[arg(ignore_case = true, hide_possible_values = true)]
         shell: completions::Shell,
         /// Write a file for each tool into this folder
         #[arg(long, value_name = "DIR")]

@@ -1,0 +1,30 @@
+complete -c xbg -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xbg -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xbg -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c xbg -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xbg -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xbg -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xbg -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
+complete -c xbg -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xbg -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xbg -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
+open\t''"
+complete -c xbg -l tie -d 'Stop the job when this process ends' -r
+complete -c xbg -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
+complete -c xbg -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xbg -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
+complete -c xbg -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xbg -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xbg -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xbg -l argv -d 'Use no shell, even for one operand'
+complete -c xbg -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xbg -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xbg -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xbg -l replace -d 'Stop the running job of that name first'
+complete -c xbg -l split -d 'Record stdout and stderr apart'
+complete -c xbg -l pin -d 'Never remove the job for age or size'
+complete -c xbg -l no-wait -d 'Return at once, and leave the wake conditions armed'
+complete -c xbg -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xbg -s h -l help -d 'Print help'
+complete -c xbg -s V -l version -d 'Print version'

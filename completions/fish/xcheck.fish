@@ -1,0 +1,21 @@
+complete -c xcheck -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xcheck -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xcheck -l max-wait -d 'Return 75 after this long; the job runs on [default: 60s with --wake]' -r
+complete -c xcheck -s t -l timeout -r
+complete -c xcheck -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xcheck -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xcheck -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xcheck -s w -l wait -d 'Block until the jobs have ended'
+complete -c xcheck -l any -d 'Block until the first of them has'
+complete -c xcheck -s f -l follow -d 'Stream the output until they have ended'
+complete -c xcheck -l from-start -d 'Match and follow output that has been read, too'
+complete -c xcheck -l peek -d 'Leave the output unread'
+complete -c xcheck -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xcheck -s a -l all -d 'Every job kept, not only the recent ones'
+complete -c xcheck -l everywhere -d 'Every project\'s jobs'
+complete -c xcheck -l running -d 'Only running jobs'
+complete -c xcheck -l failed -d 'Only jobs that failed, timed out or are lost'
+complete -c xcheck -s q -l quiet -d 'Only the ids'
+complete -c xcheck -s h -l help -d 'Print help'
+complete -c xcheck -s V -l version -d 'Print version'
+complete -c xcheck -f -a '(xjob names 2>/dev/null)'

@@ -1,0 +1,206 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_xjob_global_optspecs
+    string join \n json owner= h/help V/version
+end
+
+function __fish_xjob_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_xjob_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_xjob_using_subcommand
+    set -l cmd (__fish_xjob_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c xjob -n "__fish_xjob_needs_command" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_needs_command" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_needs_command" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "gc" -d 'Remove old finished jobs now'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "rm" -d 'Remove finished jobs and their logs'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "config" -d 'Show each setting and its source'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "doctor" -d 'Check that this machine lets xjob keep its promises'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "schema" -d 'Print the JSON Schema of the job report'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "man" -d 'Print a manual page, as in `xjob man xrun | man -l -`'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "completions" -d 'Print completions for every tool'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "names" -d 'The words that a shell offers for JOB'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "run" -d 'Run a command, wait a while, and show what matters of its output'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "bg" -d 'Start a command in the background, and print its id'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "check" -d 'List jobs, read their new output, and wait for them'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "log" -d 'Print, page, follow and search a job\'s output'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "stop" -d 'End a job and everything it started'
+complete -c xjob -n "__fish_xjob_using_subcommand release" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand release" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand release" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand set" -s n -l name -d 'Give it this name' -r
+complete -c xjob -n "__fish_xjob_using_subcommand set" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand set" -l pin -d 'Never remove it for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand set" -l unpin -d 'Undo --pin'
+complete -c xjob -n "__fish_xjob_using_subcommand set" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand set" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gc" -l keep-for -d 'Remove those that ended longer ago [default: the keep_for setting]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gc" -l keep-size -d 'Remove the oldest until the rest fit [default: the keep_size setting]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gc" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gc" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gc" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand rm" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand rm" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand rm" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand config" -s p -l profile -d 'As they would be under this profile' -r
+complete -c xjob -n "__fish_xjob_using_subcommand config" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand config" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand config" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand schema" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand schema" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand schema" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand man" -l dir -d 'Write files into this folder' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand man" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand man" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand man" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand completions" -l dir -d 'Write a file for each tool into this folder' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand completions" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand completions" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand names" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand names" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand names" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l bg-after -d 'Return 75 after this long, and leave the job running' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
+open\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
+open\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l argv -d 'Use no shell, even for one operand'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l max-wait -d 'Return 75 after this long; the job runs on [default: 60s with --wake]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s t -l timeout -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s w -l wait -d 'Block until the jobs have ended'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l any -d 'Block until the first of them has'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s f -l follow -d 'Stream the output until they have ended'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l from-start -d 'Match and follow output that has been read, too'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l peek -d 'Leave the output unread'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s a -l all -d 'Every job kept, not only the recent ones'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l everywhere -d 'Every project\'s jobs'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l running -d 'Only running jobs'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l failed -d 'Only jobs that failed, timed out or are lost'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s q -l quiet -d 'Only the ids'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l head -d 'The first N lines' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l tail -d 'The last N lines' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l lines -d 'Lines A to B, counted from 1' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l offset -d 'From this byte of the raw log' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l limit -d 'One page of at most this size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l since -d 'What was written this long ago or later' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s g -l grep -d 'Only lines that match; with no JOB, in all of the project\'s jobs (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s m -l max-count -d 'Stop after N matching lines of a job' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s A -l after-context -d 'Also N lines after each match' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s B -l before-context -d 'Also N lines before' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s C -l context -d 'Also N lines around' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s f -l follow -d 'Keep printing until the job ends'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l raw -d 'The exact bytes, with escapes and redraws'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s t -l timestamps -d 'Begin each line with its time, in UTC'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l path -d 'Only the path of the raw log'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l stdout -d 'Only stdout, for a job started with --split'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l stderr -d 'Only stderr, likewise'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l everywhere -d 'Search every project\'s jobs'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s i -l ignore-case -d 'Ignore letter case'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s v -l invert-match -d 'The lines that do not match'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s F -l fixed-strings -d 'RE is plain text'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s E -l extended-regexp
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s w -l word-regexp -d 'Match whole words'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s o -l only-matching -d 'Only the matching parts'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s n -l line-number -d 'Number the lines'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s c -l count -d 'Only how many lines match'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s l -l jobs-with-matches -d 'Only the ids of the jobs that match'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l grace -d 'Time between TERM and KILL [default: the job\'s own]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s s -l signal -d 'Only send this signal to the job\'s processes' -r
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s a -l all -d 'The owner\'s running and lost jobs, and the survivors of ended ones'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s f -l force -d 'KILL at once'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l if-exists -d 'An unknown job is no error'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s V -l version -d 'Print version'
+complete -c xjob -n '__fish_seen_subcommand_from release set rm check log stop' -f -a '(xjob names 2>/dev/null)'

@@ -1,0 +1,30 @@
+complete -c xrun -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
+complete -c xrun -l bg-after -d 'Return 75 after this long, and leave the job running' -r
+complete -c xrun -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xrun -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xrun -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xrun -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
+complete -c xrun -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xrun -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xrun -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xrun -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
+complete -c xrun -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xrun -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xrun -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
+open\t''"
+complete -c xrun -l tie -d 'Stop the job when this process ends' -r
+complete -c xrun -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
+complete -c xrun -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xrun -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xrun -l argv -d 'Use no shell, even for one operand'
+complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xrun -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xrun -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xrun -l replace -d 'Stop the running job of that name first'
+complete -c xrun -l split -d 'Record stdout and stderr apart'
+complete -c xrun -l pin -d 'Never remove the job for age or size'
+complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xrun -s h -l help -d 'Print help'
+complete -c xrun -s V -l version -d 'Print version'

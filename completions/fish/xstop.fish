@@ -1,0 +1,10 @@
+complete -c xstop -l grace -d 'Time between TERM and KILL [default: the job\'s own]' -r
+complete -c xstop -s s -l signal -d 'Only send this signal to the job\'s processes' -r
+complete -c xstop -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xstop -s a -l all -d 'The owner\'s running and lost jobs, and the survivors of ended ones'
+complete -c xstop -s f -l force -d 'KILL at once'
+complete -c xstop -l if-exists -d 'An unknown job is no error'
+complete -c xstop -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xstop -s h -l help -d 'Print help'
+complete -c xstop -s V -l version -d 'Print version'
+complete -c xstop -f -a '(xjob names 2>/dev/null)'
