@@ -1,0 +1,65 @@
+//! A private world for each test, and bash snippets to run in it.
+//!
+//! Tests wait on events, never on the clock. A job that must pause reads a FIFO (`read <go`) until
+//! the test writes to it, and `sleep 300` stands for a process that runs until it is stopped.
+
+mod call;
+mod ran;
+mod terminal;
+mod world;
+
+pub use ran::{Ran, assert_has};
+pub use serde_json::{Value, json};
+pub use world::World;
+
+use std::io::Write;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// Only a hang takes this long, even on a busy machine.
+const HANG: Duration = Duration::from_secs(90);
+
+/// Runs the rest of a command line with mounts of its own.
+pub const PRIVATE_MOUNTS: &str = "unshare --map-root-user --mount";
+
+/// For the few changes that nothing announces.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < HANG, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+/// Whether a program is installed. Use it as `if !needs("zsh") { return; }`.
+#[must_use]
+pub fn needs(program: &str) -> bool {
+    needs_that(&format!("command -v {program}"))
+}
+
+/// Whether this user may make mount and pid namespaces.
+#[must_use]
+pub fn needs_namespaces() -> bool {
+    needs_that(&format!("{PRIVATE_MOUNTS} --pid --fork --mount-proc true"))
+}
+
+fn needs_that(probe: &str) -> bool {
+    let works = Command::new("sh").args(["-c", probe]).output().unwrap().status.success();
+    if !works {
+        assert!(std::env::var_os("CI").is_none(), "CI must run every test, but `{probe}` fails");
+        skip(&format!("`{probe}` fails"));
+    }
+    works
+}
+
+pub fn skip(reason: &str) {
+    // Not `eprintln!`, whose output is hidden for a test that passes.
+    let test = std::thread::current().name().unwrap_or("a test").to_owned();
+    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+}
+
+/// What `seq` prints for this range.
+pub fn seq(numbers: std::ops::RangeInclusive<u32>) -> String {
+    numbers.map(|number| format!("{number}\n")).collect()
+}
