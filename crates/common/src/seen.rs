@@ -23,6 +23,11 @@ impl Seen {
         File::open(dir.seen_by(owner)).and_then(read).unwrap_or_default()
     }
 
+    /// Makes the empty record while the job runs, so that its caller need not once it has ended.
+    pub fn prepare(dir: &JobDir, owner: &Owner) {
+        let _ = store::open(&dir.seen_by(owner));
+    }
+
     /// Adds this to what the owner has seen. Nothing becomes unseen, whichever caller is last.
     pub fn record(self, dir: &JobDir, owner: &Owner) -> io::Result<()> {
         if self == Self::default() {

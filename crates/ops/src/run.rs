@@ -64,6 +64,7 @@ pub fn run(
         ),
         Started::Reused(job) => (watch_reused(caller, job, request, streams)?, None),
     };
+    Seen::prepare(&watch.job().dir, &caller.reader_of(watch.job()));
     let mut foreground = Foreground { watch, signals, streaming, interrupted_by: None };
     let otherwise = foreground.attend(bg_after.deadline(), streams, sink)?;
     foreground.finish_streaming()?;

@@ -1,0 +1,95 @@
+//! Help, manual pages and completions.
+
+use crate::support::{World, needs};
+
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
+
+fn tools() -> Vec<String> {
+    let files = std::fs::read_dir(format!("{REPOSITORY}/bins")).unwrap().flatten();
+    files.map(|file| file.path().file_stem().unwrap().to_string_lossy().into_owned()).collect()
+}
+
+#[test]
+fn help_opens_with_examples_and_is_short() {
+    let world = World::new();
+    for tool in tools() {
+        let help = world.sh(&format!("{tool} --help")).ok().says_nothing();
+        assert_eq!(help.lines()[2], "Examples:", "{tool}");
+        assert!(help.stdout.len() < 6000, "the help of {tool} has {} bytes", help.stdout.len());
+    }
+}
+
+#[test]
+fn the_committed_pages_and_completions_are_current() {
+    let generate = "xjob man --dir man; for s in bash zsh fish; do xjob completions $s --dir completions/$s; done";
+    let compare =
+        format!("diff -r man '{REPOSITORY}/man' && diff -r completions '{REPOSITORY}/completions'");
+    let ran = World::new().sh(&format!("({generate}) >/dev/null; {compare}"));
+    assert!(ran.status == 0, "{}{}\nwith the new xjob, run: {generate}", ran.stdout, ran.stderr);
+}
+
+#[test]
+fn every_page_is_valid_and_has_examples_and_exit_statuses() {
+    if !needs("mandoc") {
+        return;
+    }
+    let world = World::new();
+    for tool in tools() {
+        world.sh(&format!("xjob man {tool} | mandoc -T lint -W warning")).ok().prints("");
+        world.sh(&format!("xjob man {tool}")).shows(".SH EXAMPLES").shows(".SH EXIT STATUS");
+    }
+    world.sh("xjob man nope").exits(125).says("xrun, xbg");
+}
+
+fn world_with_a_named_job() -> World {
+    let world = World::new();
+    world.run("-n webpack true");
+    world
+}
+
+#[test]
+fn bash_offers_job_names_and_options() {
+    let world = world_with_a_named_job();
+    let offer = |words: &str| {
+        world.sh(&format!(
+            r#"source <(xjob completions bash); COMP_WORDS=({words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            "_$COMP_WORDS" "$COMP_WORDS" "${{COMP_WORDS[COMP_CWORD]}}" "${{COMP_WORDS[COMP_CWORD - 1]}}"
+            echo "${{COMPREPLY[@]}}""#
+        ))
+    };
+    for words in ["xlog web", "xcheck --wait web", "xstop web", "xjob rm web", "xjob log web"] {
+        offer(words).prints("webpack\n");
+    }
+    offer("xrun --bg").prints("--bg-after\n");
+}
+
+#[test]
+fn fish_offers_job_names() {
+    if !needs("fish") {
+        return;
+    }
+    let world = world_with_a_named_job();
+    for words in ["xlog web", "xjob rm web"] {
+        let script = format!("xjob completions fish | source; complete -C \"{words}\"");
+        world.sh(&format!("fish --no-config -c '{script}'")).ok().prints("webpack\n");
+    }
+}
+
+#[test]
+fn zsh_offers_job_names() {
+    if !needs("zsh") {
+        return;
+    }
+    let world = world_with_a_named_job();
+    world.sh("xjob completions zsh --dir functions").ok();
+    world.write(
+        ".zshrc",
+        "fpath=($PWD/functions $fpath); autoload compinit; compinit -u; PS1='ready>'",
+    );
+    let mut terminal = world.terminal("ZDOTDIR=$PWD zsh -d -i");
+    terminal.await_output("ready>");
+    terminal.press("xlog web\t");
+    terminal.await_output("pack");
+    terminal.press("\nexit\n");
+    terminal.finish().ok();
+}
