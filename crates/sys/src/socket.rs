@@ -2,7 +2,9 @@
 
 use crate::platform;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketType};
+use std::fs::Permissions;
 use std::io;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::Path;
 
@@ -11,6 +13,8 @@ const LONGEST_PATH: usize = 103;
 
 pub fn listen(path: &Path) -> io::Result<UnixListener> {
     let listener = with_short_path(path, |path| UnixListener::bind(path))?;
+    // A socket's mode comes from the umask; there is no way to ask for one.
+    std::fs::set_permissions(path, Permissions::from_mode(0o600))?;
     listener.set_nonblocking(true)?;
     Ok(listener)
 }
