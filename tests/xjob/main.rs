@@ -5,4 +5,23 @@
 
 mod support;
 
+mod checking;
+mod command_text;
+mod documents;
+mod format_1;
+mod hangs;
+mod json;
+mod limits;
+mod lost;
+mod markers;
+mod names;
+mod nested;
+mod output;
+mod owners;
+mod reading;
+mod retention;
 mod running;
+mod searching;
+mod settings;
+mod state;
+mod stopping;

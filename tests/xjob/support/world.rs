@@ -113,11 +113,18 @@ impl World {
     /// method with the way xjob finds a job's processes, so it can judge that.
     pub fn processes(&self) -> Vec<String> {
         let table = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path());
-        table
-            .filter(|process| fs::read_link(process.join("cwd")).is_ok_and(|c| c == self.project))
-            .filter_map(|process| fs::read(process.join("cmdline")).ok())
-            .map(|line| String::from_utf8_lossy(&line).replace('\0', " ").trim_end().to_owned())
-            .collect()
+        table.filter_map(|process| self.command_line(&process)).collect()
+    }
+
+    fn command_line(&self, process: &Path) -> Option<String> {
+        while fs::read_link(process.join("cwd")).ok()? == self.project {
+            let line = fs::read(process.join("cmdline")).ok()?;
+            // It is empty for a moment while a process changes its program, or exits.
+            if !line.is_empty() {
+                return Some(String::from_utf8_lossy(&line).replace('\0', " ").trim_end().into());
+            }
+        }
+        None
     }
 
     #[track_caller]
