@@ -6,7 +6,7 @@ use std::path::Path;
 use xjob_common::units::Size;
 use xjob_common::{Context, Error, ErrorKind, Result};
 
-/// The file, or stdin for `-`, without a byte order mark or Windows line ends.
+/// The file, or stdin for `-`, without a byte order mark, and with Unix line ends.
 pub(super) fn read(path: &Path, what: &str, limit: usize) -> Result<Vec<u8>> {
     let read = || {
         let source: Box<dyn Read> =
@@ -21,6 +21,9 @@ pub(super) fn read(path: &Path, what: &str, limit: usize) -> Result<Vec<u8>> {
         return Err(Error::usage(format!("the {what} {path} is larger than {limit}; shorten it")));
     }
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
+    if bytes.ends_with(b"\r") && !bytes.contains(&b'\n') {
+        return Ok(bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect());
+    }
     let lines = || bytes.split_inclusive(|&byte| byte == b'\n');
     // Only if the first line ends that way: elsewhere a CR may be meant, as in a heredoc.
     if !lines().next().is_some_and(|first| first.ends_with(b"\r\n")) {
