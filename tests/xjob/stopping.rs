@@ -201,7 +201,8 @@ fn xstop_names_a_process_that_it_may_not_end() {
     let world = World::new();
     let as_nobody = "setpriv --reuid 65534";
     let unable_to_kill = "setpriv --bounding-set -kill --inh-caps -kill";
-    if !needs("setpriv") || world.sh(&format!("{unable_to_kill} {as_nobody} true")).status != 0 {
+    let probe = format!("((EUID == 0)) && {unable_to_kill} {as_nobody} true");
+    if !needs("setpriv") || world.sh(&probe).status != 0 {
         return skip("only root can start another user's process");
     }
     let job = format!("{as_nobody} sh -c 'echo up; exec sleep 300'");

@@ -24,12 +24,19 @@ pub const PRIVATE_MOUNTS: &str = "unshare --map-root-user --mount";
 
 /// For the few changes that nothing announces.
 #[track_caller]
-pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+pub fn eventually(what: &str, has_happened: impl FnMut() -> bool) {
+    assert!(happens(has_happened), "gave up waiting until {what}");
+}
+
+fn happens(mut has_happened: impl FnMut() -> bool) -> bool {
     let start = Instant::now();
-    while !has_happened() {
-        assert!(start.elapsed() < HANG, "gave up waiting until {what}");
+    while start.elapsed() < HANG {
+        if has_happened() {
+            return true;
+        }
         std::thread::sleep(Duration::from_millis(2));
     }
+    false
 }
 
 /// Whether a program is installed. Use it as `if !needs("zsh") { return; }`.
@@ -56,7 +63,7 @@ fn needs_that(probe: &str) -> bool {
 pub fn skip(reason: &str) {
     // Not `eprintln!`, whose output is hidden for a test that passes.
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    writeln!(std::io::stderr(), "skipped {test}: {reason}").unwrap();
+    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
 }
 
 /// What `seq` prints for this range.

@@ -1,6 +1,6 @@
 use super::call::Call;
 use super::terminal::Terminal;
-use super::{Ran, Value, eventually};
+use super::{Ran, Value, eventually, happens};
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs;
 use std::os::unix::process::CommandExt;
@@ -158,8 +158,15 @@ impl Drop for World {
     fn drop(&mut self) {
         let jobs = fs::read_dir(self.home.join("jobs")).into_iter().flatten().flatten();
         let ids = jobs.filter_map(|job| job.file_name().into_string().ok());
+        let ids: Vec<String> = ids.filter(|id| !id.starts_with('.')).collect();
         let mut stop = self.command("xstop");
-        stop.args(["--force", "--if-exists"]).args(ids.filter(|id| !id.starts_with('.')));
-        let _ = stop.current_dir(&self.root).output();
+        let _ = stop.args(["--force", "--if-exists"]).args(&ids).current_dir(&self.root).output();
+
+        // Supervisors write a little on their way out, which would leave the folder behind.
+        let locks = ids.iter().flat_map(|id| fs::File::open(self.job_folder(id).join("lock")));
+        for lock in locks {
+            happens(|| lock.try_lock_shared().is_ok());
+        }
+        happens(|| fs::remove_dir_all(&self.root).is_ok() || !self.root.exists());
     }
 }
