@@ -163,5 +163,6 @@ fn doctor_passes_a_sound_machine_and_fails_a_bad_job_directory() {
     let id = world.bg("sleep 300");
     world.lose(&id);
     world.sh("xjob doctor").ok().shows(format!("xstop {id}"));
+    world.sh("XJOB_HOME=$XJOB_CONFIG xjob doctor").exits(1).shows("FAILURE");
     world.sh("ln -s nowhere link; XJOB_HOME=link xjob doctor").exits(1).shows("FAILURE");
 }

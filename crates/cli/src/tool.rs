@@ -16,6 +16,11 @@ pub trait Tool: clap::Parser {
     /// The exit status for the tool's own failures.
     const TROUBLE: u8 = exit_status::OWN_FAILURE;
 
+    /// The commonest call has no options, and need not wait for a parser to be built.
+    fn with_only_operands(_operands: &[OsString]) -> Option<Self> {
+        None
+    }
+
     fn shared(&self) -> &Shared;
     fn run(self, console: &mut Console) -> Result<u8>;
 }
@@ -23,7 +28,10 @@ pub trait Tool: clap::Parser {
 /// `arguments` are those after the program's name.
 pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = std::iter::once(T::NAME.into()).chain(arguments).collect();
-    let parsed = T::try_parse_from(&arguments);
+    let is_operand = |first: &OsString| !first.as_encoded_bytes().starts_with(b"-");
+    let operands = arguments.get(1).is_some_and(is_operand).then(|| &arguments[1..]);
+    let plain = operands.and_then(T::with_only_operands);
+    let parsed = plain.map_or_else(|| T::try_parse_from(&arguments), Ok);
     let is_json = match &parsed {
         Ok(tool) => tool.shared().json,
         Err(_) => asks_for_json(&T::command(), &arguments[1..]),

@@ -5,6 +5,7 @@ use crate::options::{PreviewFlags, Shared, StartOptions, load_settings};
 use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 use xjob_common::Result;
@@ -25,7 +26,7 @@ cannot run, not found.
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Start a command in the background, and print its id
-#[derive(Parser)]
+#[derive(Parser, Default)]
 #[command(name = "xbg", version, args_override_self = true)]
 #[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
 pub(crate) struct Xbg {
@@ -49,6 +50,10 @@ pub fn main() -> ExitCode {
 
 impl Tool for Xbg {
     const NAME: &'static str = "xbg";
+
+    fn with_only_operands(operands: &[OsString]) -> Option<Self> {
+        Some(Self { start: StartOptions::of_operands(operands), ..Self::default() })
+    }
 
     fn shared(&self) -> &Shared {
         &self.shared

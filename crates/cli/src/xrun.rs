@@ -6,6 +6,7 @@ use crate::printer::{Printer, Style};
 use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 use xjob_common::Result;
@@ -29,7 +30,7 @@ failed;\n126, 127 cannot run, not found; 143 stopped; 1 --fail-on matched or --w
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Run a command, wait a while, and show what matters of its output
-#[derive(Parser)]
+#[derive(Parser, Default)]
 #[command(name = "xrun", version, args_override_self = true)]
 #[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
 pub(crate) struct Xrun {
@@ -53,6 +54,10 @@ pub fn main() -> ExitCode {
 
 impl Tool for Xrun {
     const NAME: &'static str = "xrun";
+
+    fn with_only_operands(operands: &[OsString]) -> Option<Self> {
+        Some(Self { start: StartOptions::of_operands(operands), ..Self::default() })
+    }
 
     fn shared(&self) -> &Shared {
         &self.shared

@@ -19,6 +19,21 @@ pub fn new_id(home: &Home) -> io::Result<JobId> {
     Ok(JobId::with_serial(tally.stream_position()?))
 }
 
+/// Leaves a folder of empty files for the next job. Making them is the slowest part of a start,
+/// and a supervisor that has finished keeps nobody waiting.
+pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
+    if home.spare_job().exists() {
+        return Ok(());
+    }
+    let dir = home.hidden_spare(finished);
+    // Not `create_folder`, which would bring back a job directory that has been removed.
+    store::create_one_folder(dir.path())?;
+    let files = [dir.lock(), dir.spec(), dir.log(), dir.state_reserve()];
+    (files.iter().try_for_each(|file| store::open(file).map(drop)))
+        .and_then(|()| store::rename(dir.path(), &home.spare_job()))
+        .or_else(|_| std::fs::remove_dir_all(dir.path()))
+}
+
 /// A visible job whose command has not started, and the files that its supervisor will hold.
 pub struct NewJob {
     pub dir: JobDir,
@@ -38,15 +53,17 @@ impl NewJob {
     }
 
     fn build(home: &Home, hidden: &JobDir, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
-        store::create_folder(hidden.path())?;
+        store::rename(&home.spare_job(), hidden.path())
+            .or_else(|_| store::create_folder(hidden.path()))?;
         let lock = store::open(&hidden.lock())?;
         store::lock(&lock, Lock::Exclusive)?;
-        store::create(&hidden.spec(), &store::json_line(&spec)?)?;
+        store::write_at(&store::open(&hidden.spec())?, 0, &store::json_line(&spec)?)?;
         if let Some(script) = script {
             store::create(&hidden.script(), script)?;
         }
         let log = store::open(&hidden.log())?;
-        let state_reserve = store::create(&hidden.state_reserve(), &STATE_RESERVE)?;
+        let state_reserve = store::open(&hidden.state_reserve())?;
+        store::write_at(&state_reserve, 0, &STATE_RESERVE)?;
         let listener = xjob_sys::socket::listen(&hidden.socket())?;
 
         // Indexed first: readers skip an entry without a job, but would never find a job without one.

@@ -105,6 +105,15 @@ impl Home {
         JobDir { id, path: self.jobs().join(format!(".{id}")) }
     }
 
+    pub(crate) fn spare_job(&self) -> PathBuf {
+        self.jobs().join(".spare")
+    }
+
+    /// Where a job's supervisor builds a spare folder.
+    pub(crate) fn hidden_spare(&self, id: JobId) -> JobDir {
+        JobDir { id, path: self.jobs().join(format!(".spare.{id}")) }
+    }
+
     /// Every job kept, oldest first. This is the one scan; the indexes answer the usual questions.
     pub fn all_jobs(&self) -> Vec<JobId> {
         let entries = std::fs::read_dir(self.jobs()).into_iter().flatten().flatten();

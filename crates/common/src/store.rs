@@ -22,6 +22,10 @@ pub fn create_folder(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
 }
 
+pub fn create_one_folder(path: &Path) -> io::Result<()> {
+    DirBuilder::new().mode(0o700).create(path)
+}
+
 /// Opens a file for reading and writing, making it if need be.
 pub fn open(path: &Path) -> io::Result<File> {
     private().write(true).create(true).open(path)

@@ -13,7 +13,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
-use xjob_common::draft::NewJob;
+use xjob_common::draft::{self, NewJob};
 use xjob_common::log::LogWriter;
 use xjob_common::state::{End, State, Status, Stopper};
 use xjob_common::units::Delay;
@@ -161,6 +161,7 @@ pub fn supervise(
     // The lock goes before the connections, so that a client who sees them close finds it free.
     drop(lock);
     drop(clients);
+    let _ = draft::leave_spare(home, record.job.id());
     record.sync();
     retention::collect_if_due(home, plan.retention, record.job.id())
 }

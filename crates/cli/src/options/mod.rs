@@ -14,7 +14,7 @@ use xjob_ops::show::PreviewOptions;
 use xjob_ops::wait::Conditions;
 use xjob_text::Excerpt;
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Shared {
     /// Print one JSON object a line, and nothing on stderr
     #[arg(long, global = true, display_order = 900)]
@@ -42,7 +42,7 @@ pub fn load_settings(
     Ok(settings)
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct WakeOptions {
     /// Return when the output matches; the job runs on (repeatable)
     #[arg(long, value_name = "RE", allow_hyphen_values = true)]
@@ -58,7 +58,7 @@ impl WakeOptions {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct PreviewFlags {
     /// Show at most this much: small, medium, large (5, 10, 20 KiB) or a size
     #[arg(long, value_name = "SIZE", value_parser = Size::of_preview)]

@@ -17,7 +17,7 @@ enum StdinMode {
     Open,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct StartOptions {
     /// One operand is shell text; several are a program and its arguments
     #[arg(value_name = "COMMAND", trailing_var_arg = true)]
@@ -85,6 +85,10 @@ pub struct StartOptions {
 }
 
 impl StartOptions {
+    pub fn of_operands(operands: &[OsString]) -> Self {
+        Self { operands: operands.to_vec(), ..Self::default() }
+    }
+
     pub fn into_request(self) -> Result<StartRequest> {
         let command = match (self.text, self.script, self.operands) {
             (Some(text), _, parameters) => CommandText::Shell { text, parameters },

@@ -182,7 +182,7 @@ impl Tool for Xjob {
             }
             Verb::Rm { jobs } => return upkeep::remove(&caller()?, &jobs, console),
             Verb::Config { profile } => upkeep::config(&caller()?, profile.as_deref(), console)?,
-            Verb::Doctor => return upkeep::doctor(&caller()?, console),
+            Verb::Doctor => return upkeep::doctor(caller(), console),
             Verb::Schema => {
                 let schema = schemars::generate::SchemaSettings::default().for_serialize();
                 let schema = schema.into_generator().into_root_schema_for::<Report>().to_value();

@@ -10,8 +10,8 @@ use xjob_common::retention::Retention;
 use xjob_common::settings::{AGENT, user_file};
 use xjob_common::state::exit_status;
 use xjob_common::units::{Delay, Size};
-use xjob_common::{JobRef, Result};
-use xjob_ops::doctor::{Health, examine};
+use xjob_common::{Error, ErrorKind, JobRef, Result};
+use xjob_ops::doctor::{Finding, Health, examine};
 use xjob_ops::{Caller, manage};
 
 const UNHEALTHY: u8 = 1;
@@ -70,8 +70,14 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
     Ok(())
 }
 
-pub fn doctor(caller: &Caller, console: &mut Console) -> Result<u8> {
-    let findings = examine(caller, &ALIASES.map(|alias| alias.tool));
+pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<u8> {
+    let findings = match caller {
+        Ok(caller) => examine(&caller, &ALIASES.map(|alias| alias.tool)),
+        Err(Error { kind: ErrorKind::JobDirectory, message }) => {
+            vec![Finding { check: "job directory", status: Health::Failure, detail: message }]
+        }
+        Err(error) => return Err(error),
+    };
     let mut rows = Vec::new();
     for finding in &findings {
         let health = match finding.status {
