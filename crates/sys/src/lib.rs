@@ -4,6 +4,7 @@
 pub mod descriptors;
 pub mod files;
 pub mod poll;
+pub mod ports;
 pub mod process;
 pub mod signals;
 pub mod socket;

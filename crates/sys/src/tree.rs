@@ -53,27 +53,52 @@ pub enum Nested {
 
 /// The live processes below `root`, parents first.
 pub fn descendants(root: Pid, nested: Nested) -> Vec<Process> {
-    below(&platform::processes(), &[root], nested)
+    Table::read().below(root, nested)
 }
 
-fn below(table: &[Process], roots: &[Pid], nested: Nested) -> Vec<Process> {
-    let mut children: HashMap<Pid, Vec<&Process>> = HashMap::new();
-    for process in table {
-        children.entry(process.parent.unwrap_or(process.pid)).or_default().push(process);
-    }
-    let mut found = Vec::new();
-    let mut parents = roots.to_vec();
-    while let Some(parent) = parents.pop() {
-        for child in children.remove(&parent).unwrap_or_default() {
-            if nested == Nested::Enter || !child.is_supervisor {
-                parents.push(child.pid);
-            }
-            if !child.is_zombie {
-                found.push(child.clone());
+/// Every process, at one moment.
+pub struct Table {
+    processes: Vec<Process>,
+    /// For each parent, the places of its children in `processes`.
+    children: HashMap<Pid, Vec<usize>>,
+}
+
+impl Table {
+    pub fn read() -> Self {
+        let processes = platform::processes();
+        let mut children: HashMap<Pid, Vec<usize>> = HashMap::new();
+        for (place, process) in processes.iter().enumerate() {
+            if let Some(parent) = process.parent {
+                children.entry(parent).or_default().push(place);
             }
         }
+        Self { processes, children }
     }
-    found
+
+    pub fn all(&self) -> &[Process] {
+        &self.processes
+    }
+
+    /// The live processes below `root`, parents first.
+    pub fn below(&self, root: Pid, nested: Nested) -> Vec<Process> {
+        let mut found = Vec::new();
+        let mut parents = vec![root];
+        // A pid reused while the table was being read could make a cycle.
+        let mut visited = HashSet::from([root]);
+        while let Some(parent) = parents.pop() {
+            let places = self.children.get(&parent).into_iter().flatten();
+            let children = places.filter_map(|&place| self.processes.get(place));
+            for child in children.filter(|child| visited.insert(child.pid)) {
+                if nested == Nested::Enter || !child.is_supervisor {
+                    parents.push(child.pid);
+                }
+                if !child.is_zombie {
+                    found.push(child.clone());
+                }
+            }
+        }
+        found
+    }
 }
 
 /// What identifies a job's processes after its supervisor has gone.
@@ -108,9 +133,9 @@ pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<P
     if lineage.is_some_and(|lineage| lineage.boot != platform::boot_id()) {
         return Vec::new();
     }
-    let table = platform::processes();
+    let table = Table::read();
     let not_before = lineage.and_then(|lineage| lineage.birth);
-    let candidates = || table.iter().filter(|p| !p.is_zombie && Some(p.birth) >= not_before);
+    let candidates = || table.all().iter().filter(|p| !p.is_zombie && Some(p.birth) >= not_before);
     let mut found: Vec<Process> = candidates()
         .filter(|process| {
             lineage.is_some_and(|lineage| lineage.proves(process))
@@ -123,7 +148,7 @@ pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<P
         found.extend(candidates().filter(|process| process.session == session).cloned());
     }
     let roots: Vec<Pid> = found.iter().filter(|p| !p.is_supervisor).map(|p| p.pid).collect();
-    found.extend(below(&table, &roots, Nested::SupervisorsOnly));
+    found.extend(roots.into_iter().flat_map(|root| table.below(root, Nested::SupervisorsOnly)));
     let mut listed = HashSet::from([Pid::current()]);
     found.retain(|process| listed.insert(process.pid));
     found

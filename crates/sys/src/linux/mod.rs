@@ -1,7 +1,10 @@
 //! The Linux side of every platform-specific call.
 
+mod open_files;
+mod ports;
 mod table;
 
+pub use ports::listeners;
 pub use table::{boot_id, command_line, has_variable, holds_pipe, process, processes};
 
 use crate::Pid;
