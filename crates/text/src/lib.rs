@@ -15,6 +15,8 @@ mod reader;
 mod redraw;
 mod search;
 mod splitter;
+mod url_scanner;
+mod urls;
 mod window;
 
 pub use archive::{Archive, Gap, LineNumber, Offset, Piece, Span};
@@ -29,3 +31,5 @@ pub use preview::{Excerpt, Preview, PreviewRequest, preview};
 pub use raw::{Raw, read_raw};
 pub use reader::{Clean, CleanReader};
 pub use search::{Found, LineText, Pattern, Query, Search};
+pub use url_scanner::UrlScanner;
+pub use urls::LocalUrl;

@@ -7,3 +7,4 @@ mod positions;
 mod preview;
 mod search;
 mod support;
+mod urls;
