@@ -171,3 +171,19 @@ impl From<MarkerMatch> for Met {
         Self { condition, line: found.line, offset: found.end }
     }
 }
+
+/// What a running job is doing, as far as the kernel shows.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
+pub enum Activity {
+    #[default]
+    Active,
+    /// No output for a while.
+    Quiet,
+    /// Blocked reading its terminal or stdin.
+    Input,
+    /// No progress for a long while, and no sign that any will come.
+    Stuck,
+}

@@ -1,6 +1,7 @@
 //! Processes, signals, descriptors and sockets, by platform. All unsafe code lives here.
 #![allow(unsafe_code)]
 
+pub mod bell;
 pub mod descriptors;
 pub mod files;
 pub mod poll;

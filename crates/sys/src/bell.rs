@@ -1,0 +1,32 @@
+//! Waking any number of unknown listeners, for the cost of one failed `open` when there is none.
+//!
+//! The bell is a FIFO. To ring is to open and close it, which every reader sees as a hang-up.
+
+use rustix::fs::{Mode, OFlags, open};
+use std::io;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::path::Path;
+
+/// Readable from the first ring after it was made. Make another to hear the next.
+pub struct Bell(OwnedFd);
+
+impl Bell {
+    pub fn listen(path: &Path) -> io::Result<Self> {
+        match rustix::fs::mkfifoat(rustix::fs::CWD, path, Mode::RUSR | Mode::WUSR) {
+            Ok(()) | Err(rustix::io::Errno::EXIST) => {}
+            Err(error) => return Err(error.into()),
+        }
+        Ok(Self(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?))
+    }
+
+    /// Returns whether anyone was listening.
+    pub fn ring(path: &Path) -> bool {
+        open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty()).is_ok()
+    }
+}
+
+impl AsFd for Bell {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
