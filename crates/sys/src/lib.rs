@@ -1,8 +1,10 @@
 //! Processes, signals, descriptors and sockets, by platform. All unsafe code lives here.
 #![allow(unsafe_code)]
 
+pub mod activity;
 pub mod bell;
 pub mod descriptors;
+pub mod family;
 pub mod files;
 pub mod poll;
 pub mod ports;

@@ -65,7 +65,10 @@ pub struct Table {
 
 impl Table {
     pub fn read() -> Self {
-        let processes = platform::processes();
+        Self::of(platform::processes())
+    }
+
+    pub(crate) fn of(processes: Vec<Process>) -> Self {
         let mut children: HashMap<Pid, Vec<usize>> = HashMap::new();
         for (place, process) in processes.iter().enumerate() {
             if let Some(parent) = process.parent {

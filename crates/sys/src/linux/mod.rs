@@ -1,11 +1,19 @@
 //! The Linux side of every platform-specific call.
 
+mod activity;
+mod calls;
+mod locks;
 mod open_files;
 mod ports;
 mod table;
+mod waits;
 
+pub use activity::{cpu_time, doings, program_name};
+pub use open_files::FileName;
 pub use ports::listeners;
-pub use table::{boot_id, command_line, has_variable, holds_pipe, process, processes};
+pub use table::{
+    boot_id, command_line, has_variable, holds_pipe, newest_pid, pid_limit, process, processes,
+};
 
 use crate::Pid;
 use rustix::fs::FallocateFlags;

@@ -5,6 +5,8 @@ use crate::tree::{Birth, Process};
 use procfs::FromRead;
 use procfs::process::{FDTarget, Process as Entry, Stat};
 use std::ffi::OsStr;
+use std::fs::File;
+use std::io::Read;
 
 pub fn processes() -> Vec<Process> {
     let Ok(entries) = std::fs::read_dir("/proc") else { return Vec::new() };
@@ -44,4 +46,20 @@ pub fn holds_pipe(pid: Pid, inode: u64) -> bool {
 
 pub fn boot_id() -> Option<String> {
     procfs::sys::kernel::random::boot_id().ok().map(|id| id.trim().to_owned())
+}
+
+/// The pid that was given out last. They are given in rising order, up to [`pid_limit`].
+pub fn newest_pid() -> Option<Pid> {
+    read_text("/proc/loadavg")?.split_ascii_whitespace().nth(4)?.parse().ok()
+}
+
+pub fn pid_limit() -> Option<u32> {
+    read_text("/proc/sys/kernel/pid_max")?.trim().parse().ok()
+}
+
+/// Reads a short file in one call, where `fs::read` would make four.
+pub fn read_text(path: &str) -> Option<String> {
+    let mut bytes = [0; 4096];
+    let len = File::open(path).ok()?.read(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes[..len]).into_owned())
 }

@@ -1,0 +1,104 @@
+//! What a process is doing, as the kernel sees it.
+
+use crate::Pid;
+use crate::platform::{self, FileName};
+use rustix::fs::{FileType, fstat};
+use rustix::termios::{LocalModes, isatty, tcgetattr};
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+
+/// A job's stdin, by which to know the processes that wait for it.
+#[derive(Debug)]
+pub struct Input {
+    pub(crate) name: FileName,
+    /// Its device number, if it is a terminal.
+    pub(crate) terminal: Option<u64>,
+    master: Option<OwnedFd>,
+}
+
+impl Input {
+    /// From either end of a pipe, or the job's own end of a socket or terminal. Nothing else
+    /// keeps a reader waiting. The descriptor is not held.
+    pub fn of(descriptor: impl AsFd) -> Option<Self> {
+        let status = fstat(&descriptor).ok()?;
+        let terminal = match FileType::from_raw_mode(status.st_mode) {
+            FileType::Fifo | FileType::Socket => None,
+            FileType::CharacterDevice if isatty(&descriptor) => Some(status.st_rdev),
+            _ => return None,
+        };
+        Some(Self { name: FileName::of_own(descriptor.as_fd())?, terminal, master: None })
+    }
+
+    #[must_use]
+    pub fn with_terminal(self, master: OwnedFd) -> Self {
+        Self { master: Some(master), ..self }
+    }
+
+    /// Whether the terminal reads whole lines without showing them, as for a password.
+    pub fn is_hiding_a_line(&self) -> bool {
+        let settings = self.master.as_ref().and_then(|master| tcgetattr(master).ok());
+        settings.is_some_and(|settings| {
+            settings.local_modes & (LocalModes::ICANON | LocalModes::ECHO) == LocalModes::ICANON
+        })
+    }
+}
+
+/// What one thread is doing. Those that explain a silence best come first.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doing {
+    Running,
+    ReadingInput,
+    Stopped,
+    Locking {
+        path: String,
+        holder: Option<Pid>,
+    },
+    OpeningFifo {
+        path: String,
+        to_write: bool,
+    },
+    Opening {
+        path: String,
+    },
+    Connecting,
+    Sleeping,
+    Writing(Target),
+    Reading(Target),
+    Accepting,
+    /// Any wait that ends by itself.
+    WaitingWithTimeout,
+    /// In a call that is not understood here, and so may end by itself.
+    InOtherCall,
+    /// It may not be inspected.
+    Hidden,
+    WaitingForEvents,
+    WaitingForChild,
+    WaitingForSignal,
+    WaitingForThread,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Target {
+    File(String),
+    Socket,
+    Pipe,
+    /// A queue of notices from the kernel.
+    Events,
+}
+
+/// What a process's threads are doing, in order and without repeats. Never empty.
+pub fn doings(pid: Pid, input: Option<&Input>) -> Vec<Doing> {
+    let mut doings = platform::doings(pid, input);
+    doings.sort();
+    doings.dedup();
+    if doings.is_empty() { vec![Doing::Hidden] } else { doings }
+}
+
+/// The processor time of all its threads, exact enough to show whether any has run at all.
+pub fn cpu_time(pid: Pid) -> Option<Duration> {
+    platform::cpu_time(pid)
+}
+
+pub fn program_name(pid: Pid) -> String {
+    platform::program_name(pid)
+}
