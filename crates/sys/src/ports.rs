@@ -10,7 +10,8 @@ pub struct Listener {
     pub pid: Pid,
 }
 
-/// A socket that several of the processes share is listed for each of them.
+/// A socket that several of the processes share is listed for each of them, and one that takes
+/// both IPv4 and IPv6 is listed with an address of each.
 pub fn listeners(processes: &[Process]) -> Vec<Listener> {
     platform::listeners(processes)
 }

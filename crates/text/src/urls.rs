@@ -98,12 +98,7 @@ impl LocalUrl {
 }
 
 fn accepts(bound: IpAddr, host: IpAddr) -> bool {
-    match bound {
-        // The IPv6 wildcard takes both families, unless its server has asked otherwise.
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => true,
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => host.is_ipv4(),
-        _ => bound == host,
-    }
+    bound == host || bound.is_unspecified() && bound.is_ipv4() == host.is_ipv4()
 }
 
 /// From the hosts file, because the system's resolver may block on the network.

@@ -5,6 +5,7 @@ mod calls;
 mod locks;
 mod open_files;
 mod ports;
+mod socket_query;
 mod table;
 mod waits;
 
