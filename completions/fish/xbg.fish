@@ -13,6 +13,11 @@ complete -c xbg -l tie -d 'Stop the job when this process ends' -r
 complete -c xbg -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xbg -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xbg -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xbg -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
+complete -c xbg -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
+complete -c xbg -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
+complete -c xbg -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
+complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xbg -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xbg -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
@@ -24,6 +29,9 @@ complete -c xbg -l reuse -d 'Take the running job of that name, if it is the sam
 complete -c xbg -l replace -d 'Stop the running job of that name first'
 complete -c xbg -l split -d 'Record stdout and stderr apart'
 complete -c xbg -l pin -d 'Never remove the job for age or size'
+complete -c xbg -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xbg -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
+complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xbg -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xbg -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xbg -s h -l help -d 'Print help'

@@ -29,7 +29,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -l json -d 'Print one JSON objec
 complete -c xjob -n "__fish_xjob_needs_command" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
-complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job, or mark it as a server'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "gc" -d 'Remove old finished jobs now'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "rm" -d 'Remove finished jobs and their logs'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "config" -d 'Show each setting and its source'
@@ -50,6 +50,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand set" -s n -l name -d 'Give it 
 complete -c xjob -n "__fish_xjob_using_subcommand set" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand set" -l pin -d 'Never remove it for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand set" -l unpin -d 'Undo --pin'
+complete -c xjob -n "__fish_xjob_using_subcommand set" -l expect-quiet -d 'It is a server or a watcher: never report its silence'
 complete -c xjob -n "__fish_xjob_using_subcommand set" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand set" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand gc" -l keep-for -d 'Remove those that ended longer ago [default: the keep_for setting]' -r
@@ -100,6 +101,11 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job w
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
@@ -108,6 +114,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the run
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
@@ -126,6 +135,11 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job wh
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
@@ -137,12 +151,17 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the runn
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l max-wait -d 'Return 75 after this long; the job runs on [default: 60s with --wake]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s t -l timeout -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
@@ -151,6 +170,12 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l owner -d 'Whose jobs
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s w -l wait -d 'Block until the jobs have ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l any -d 'Block until the first of them has'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s f -l follow -d 'Stream the output until they have ended'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l watch -d 'Block until there is news: an end, or an unread event'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l events -d 'Print the owner\'s unread events; with --watch or --follow, wait for more'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l green -d 'Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l ack -d 'Close the failures of these jobs, or all'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l url -d 'Print only the first local URL that the job printed; 1 if none'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-url -d 'Return when a local URL that it printed accepts connections'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l from-start -d 'Match and follow output that has been read, too'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l peek -d 'Leave the output unread'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l json -d 'Print one JSON object a line, and nothing on stderr'

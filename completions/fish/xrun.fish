@@ -17,6 +17,11 @@ complete -c xrun -l tie -d 'Stop the job when this process ends' -r
 complete -c xrun -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xrun -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xrun -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xrun -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
+complete -c xrun -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
+complete -c xrun -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
+complete -c xrun -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
+complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xrun -l argv -d 'Use no shell, even for one operand'
 complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
@@ -25,6 +30,9 @@ complete -c xrun -l reuse -d 'Take the running job of that name, if it is the sa
 complete -c xrun -l replace -d 'Stop the running job of that name first'
 complete -c xrun -l split -d 'Record stdout and stderr apart'
 complete -c xrun -l pin -d 'Never remove the job for age or size'
+complete -c xrun -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
+complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xrun -s h -l help -d 'Print help'
 complete -c xrun -s V -l version -d 'Print version'

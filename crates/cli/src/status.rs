@@ -3,7 +3,7 @@
 use crate::console::Console;
 use std::io;
 use xjob_common::control::Survivor;
-use xjob_common::state::Stopper;
+use xjob_common::state::{Activity, Stopper};
 use xjob_common::units::{Size, rough_duration};
 use xjob_ops::Report;
 use xjob_ops::report::{JobState, Woke};
@@ -32,12 +32,32 @@ pub fn sentence(report: &Report) -> String {
         return format!("job {job} could not start: {error}");
     }
     match report.state {
-        JobState::Running if matches!(report.woke, Some(Woke::Marker | Woke::FailMarker)) => {
+        JobState::Running
+            if report.woke.is_some_and(|woke| woke.is_ready() || woke == Woke::FailMarker) =>
+        {
             format!("job {job} is still running; `xstop {id}` ends it")
         }
-        JobState::Running => format!(
-            "job {job} is still running after {time}; `xcheck {id} --wait` waits, `xstop {id}` ends it"
-        ),
+        JobState::Running => {
+            let doing = match report.activity {
+                Some(Activity::Quiet) => "is still running, but quiet,",
+                Some(Activity::Input) => "is waiting for input",
+                Some(Activity::Stuck) => "looks stuck",
+                Some(Activity::Active) | None => "is still running",
+            };
+            let probe = report.probe_status.map(|status| format!("its probe last exited {status}"));
+            let reasons: Vec<String> = report.reason.clone().into_iter().chain(probe).collect();
+            let why = if reasons.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", reasons.join("; "))
+            };
+            let next = if report.expect_quiet {
+                String::new()
+            } else {
+                format!("`xcheck {id} --wait` waits, ")
+            };
+            format!("job {job} {doing} after {time}{why}; {next}`xstop {id}` ends it")
+        }
         JobState::Lost => format!(
             "job {job} is lost: its supervisor was killed; `xstop {id}` ends what is left of it"
         ),
@@ -77,26 +97,47 @@ pub fn print(console: &mut Console, shown: &Shown) -> io::Result<()> {
     console.flush()
 }
 
-/// The notices that go with a report. Without `with_state`, only what the caller cannot see.
-pub fn tell(console: &mut Console, shown: &Shown, with_state: bool) {
+/// The condition that ended a wait.
+pub fn cause_of_waking(report: &Report) -> Option<String> {
+    let line = clip(report.matched.as_deref().unwrap_or_default(), LONGEST_MATCH);
+    let ports: Vec<String> = report.ports.iter().map(u16::to_string).collect();
+    match report.woke? {
+        Woke::Marker => Some(format!("matched: {line}")),
+        Woke::FailMarker => Some(format!("--fail-on matched: {line}")),
+        Woke::Url => Some(format!("ready at {line}")),
+        Woke::Port if ports.is_empty() => Some("it listened on its port".into()),
+        Woke::Port => Some(format!("listening on port {}", ports.join(", "))),
+        Woke::Probe => Some("the probe passed".into()),
+        _ => None,
+    }
+}
+
+/// What the caller may want to do next.
+pub fn advice(shown: &Shown) -> Vec<String> {
     let (report, id) = (&shown.report, shown.report.id);
-    if let Some(line) = &report.matched {
-        let flag = if report.woke == Some(Woke::FailMarker) { "--fail-on " } else { "" };
-        console.notice(format_args!("{flag}matched: {}", clip(line, LONGEST_MATCH)));
-    }
-    if shown.is_unmet {
-        console.notice(format_args!("{}, before its wake condition was met", sentence(report)));
-    } else if with_state {
-        console.notice(sentence(report));
-    }
-    if let Some(lines) = &shown.first_omitted {
-        let (total, first, last) = (Size(report.total_bytes), lines.start(), lines.end());
-        console.notice(format_args!(
+    let mut lines = Vec::new();
+    if let Some(omitted) = &shown.first_omitted {
+        let (total, first, last) = (Size(report.total_bytes), omitted.start(), omitted.end());
+        lines.push(format!(
             "job {id} wrote {total}; for the rest: `xlog {id} --lines {first}:{last}`, or `xlog {id} --grep RE`"
         ));
     }
     if !report.survivors.is_empty() {
         let left = processes(&report.survivors);
-        console.notice(format_args!("job {id} left {left} running; `xstop {id}` ends that"));
+        lines.push(format!("job {id} left {left} running; `xstop {id}` ends that"));
     }
+    lines.extend(report.hints.iter().map(|hint| format!("hint: {}", hint.message)));
+    lines
+}
+
+/// The notices that go with a report. Without `with_state`, only what the caller cannot see.
+pub fn tell(console: &mut Console, shown: &Shown, with_state: bool) {
+    let report = &shown.report;
+    cause_of_waking(report).into_iter().for_each(|cause| console.notice(cause));
+    if shown.is_unmet {
+        console.notice(format_args!("{}, before its wake condition was met", sentence(report)));
+    } else if with_state {
+        console.notice(sentence(report));
+    }
+    advice(shown).into_iter().for_each(|advice| console.notice(advice));
 }

@@ -15,10 +15,11 @@ use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::run::Background;
 use xjob_sys::descriptors::write_fully;
 
-const EXAMPLES: &str = "  id=$(xbg cargo build --release)            # then: xcheck $id --wait
-  xbg -n web --wake 'Listening' npm run dev  # return once it is ready
-  xbg -n web --replace npm run dev           # restart it
-  xbg --tie $$ -t 1h ./worker                # it ends with this shell, or in an hour";
+const EXAMPLES: &str =
+    "  id=$(xbg cargo build --release)                   # then: xcheck $id --wait
+  xbg -n web --expect-quiet --wake-url npm run dev  # return once its URL opens
+  xbg -n web --replace --wake Listening ./serve     # restart it
+  xbg --tie $$ --wake-cmd pg_isready postgres       # it ends with this shell";
 
 const STATUSES: &str = "Exit status: 0 started, or --wake matched; 75 no match by --max-wait; 1 \
 --fail-on matched,\nor it exited 0 first; its own if it failed first; 125 xbg failed; 126, 127 \
@@ -60,7 +61,7 @@ impl Tool for Xbg {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.caller()?.or_in(self.start.cwd.as_deref());
+        let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
         let settings = load_settings(&caller, None, AGENT, console)?;
         let request = self.start.into_request()?;
         let job = Background::start(&caller, &settings, &request, !self.no_wait)?;

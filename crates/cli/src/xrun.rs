@@ -64,7 +64,7 @@ impl Tool for Xrun {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.caller()?.or_in(self.start.cwd.as_deref());
+        let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
         let usual = if self.start.text.is_some() { STREAM } else { usual_profile() };
         let settings = load_settings(&caller, self.profile.as_deref(), usual, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
@@ -83,6 +83,9 @@ impl Tool for Xrun {
                 printer.take(source, item)
             })?;
         let reported = report(console, &ran, streams);
+        if settings.profile() == AGENT && xjob_ops::events::are_waiting(&caller) {
+            console.notice("background jobs have unread events; `xcheck --events` shows them");
+        }
         match ran.interrupted_by {
             Some(signal) => signal.die(),
             None => reported,

@@ -62,7 +62,7 @@ impl Tool for Xstop {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.caller()?;
+        let caller = self.shared.brief_caller()?;
         let mut ids = if self.all { stop::all_of_owner(&caller)? } else { Vec::new() };
         // One mistyped name must not leave the other jobs running.
         let mut errors = Vec::new();

@@ -5,7 +5,7 @@
 //! means only "look again", so dropping some for a slow client loses nothing.
 
 use crate::JobDir;
-use crate::state::Stopper;
+use crate::state::{Met, Stopper};
 use crate::units::Delay;
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read, Write};
@@ -29,6 +29,12 @@ pub enum Request {
     /// Make every foreground caller leave.
     Release,
     Inspect,
+    /// `changes.json` has been written.
+    Reload,
+    /// Try these until one passes or the client leaves. Replied to at once, and again when one does.
+    Await {
+        checks: Checks,
+    },
     Signal {
         signal: Signal,
     },
@@ -44,8 +50,43 @@ pub enum Request {
 pub enum Reply {
     Done,
     Inspection(Inspection),
+    Met(Met),
     Stopped { remaining: Vec<Survivor> },
     Refused { reason: String },
+}
+
+/// Conditions that no output announces, so that the supervisor must try them again and again.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Checks {
+    pub port: Option<WantedPort>,
+    pub url: bool,
+    /// A program and its arguments.
+    pub probe: Option<Vec<String>>,
+}
+
+impl Checks {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WantedPort {
+    Any,
+    Number(u16),
+}
+
+impl std::str::FromStr for WantedPort {
+    type Err = &'static str;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().parse() {
+            Ok(number @ 1..) => Ok(Self::Number(number)),
+            _ if text.eq_ignore_ascii_case("any") => Ok(Self::Any),
+            _ => Err("expected a port from 1 to 65535, or any"),
+        }
+    }
 }
 
 /// What only a live supervisor knows.

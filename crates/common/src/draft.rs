@@ -5,18 +5,15 @@ use crate::spec::Spec;
 use crate::store::{self, Lock};
 use crate::{Home, JobDir, JobId};
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::os::unix::net::UnixListener;
 
 /// One disk block, which holds any final state.
 const STATE_RESERVE: [u8; 4096] = [b' '; 4096];
 
-/// Takes the next serial number. The kernel orders appends, so no lock is needed.
 pub fn new_id(home: &Home) -> io::Result<JobId> {
     home.prepare()?;
-    let mut tally = store::open_to_append(&home.path().join("serial"))?;
-    store::append(&tally, b".")?;
-    Ok(JobId::with_serial(tally.stream_position()?))
+    store::count_one(&home.path().join("serial")).map(JobId::with_serial)
 }
 
 /// Leaves a folder of empty files for the next job. Making them is the slowest part of a start,

@@ -80,7 +80,7 @@ impl Home {
     }
 
     pub fn free_space(&self) -> io::Result<Size> {
-        fs2::available_space(&self.0).map(Size)
+        Size::free_at(&self.0)
     }
 
     fn format_file(&self) -> PathBuf {
@@ -208,6 +208,16 @@ impl JobDir {
     /// Shell text too long to be an argument.
     pub fn script(&self) -> PathBuf {
         self.path.join("script")
+    }
+
+    /// What bash runs first, to learn how each stage of the last pipeline ended, and its answer.
+    pub fn stages(&self) -> PathBuf {
+        self.path.join("stages")
+    }
+
+    /// What the `--notify` command printed.
+    pub fn notify_log(&self) -> PathBuf {
+        self.path.join("notify.log")
     }
 
     pub fn lock(&self) -> PathBuf {

@@ -3,10 +3,11 @@
 //! An index only says where to look. A job's own record is the truth, and an entry whose job is
 //! missing or whose line is torn is skipped.
 
-use crate::JobId;
 use crate::ids::Key;
+use crate::inbox::Notice;
 use crate::store::{self, Lock};
 use crate::time::Timestamp;
+use crate::{Job, JobId};
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 use std::fs::File;
@@ -20,8 +21,9 @@ pub enum Entry {
     /// Its work failed or succeeded, which opens or closes a failure.
     Failed(Verdict),
     Passed(Verdict),
-    /// Its failure was acknowledged.
-    Acked(JobId),
+    /// Its failure was acknowledged, and so were earlier ones of the same work.
+    Acked(Verdict),
+    Event(Notice),
     /// It has ended, has no process left, and has all its other entries.
     Done(JobId),
 }
@@ -33,17 +35,29 @@ pub struct Verdict {
     pub at: Timestamp,
 }
 
+impl Verdict {
+    pub fn on(job: &Job, at: Timestamp) -> Self {
+        Self { id: job.id(), work: job.spec.work_key(), at }
+    }
+}
+
 impl Entry {
+    pub fn notice(&self) -> Option<Notice> {
+        if let Self::Event(notice) = *self { Some(notice) } else { None }
+    }
+
     pub fn id(&self) -> JobId {
         match *self {
-            Self::Start(id) | Self::Acked(id) | Self::Done(id) => id,
-            Self::Failed(verdict) | Self::Passed(verdict) => verdict.id,
+            Self::Start(id) | Self::Done(id) => id,
+            Self::Event(notice) => notice.id,
+            Self::Failed(verdict) | Self::Passed(verdict) | Self::Acked(verdict) => verdict.id,
         }
     }
 
     fn parse(line: &str) -> Option<Self> {
-        let mut words = line.strip_suffix(';')?.split(' ');
-        let (kind, id) = (words.next()?, words.next()?.parse().ok()?);
+        let (kind, rest) = line.strip_suffix(';')?.split_once(' ')?;
+        let mut words = rest.split(' ');
+        let id = words.next()?.parse().ok()?;
         let mut verdict = || {
             let (work, micros) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
             Some(Verdict { id, work, at: Timestamp::from_micros(micros) })
@@ -52,7 +66,8 @@ impl Entry {
             "start" => Some(Self::Start(id)),
             "failed" => verdict().map(Self::Failed),
             "passed" => verdict().map(Self::Passed),
-            "acked" => Some(Self::Acked(id)),
+            "acked" => verdict().map(Self::Acked),
+            "event" => rest.parse().ok().map(Self::Event),
             "done" => Some(Self::Done(id)),
             _ => None,
         }
@@ -65,7 +80,8 @@ impl fmt::Display for Entry {
             Self::Start(id) => write!(f, "start {id};"),
             Self::Failed(v) => write!(f, "failed {} {} {};", v.id, v.work, v.at.micros()),
             Self::Passed(v) => write!(f, "passed {} {} {};", v.id, v.work, v.at.micros()),
-            Self::Acked(id) => write!(f, "acked {id};"),
+            Self::Acked(v) => write!(f, "acked {} {} {};", v.id, v.work, v.at.micros()),
+            Self::Event(notice) => write!(f, "event {notice};"),
             Self::Done(id) => write!(f, "done {id};"),
         }
     }

@@ -1,5 +1,6 @@
 //! Removing finished jobs, and the index entries that they leave.
 
+use crate::inbox::Inbox;
 use crate::index::{Entries, Entry, Index};
 use crate::store::{self, Lock};
 use crate::time::Timestamp;
@@ -128,11 +129,13 @@ fn remove_abandoned_drafts(home: &Home) {
 }
 
 fn compact_indexes(home: &Home) {
+    let is_index = |file: &Path| file.extension().is_some_and(|end| end == "index");
     for folder in children(&home.projects()).chain(children(&home.owners())) {
-        for file in
-            children(&folder).filter(|file| file.extension().is_some_and(|end| end == "index"))
-        {
+        for file in children(&folder).filter(|file| is_index(file)) {
             let _ = Index::at(file).compact(|entries| still_needed(home, entries));
+        }
+        if !children(&folder).any(|file| is_index(&file)) {
+            Inbox::clear_away(&folder);
         }
         // Fails, as it should, unless the folder is empty.
         let _ = fs::remove_dir(folder);
@@ -151,8 +154,7 @@ fn still_needed(home: &Home, entries: &Entries) -> Vec<Entry> {
         })
         .collect();
     // Forgetting a success would reopen the failure that it closed.
-    let closes_failure =
-        |entry: &Entry| matches!(entry, Entry::Passed(v) if failed_work.contains(&v.work));
+    let closes_failure = |entry: &Entry| matches!(entry, Entry::Passed(v) | Entry::Acked(v) if failed_work.contains(&v.work));
     entries
         .0
         .iter()

@@ -26,6 +26,11 @@ pub struct Spec {
     pub timeout: Delay,
     pub grace: Delay,
     pub pinned: bool,
+    /// A server or watcher: its silence is no news, and its end is a failure.
+    #[serde(default)]
+    pub expect_quiet: bool,
+    #[serde(default)]
+    pub may_fail: bool,
 }
 
 impl Spec {
@@ -56,17 +61,23 @@ pub enum Stdin {
 pub struct Changes {
     pub name: Option<JobName>,
     pub pinned: Option<bool>,
+    pub expect_quiet: Option<bool>,
 }
 
 impl Changes {
     /// These changes, made after `earlier` ones.
     #[must_use]
     pub fn over(self, earlier: Self) -> Self {
-        Self { name: self.name.or(earlier.name), pinned: self.pinned.or(earlier.pinned) }
+        Self {
+            name: self.name.or(earlier.name),
+            pinned: self.pinned.or(earlier.pinned),
+            expect_quiet: self.expect_quiet.or(earlier.expect_quiet),
+        }
     }
 
     pub fn apply_to(self, spec: &mut Spec) {
         spec.name = self.name.or(spec.name.take());
         spec.pinned = self.pinned.unwrap_or(spec.pinned);
+        spec.expect_quiet = self.expect_quiet.unwrap_or(spec.expect_quiet);
     }
 }

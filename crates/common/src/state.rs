@@ -5,7 +5,7 @@ use crate::time::Timestamp;
 use serde::{Deserialize, Serialize};
 use xjob_sys::tree::Lineage;
 use xjob_sys::{Exit, Signal};
-use xjob_text::{Gap, MarkerKind, MarkerMatch, Offset};
+use xjob_text::{Gap, LocalUrl, MarkerKind, MarkerMatch, Offset};
 
 /// Exit statuses that xjob gives a meaning of its own.
 pub mod exit_status {
@@ -38,6 +38,19 @@ pub struct State {
     /// Processes outlived the command, and the supervisor had not seen the last of them end.
     #[serde(default)]
     pub has_survivors: bool,
+    /// Some condition given at its start has not been met yet.
+    #[serde(default)]
+    pub armed: bool,
+    /// What its probe last exited with, while that fails.
+    #[serde(default)]
+    pub probe_status: Option<u8>,
+    #[serde(default)]
+    pub activity: Activity,
+    /// What its processes are doing, unless it is active.
+    #[serde(default)]
+    pub reason: Option<String>,
+    #[serde(default)]
+    pub urls: Vec<LocalUrl>,
 }
 
 impl Default for State {
@@ -50,6 +63,11 @@ impl Default for State {
             releases: 0,
             met: Vec::new(),
             has_survivors: false,
+            armed: false,
+            probe_status: None,
+            activity: Activity::Active,
+            reason: None,
+            urls: Vec::new(),
         }
     }
 }
@@ -111,6 +129,9 @@ pub struct End {
     pub stopped_by: Option<Stopper>,
     /// Why the command could not be started.
     pub launch_error: Option<String>,
+    /// The status of each stage of the last pipeline, if the command's own 0 hides a failure.
+    #[serde(default)]
+    pub stages: Vec<u8>,
 }
 
 impl End {
@@ -121,7 +142,16 @@ impl End {
             None => (None, None),
         };
         let ended_at = Timestamp::now();
-        Self { ended_at, exit_code, signal, log_end, gap, stopped_by: None, launch_error: None }
+        Self {
+            ended_at,
+            exit_code,
+            signal,
+            log_end,
+            gap,
+            stopped_by: None,
+            launch_error: None,
+            stages: Vec::new(),
+        }
     }
 
     fn shell_status(&self) -> u8 {
@@ -151,15 +181,27 @@ pub enum Stopper {
 pub enum Condition {
     Marker,
     FailMarker,
+    Port,
+    Url,
+    Probe,
 }
 
 /// A wake condition that came true.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Met {
     pub condition: Condition,
+    /// The line that matched, the port, or the URL. Empty for a probe.
     pub line: String,
     /// How far the log had been read by then.
     pub offset: Offset,
+    #[serde(default)]
+    pub at: Option<Timestamp>,
+}
+
+impl Met {
+    pub fn now(condition: Condition, line: String, offset: Offset) -> Self {
+        Self { condition, line, offset, at: Some(Timestamp::now()) }
+    }
 }
 
 impl From<MarkerMatch> for Met {
@@ -168,7 +210,7 @@ impl From<MarkerMatch> for Met {
             MarkerKind::Wake => Condition::Marker,
             MarkerKind::Fail => Condition::FailMarker,
         };
-        Self { condition, line: found.line, offset: found.end }
+        Self::now(condition, found.line, found.end)
     }
 }
 
@@ -186,4 +228,15 @@ pub enum Activity {
     Input,
     /// No progress for a long while, and no sign that any will come.
     Stuck,
+}
+
+impl Activity {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Active => "active",
+            Self::Quiet => "quiet",
+            Self::Input => "input",
+            Self::Stuck => "stuck",
+        }
+    }
 }

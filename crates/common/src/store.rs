@@ -4,7 +4,7 @@
 use fs2::FileExt;
 use serde::Serialize;
 use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Write};
+use std::io::{self, Seek, Write};
 use std::os::unix::fs::{DirBuilderExt, FileExt as _, OpenOptionsExt};
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -48,6 +48,14 @@ pub fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
 
 pub fn append(mut file: &File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes)
+}
+
+/// Adds a byte to a file, and returns its length. The kernel orders appends, so each caller gets
+/// a number of its own without a lock.
+pub fn count_one(path: &Path) -> io::Result<u64> {
+    let mut tally = open_to_append(path)?;
+    append(&tally, b".")?;
+    tally.stream_position()
 }
 
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<File> {

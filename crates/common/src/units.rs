@@ -81,6 +81,11 @@ pub struct Size(pub u64);
 const UNITS: [&str; 5] = ["", "k", "m", "g", "t"];
 
 impl Size {
+    /// What this user may still write to the file system that holds `path`.
+    pub fn free_at(path: &std::path::Path) -> std::io::Result<Self> {
+        fs2::available_space(path).map(Self)
+    }
+
     /// A size, or one of the names that previews have for one.
     pub fn of_preview(text: &str) -> Result<Self, &'static str> {
         match text.trim().to_ascii_lowercase().as_str() {

@@ -13,6 +13,8 @@ pub struct Caller {
     pub(crate) named_owner: Option<Owner>,
     /// The jobs that the caller runs in, outermost first.
     pub enclosing: Vec<JobId>,
+    /// It shows neither `ports` nor `open_failure`, so its reports may skip finding them.
+    pub is_brief: bool,
 }
 
 #[derive(Clone)]
@@ -37,6 +39,7 @@ impl Caller {
         let ids: Vec<String> = ids.map(|ids| ids.to_string_lossy().into_owned()).collect();
         Ok(Self {
             home: Home::locate()?,
+            is_brief: false,
             place: std::env::current_dir().ok().map(Place::at),
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
             enclosing: ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect(),

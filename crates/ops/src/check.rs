@@ -4,7 +4,8 @@ use crate::log::{Cursor, LogRequest, Reading, Selection, Sink};
 use crate::report::Woke;
 use crate::show::{Output, PreviewOptions, Shown};
 use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
-use crate::{Caller, list};
+use crate::{Caller, Survey, list};
+use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
@@ -14,7 +15,7 @@ use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 pub const USUAL_CONDITION_WAIT: Delay = Delay::seconds(60);
 
 pub struct CheckRequest {
-    /// With none: the owner's running jobs.
+    /// With none: the owner's running jobs, servers and watchers aside.
     pub jobs: Vec<JobRef>,
     pub wait: Option<WaitRequest>,
     pub preview: PreviewOptions,
@@ -32,6 +33,8 @@ pub struct WaitRequest {
     pub max_wait: Option<Delay>,
     /// Pass the output to the sink as it comes, in place of a preview.
     pub follow: bool,
+    /// Also return for an unread event of a job.
+    pub watch: bool,
 }
 
 pub struct Checked {
@@ -55,6 +58,7 @@ pub fn check(
         None => jobs.into_iter().map(Outcome::without_waiting).collect(),
     };
     let exit_status = overall_status(&outcomes, request.wait.is_some());
+    let survey = Survey::new(caller);
     let show = |outcome: Outcome| {
         let output = match (outcome.followed_to, request.peek) {
             (Some(_), true) => Output::None,
@@ -62,7 +66,7 @@ pub fn check(
             (None, true) => Output::Peek(request.preview),
             (None, false) => Output::Unread(request.preview),
         };
-        Shown::new(caller, outcome, output)
+        Shown::surveyed(&survey, outcome, output)
     };
     Ok(Checked { jobs: outcomes.into_iter().map(show).collect::<Result<_>>()?, exit_status })
 }
@@ -88,10 +92,13 @@ fn await_jobs(
         let selection = Selection { offset: Some(start), ..Selection::default() };
         let unread = LogRequest { selection, stream: None, reading };
         let follower = request.follow.then(|| Cursor::open(&caller.home, &job, unread));
-        Watch::of_reader(&caller.home, job, &request.conditions, start, follower.transpose()?)
+        let inbox = request.watch.then(|| Inbox::of(&caller.home, &caller.reader_of(&job)));
+        let watch =
+            Watch::of_reader(&caller.home, job, &request.conditions, start, follower.transpose()?)?;
+        Ok(inbox.into_iter().fold(watch, Watch::until_event))
     };
     let mut watches = jobs.into_iter().map(watch).collect::<Result<Vec<_>>>()?;
-    let quorum = if request.any { Quorum::Any } else { Quorum::All };
+    let quorum = if request.any || request.watch { Quorum::Any } else { Quorum::All };
     let otherwise = match wait::wait(&mut watches, quorum, deadline, alarms, sink)? {
         Waited::Woke => None,
         Waited::Deadline => Some(Woke::Deadline),
@@ -107,7 +114,7 @@ fn overall_status(outcomes: &[Outcome], has_waited: bool) -> u8 {
     let is_pending = |outcome: &&Outcome| {
         outcome.job.is_running() && outcome.exit_status() == exit_status::RUNNING
     };
-    if outcomes.iter().filter(is_pending).any(|outcome| outcome.woke == Some(Woke::Deadline)) {
+    if outcomes.iter().filter(is_pending).any(|outcome| outcome.woke.is_some()) {
         return exit_status::RUNNING;
     }
     let settled = outcomes.iter().filter(|outcome| !is_pending(outcome));

@@ -5,7 +5,10 @@
 pub mod caller;
 pub mod check;
 pub mod doctor;
+pub mod events;
 pub mod find;
+pub mod green;
+pub mod hints;
 pub mod list;
 pub mod log;
 pub mod manage;
@@ -15,7 +18,9 @@ pub mod show;
 pub mod start;
 pub mod stop;
 mod stream;
+mod survey;
 pub mod wait;
 
 pub use caller::Caller;
 pub use report::Report;
+pub use survey::Survey;

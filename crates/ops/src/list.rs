@@ -2,7 +2,7 @@
 
 use crate::Caller;
 use std::collections::BTreeSet;
-use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_common::{Error, ErrorKind, Job, JobId, Result, failures};
 
 /// How many ended jobs count as recent.
 const RECENT: usize = 10;
@@ -38,11 +38,14 @@ pub fn list(caller: &Caller, request: ListRequest) -> Result<Listing> {
         unsettled.append(&mut entries.unsettled());
     }
     started.sort_unstable();
+    // However old it is, the caller's open failure is something to pick up.
+    let open = crate::green::standing(caller).map(|standing| standing.failed);
+    unsettled.extend(open.unwrap_or_default().iter().map(Job::id));
 
     let is_wanted = |job: &Job| {
         (!request.running && !request.failed)
             || request.running && job.is_running()
-            || request.failed && job.status().is_failure()
+            || request.failed && (job.status().is_failure() || failures::failure(job).is_some())
     };
     let wants_ended = !request.running || request.failed;
     let mut listing = Listing::default();
@@ -74,5 +77,5 @@ pub(crate) fn unsettled_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
 
 pub(crate) fn running_of_owner(caller: &Caller) -> Result<Vec<Job>> {
     let jobs = unsettled_of_owner(caller)?.into_iter().flat_map(|id| Job::load(&caller.home, id));
-    Ok(jobs.filter(Job::is_running).collect())
+    Ok(jobs.filter(|job| job.is_running() && !job.spec.expect_quiet).collect())
 }

@@ -4,6 +4,7 @@ use crate::start::in_use;
 use crate::{Caller, Report};
 use std::time::Instant;
 use xjob_common::control::{Link, REPLY_PATIENCE, Request};
+use xjob_common::inbox::Inbox;
 use xjob_common::index::Entry;
 use xjob_common::spec::Changes;
 use xjob_common::store::{self, Lock};
@@ -45,6 +46,8 @@ pub fn set(caller: &Caller, job: &JobRef, changes: Changes) -> Result<Report> {
     store::json_line(&merged)
         .and_then(|text| store::replace(&job.dir.changes(), &text))
         .map_err(unusable)?;
+    Link::ask_once(&job.dir, &Request::Reload);
+    Inbox::of(&caller.home, &job.spec.owner).ring();
     Ok(Report::of(caller, &Job::load(&caller.home, job.id())?))
 }
 

@@ -1,13 +1,16 @@
 //! The job report: what every tool says about a job.
 
-use crate::Caller;
+use crate::hints::{self, Hint};
+use crate::{Caller, Survey};
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::collections::BTreeSet;
+use std::net::SocketAddr;
 use std::time::Duration;
 use xjob_common::control::{Inspection, Link, Reply, Request, Survivor};
 use xjob_common::log::Log;
 use xjob_common::seen::Seen;
-use xjob_common::state::{Condition, Status, Stopper};
+use xjob_common::state::{Activity, Condition, Status, Stopper};
 use xjob_common::time::Timestamp;
 use xjob_common::{Job, JobId, JobName, Owner, Project};
 use xjob_sys::{Pid, Signal};
@@ -64,6 +67,21 @@ pub struct Report {
     /// The path of the raw log.
     pub log: String,
     pub pinned: bool,
+    pub expect_quiet: bool,
+    /// Null once it has ended.
+    pub activity: Option<Activity>,
+    /// What its processes are doing, unless it is active.
+    pub reason: Option<String>,
+    /// It failed, and since then neither has its command succeeded nor has anyone acknowledged it.
+    pub open_failure: bool,
+    /// Next steps, when something went wrong. Empty in listings.
+    pub hints: Vec<Hint>,
+    /// The local URLs that it printed, with wildcard hosts made loopback.
+    pub urls: Vec<String>,
+    /// The TCP ports that it listens on now.
+    pub ports: Vec<u16>,
+    /// What its --wake-cmd probe last exited with, while that fails.
+    pub probe_status: Option<u8>,
     #[schemars(with = "Option<u32>")]
     pub pid: Option<Pid>,
     #[schemars(with = "Option<u32>")]
@@ -88,8 +106,31 @@ pub enum Woke {
     Exit,
     Marker,
     FailMarker,
+    Port,
+    Url,
+    Probe,
     Deadline,
     Released,
+    Quiet,
+    Input,
+    Stuck,
+}
+
+impl Woke {
+    /// A wake condition was met.
+    pub fn is_ready(self) -> bool {
+        matches!(self, Self::Marker | Self::Port | Self::Url | Self::Probe)
+    }
+}
+
+impl From<Activity> for Woke {
+    fn from(activity: Activity) -> Self {
+        match activity {
+            Activity::Active | Activity::Quiet => Self::Quiet,
+            Activity::Input => Self::Input,
+            Activity::Stuck => Self::Stuck,
+        }
+    }
 }
 
 impl From<Condition> for Woke {
@@ -97,6 +138,9 @@ impl From<Condition> for Woke {
         match condition {
             Condition::Marker => Self::Marker,
             Condition::FailMarker => Self::FailMarker,
+            Condition::Port => Self::Port,
+            Condition::Url => Self::Url,
+            Condition::Probe => Self::Probe,
         }
     }
 }
@@ -116,16 +160,24 @@ impl From<&Status> for JobState {
 impl Report {
     /// The report without a preview.
     pub fn of(caller: &Caller, job: &Job) -> Self {
-        Self::with_log(caller, job, Log::open(&caller.home, job).ok().as_ref())
+        Self::surveyed(&Survey::new(caller), job)
     }
 
-    pub(crate) fn with_log(caller: &Caller, job: &Job, log: Option<&Log>) -> Self {
+    pub fn surveyed(survey: &Survey, job: &Job) -> Self {
+        Self::with_log(survey, job, Log::open(&survey.caller.home, job).ok().as_ref())
+    }
+
+    pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>) -> Self {
+        let caller = survey.caller;
         let (spec, end) = (&job.spec, job.status().end());
         let span = log.and_then(|log| log.span().ok()).unwrap_or_default();
         let gap = log.and_then(Log::gap);
         let read_to = Seen::read(&job.dir, &caller.reader_of(job)).output.max(span.start);
         let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(spec.started_at);
         let inspection = inspect(job);
+        let listeners = if caller.is_brief { Vec::new() } else { survey.listeners(job) };
+        let addresses: Vec<_> = listeners.iter().map(|listener| listener.address).collect();
+        let ports: BTreeSet<u16> = addresses.iter().map(SocketAddr::port).collect();
         Self {
             id: spec.id,
             name: spec.name.clone(),
@@ -150,6 +202,14 @@ impl Report {
             unread_bytes: span.end - read_to,
             log: caller.home.job(spec.log.job).log().to_string_lossy().into_owned(),
             pinned: spec.pinned,
+            expect_quiet: spec.expect_quiet,
+            activity: job.is_running().then_some(job.state.activity),
+            reason: reason(job, log),
+            open_failure: !caller.is_brief && survey.has_open_failure(job),
+            hints: Vec::new(),
+            urls: job.state.urls.iter().map(|url| url.reaching(&addresses).to_string()).collect(),
+            ports: ports.into_iter().collect(),
+            probe_status: job.state.probe_status,
             pid: job.state.process.as_ref().map(|process| process.pid),
             supervisor_pid: job.state.process.as_ref().map(|process| process.supervisor_pid),
             survivors: inspection.survivors,
@@ -176,4 +236,15 @@ fn inspect(job: &Job) -> Inspection {
         return inspection;
     }
     Inspection { survivors: Survivor::list(&job.strays()) }
+}
+
+/// A prompt is the last line of the output.
+fn reason(job: &Job, log: Option<&Log>) -> Option<String> {
+    let reason = job.state.reason.clone().filter(|_| job.is_running())?;
+    let asking = log.filter(|_| job.state.activity == Activity::Input);
+    let ending = asking.map(|log| hints::ending_of(log, 1024)).unwrap_or_default();
+    Some(match ending.lines().map(str::trim).rfind(|line| !line.is_empty()) {
+        Some(prompt) => format!("{reason}, after printing: {}", xjob_text::clip(prompt, 200)),
+        None => reason,
+    })
 }

@@ -12,7 +12,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 use xjob_common::control::Request;
 use xjob_common::seen::Seen;
-use xjob_common::settings::Settings;
+use xjob_common::settings::{AGENT, Settings};
 use xjob_common::state::{Stopper, exit_status};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result};
@@ -57,13 +57,16 @@ pub fn run(
     let started = start(caller, settings, request, launcher, &caught)?;
     let signals = Inbox::open(&caught)?;
     let is_reused = matches!(started, Started::Reused(_));
-    let (watch, streaming) = match started {
+    let (mut watch, streaming) = match started {
         Started::New { subscription, relays } => (
             Watch::of_launcher(subscription, &request.conditions),
             streams.then(|| Streaming::begin(relays)).transpose()?,
         ),
         Started::Reused(job) => (watch_reused(caller, job, request, streams)?, None),
     };
+    if settings.profile() == AGENT {
+        watch.wake_on_input();
+    }
     Seen::prepare(&watch.job().dir, &caller.reader_of(watch.job()));
     let mut foreground = Foreground { watch, signals, streaming, interrupted_by: None };
     let otherwise = foreground.attend(bg_after.deadline(), streams, sink)?;

@@ -2,10 +2,12 @@
 
 use crate::report::Woke;
 use crate::wait::Outcome;
-use crate::{Caller, Report};
+use crate::{Caller, Report, Survey, hints};
 use std::ops::RangeInclusive;
+use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::log::Log;
 use xjob_common::seen::Seen;
+use xjob_common::state::{Activity, Status};
 use xjob_common::units::Size;
 use xjob_common::{JobDir, Owner, Result};
 use xjob_text::{Excerpt, LineNumber, Offset, PreviewRequest};
@@ -44,10 +46,18 @@ pub struct Shown {
     seen: Seen,
     dir: JobDir,
     reader: Owner,
+    /// The reader's inbox, if it may hold an event that this report tells.
+    inbox: Option<Inbox>,
+    notice: Option<Notice>,
 }
 
 impl Shown {
     pub(crate) fn new(caller: &Caller, outcome: Outcome, output: Output) -> Result<Self> {
+        Self::surveyed(&Survey::new(caller), outcome, output)
+    }
+
+    pub(crate) fn surveyed(survey: &Survey, outcome: Outcome, output: Output) -> Result<Self> {
+        let (caller, has_failed) = (survey.caller, outcome.has_failed());
         let (job, exit_status) = (&outcome.job, outcome.exit_status());
         let log = Log::open(&caller.home, job)?;
         let reader = caller.reader_of(job);
@@ -59,8 +69,7 @@ impl Shown {
             if job.is_running() {
                 span.end = xjob_text::settled_end(&log, span.clone())?;
             }
-            let failed = outcome.has_failed();
-            preview = Some(xjob_text::preview(&log, span.clone(), &options.request(failed))?);
+            preview = Some(xjob_text::preview(&log, span.clone(), &options.request(has_failed))?);
             seen.output = span.end;
         }
         seen = match output {
@@ -69,23 +78,45 @@ impl Shown {
             Output::Unread(_) => Seen { end: !job.is_running(), ..seen },
         };
 
-        let mut report = Report::with_log(caller, job, Some(&log));
+        let mut report = Report::with_log(survey, job, Some(&log));
         let shown_bytes = seen.output - job.spec.log.start;
         report.unread_bytes =
             report.unread_bytes.min(report.total_bytes.saturating_sub(shown_bytes));
         report.woke = outcome.woke;
-        report.matched = outcome.line;
+        let is_overdue = matches!(outcome.woke, Some(Woke::Deadline))
+            || matches!(job.status(), Status::TimedOut(_))
+            || matches!(report.activity, Some(Activity::Quiet | Activity::Stuck));
+        report.hints = hints::about(survey, job, &log, has_failed, is_overdue);
+        let is_output = matches!(outcome.woke, Some(Woke::Marker | Woke::FailMarker | Woke::Url));
+        let port = outcome.line.as_ref().filter(|_| outcome.woke == Some(Woke::Port));
+        if report.ports.is_empty() && job.is_running() {
+            report.ports.extend(port.and_then(|port| port.parse::<u16>().ok()));
+        }
+        report.matched = outcome.line.filter(|_| is_output);
         report.truncated = preview.as_ref().is_some_and(|preview| preview.truncated);
         let first_omitted = preview.as_mut().and_then(|preview| preview.first_omitted.take());
         report.output = preview.map(|preview| preview.text);
         let is_unmet = outcome.wants_wake && outcome.woke == Some(Woke::Exit);
+        let notice = outcome.notice.filter(|_| !matches!(output, Output::Peek(_)));
+        let may_have_event = job.state.background || matches!(job.status(), Status::Lost);
+        let tells_event = notice.is_some() || seen.end && may_have_event;
+        let inbox = tells_event.then(|| Inbox::of(&caller.home, &reader));
         let dir = outcome.job.dir;
-        Ok(Self { report, exit_status, is_unmet, first_omitted, seen, dir, reader })
+        Ok(Self { report, exit_status, is_unmet, first_omitted, seen, dir, reader, inbox, notice })
     }
 
     /// Call it once the report has been delivered, so that a crash repeats output and loses none.
-    /// If the position cannot be stored, the output is simply shown again.
+    /// If that cannot be stored, the output is simply shown again.
     pub fn mark_read(&self) {
+        self.mark_seen();
+        let is_its_exit = |notice: &Notice| notice.id == self.dir.id && notice.news == News::Exit;
+        let is_told =
+            |notice: &Notice| self.notice == Some(*notice) || self.seen.end && is_its_exit(notice);
+        let _ = self.inbox.as_ref().map(|inbox| inbox.remove(is_told));
+    }
+
+    /// The same, for a caller that clears the inbox itself.
+    pub(crate) fn mark_seen(&self) {
         let _ = self.seen.record(&self.dir, &self.reader);
     }
 }

@@ -1,9 +1,10 @@
 //! Ending jobs: through their supervisors, or directly for those that have none.
 
-use crate::{Caller, Report, list};
+use crate::{Caller, Report, events, list};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 use xjob_common::control::{Link, REPLY_PATIENCE, Reply, Request, Survivor};
+use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
 use xjob_common::state::{Status, Stopper};
 use xjob_common::units::Delay;
@@ -167,7 +168,11 @@ impl Stop {
         {
             // No supervisor is left to say that the job is over.
             let _ = failures::settle(&caller.home, job);
-            let _ = Seen { end: true, ..Seen::default() }.record(&job.dir, &caller.reader_of(job));
+            let reader = caller.reader_of(job);
+            let _ = Seen { end: true, ..Seen::default() }.record(&job.dir, &reader);
+            // Readers look for lost jobs only among the unsettled, and its owner may not know yet.
+            let _ =
+                events::post_for_lost(&Inbox::of(&caller.home, &job.spec.owner), [job].into_iter());
         }
         let report = job.map(|job| Report::of(caller, &job));
         Stopped { id: self.dir.id, report, had_processes: self.had_processes, remaining }

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use xjob_common::log::{LogWriter, Stream};
 use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
 use xjob_sys::poll::Poll;
+use xjob_text::UrlScanner;
 
 const BUFFER: usize = 64 << 10;
 /// Most jobs print little, and an idle one should not hold a large buffer.
@@ -36,6 +37,7 @@ struct Channel {
 pub struct Capture {
     pub log: LogWriter,
     pub markers: MarkerWatch,
+    pub urls: UrlScanner,
     channels: Vec<Channel>,
     buffer: Vec<u8>,
     has_large_pipes: bool,
@@ -60,6 +62,7 @@ impl Capture {
         Self {
             log,
             markers,
+            urls: UrlScanner::default(),
             channels: channels.collect(),
             buffer: vec![0; FIRST_BUFFER],
             has_large_pipes: false,
@@ -142,6 +145,7 @@ impl Capture {
         };
         self.log.append(channel.stream, bytes);
         self.markers.feed(channel.stream, bytes, self.log.end());
+        self.urls.feed(bytes);
         if let Some(relay) = &mut channel.relay {
             relay.pass(bytes);
         }

@@ -1,7 +1,7 @@
 //! Starting the command, in a process group of its own, with its output on pipes.
 
 use crate::Program;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, PipeReader, PipeWriter};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,12 @@ pub fn find_program(name: &OsStr, path: Option<&OsStr>, cwd: &Path) -> Option<Pa
         .or_else(|| candidates().find(|file| file.is_file()))
 }
 
-pub fn start(spec: &Spec, program: &Program) -> Result<Child, LaunchFailure> {
+/// `extra` variables are for the command alone, and not for its probes.
+pub fn start(
+    spec: &Spec,
+    program: &Program,
+    extra: &[(&str, OsString)],
+) -> Result<Child, LaunchFailure> {
     let name = program.name.to_string_lossy();
     let Some(file) = find_program(&program.name, program.variable("PATH").as_deref(), &program.cwd)
     else {
@@ -49,12 +54,12 @@ pub fn start(spec: &Spec, program: &Program) -> Result<Child, LaunchFailure> {
     };
     let mut direct = Command::new(&file);
     direct.arg0(&program.name);
-    let started = match spawn(direct, spec, program) {
+    let started = match spawn(direct, spec, program, extra) {
         // A script without a `#!` line is for sh, by the custom of every shell.
         Err(error) if files::is_unknown_format(&error) => {
             let mut by_shell = Command::new("/bin/sh");
             by_shell.arg(&file);
-            spawn(by_shell, spec, program)
+            spawn(by_shell, spec, program, extra)
         }
         started => started,
     };
@@ -70,12 +75,23 @@ pub fn start(spec: &Spec, program: &Program) -> Result<Child, LaunchFailure> {
     })
 }
 
-fn spawn(mut command: Command, spec: &Spec, program: &Program) -> io::Result<Child> {
-    if program.clear_environment {
-        command.env_clear();
-    }
-    command.args(&program.arguments).current_dir(&program.cwd).process_group(0);
-    command.envs(program.environment.iter().map(|(name, value)| (name, value)));
+/// Starts a readiness probe as the job was started, but with no input or output.
+pub fn start_probe(words: &[String], job: &Program) -> io::Result<Pid> {
+    let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = Command::new(name);
+    job.surround(&mut command);
+    command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    Ok(Pid::of(&command.spawn()?))
+}
+
+fn spawn(
+    mut command: Command,
+    spec: &Spec,
+    program: &Program,
+    extra: &[(&str, OsString)],
+) -> io::Result<Child> {
+    program.surround(&mut command);
+    command.args(&program.arguments).envs(extra.iter().cloned());
 
     let (stdout, stdout_input) = io::pipe()?;
     let mut outputs = vec![stdout];

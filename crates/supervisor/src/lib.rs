@@ -3,13 +3,17 @@
 //! [`launch`] forks a supervisor, which leaves the caller's session, starts the command, and runs
 //! one poll loop until the last of the job's processes has gone. It alone writes the job's files.
 
+mod activity;
 mod capture;
 mod child;
 mod clients;
+mod herald;
 mod markers;
 mod plan;
+mod readiness;
 mod record;
 mod relay;
+mod stages;
 mod stopping;
 mod supervisor;
 

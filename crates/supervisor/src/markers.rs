@@ -73,6 +73,10 @@ impl MarkerWatch {
         }
     }
 
+    pub fn is_armed(&self) -> bool {
+        self.scanners.iter().any(|scanner| scanner.markers.is_some())
+    }
+
     pub fn deadline(&self) -> Option<Instant> {
         self.test_unfinished_at
     }

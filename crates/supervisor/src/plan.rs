@@ -2,17 +2,21 @@
 //! stored, since it holds environment values.
 
 use std::ffi::OsString;
+use std::io::PipeWriter;
+use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
+use xjob_common::control::Checks;
 use xjob_common::retention::Retention;
-use xjob_common::units::Size;
+use xjob_common::units::{Delay, Size};
 use xjob_sys::process::ExitWatch;
 use xjob_text::Markers;
 
 pub struct Plan {
     pub program: Program,
-    /// The job gets the caller's descriptors above stderr.
-    pub inherit_descriptors: bool,
+    /// The launcher waits for the end, and lends the job its descriptors above stderr.
+    pub foreground: bool,
     /// The launcher gets every byte of output, and the job waits for it to take them.
     pub relay: bool,
     /// The launcher will not wait for anything.
@@ -22,10 +26,18 @@ pub struct Plan {
     pub markers: Option<Markers>,
     /// The patterns in `markers` that wake, which stay armed after a failure has matched.
     pub wake_patterns: Vec<String>,
+    pub checks: Checks,
+    pub quiet_after: Delay,
+    pub stuck_after: Delay,
+    /// Gets a line for each event.
+    pub notifier: Option<PipeWriter>,
+    /// The command is bash with a pipeline, whose status could hide a failure.
+    pub reports_stages: bool,
     pub max_log: Size,
     pub retention: Retention,
 }
 
+#[derive(Clone)]
 pub struct Program {
     /// A path, or a name to find on the job's `PATH`.
     pub name: OsString,
@@ -38,6 +50,15 @@ pub struct Program {
 }
 
 impl Program {
+    /// Gives a command this folder and environment, and a process group of its own.
+    pub fn surround(&self, command: &mut Command) {
+        if self.clear_environment {
+            command.env_clear();
+        }
+        command.envs(self.environment.iter().map(|(name, value)| (name, value)));
+        command.current_dir(&self.cwd).process_group(0);
+    }
+
     pub fn variable(&self, name: &str) -> Option<OsString> {
         let set =
             self.environment.iter().rfind(|(set, _)| set == name).map(|(_, value)| value.clone());

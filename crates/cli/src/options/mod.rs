@@ -6,6 +6,7 @@ pub use start::StartOptions;
 
 use crate::console::Console;
 use clap::Args;
+use xjob_common::control::WantedPort;
 use xjob_common::settings::{Settings, parse_excerpt};
 use xjob_common::units::Size;
 use xjob_common::{Owner, Result};
@@ -27,6 +28,13 @@ pub struct Shared {
 impl Shared {
     pub fn caller(&self) -> Result<Caller> {
         Caller::new(self.owner.clone())
+    }
+
+    /// For a tool whose words, unlike its JSON, leave out a job's ports and open failure.
+    pub fn brief_caller(&self) -> Result<Caller> {
+        let mut caller = self.caller()?;
+        caller.is_brief = !self.json;
+        Ok(caller)
     }
 }
 
@@ -50,11 +58,26 @@ pub struct WakeOptions {
     /// Return 1 when the output matches; the job runs on (repeatable)
     #[arg(long, value_name = "RE", allow_hyphen_values = true)]
     fail_on: Vec<String>,
+    /// Return when the job listens on this TCP port, or on any
+    #[arg(long, value_name = "N|any")]
+    wake_port: Option<WantedPort>,
+    /// Return when a local URL that it printed accepts connections
+    #[arg(long)]
+    wake_url: bool,
+    /// Return when this probe, retried, exits 0
+    #[arg(long, value_name = "TEXT")]
+    wake_cmd: Option<String>,
 }
 
 impl WakeOptions {
     pub fn conditions(&self) -> Conditions {
-        Conditions { wake: self.wake.clone(), fail_on: self.fail_on.clone() }
+        Conditions {
+            wake: self.wake.clone(),
+            fail_on: self.fail_on.clone(),
+            port: self.wake_port,
+            url: self.wake_url,
+            probe: self.wake_cmd.clone(),
+        }
     }
 }
 

@@ -82,6 +82,21 @@ pub struct StartOptions {
     pin: bool,
     #[command(flatten)]
     wake: WakeOptions,
+    /// It is a server or a watcher: never report its silence, and keep its stdin open
+    #[arg(long)]
+    expect_quiet: bool,
+    /// Report it as quiet after this long without output [default: 60s]
+    #[arg(long, value_name = "DUR")]
+    quiet_after: Option<Delay>,
+    /// Report it as stuck after this long without progress [default: 5m]
+    #[arg(long, value_name = "DUR")]
+    stuck_after: Option<Delay>,
+    /// Run this on each of its events, with the event's JSON on stdin
+    #[arg(long, value_name = "TEXT")]
+    notify: Option<String>,
+    /// Its failure does not count for xcheck --green
+    #[arg(long)]
+    may_fail: bool,
 }
 
 impl StartOptions {
@@ -123,6 +138,11 @@ impl StartOptions {
             max_log: self.max_log,
             pin: self.pin,
             conditions: self.wake.conditions(),
+            expect_quiet: self.expect_quiet,
+            may_fail: self.may_fail,
+            quiet_after: self.quiet_after,
+            stuck_after: self.stuck_after,
+            notify: self.notify,
         })
     }
 }

@@ -4,14 +4,18 @@ use crate::console::Console;
 use crate::printer::table;
 use crate::status;
 use clap::Args;
-use xjob_common::Result;
+use std::io;
+use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Size, rough_duration};
+use xjob_common::{Job, Result, failures};
 use xjob_ops::list::{ListRequest, list};
-use xjob_ops::{Caller, Report};
+use xjob_ops::{Caller, Report, Survey};
 use xjob_text::clip;
 
 const LONGEST_COMMAND: usize = 80;
+/// A column with nothing else in it is left out.
+const NOTHING: &str = "-";
 
 #[derive(Args)]
 #[command(next_help_heading = "Listing")]
@@ -42,21 +46,14 @@ impl ListOptions {
 pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> Result<u8> {
     let ListOptions { all, everywhere, running, failed, quiet } = *options;
     let listing = list(caller, ListRequest { all, everywhere, running, failed })?;
-    let mut reports = listing.jobs.iter().map(|job| Report::of(caller, job));
-    if console.is_json {
-        reports.try_for_each(|report| console.json(&report))?;
-    } else if quiet {
+    if quiet && !console.is_json {
         listing.jobs.iter().try_for_each(|job| console.line(job.id()))?;
     } else if listing.jobs.is_empty() {
         let place = if everywhere { "" } else { " in this project; --everywhere looks in all" };
         console
             .notice(format_args!("no {}jobs{place}", if running || failed { "such " } else { "" }));
     } else {
-        let mut heading = vec!["ID", "NAME", "STATUS", "STARTED", "TOOK", "UNREAD"];
-        heading.extend(everywhere.then_some("PROJECT").into_iter().chain(["COMMAND"]));
-        let heading = heading.into_iter().map(String::from).collect();
-        let rows = reports.map(|report| row(&report, everywhere));
-        table(console, &std::iter::once(heading).chain(rows).collect::<Vec<_>>())?;
+        print_jobs(caller, &listing.jobs, everywhere, console)?;
         if listing.has_older {
             console.notice("--all lists older jobs too");
         }
@@ -65,21 +62,56 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
     Ok(0)
 }
 
-fn row(report: &Report, with_project: bool) -> Vec<String> {
-    let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
-    let left = match report.survivors.len() {
-        0 => String::new(),
-        count => format!(", {count} left running"),
-    };
-    let mut cells = vec![
+pub fn print_jobs(
+    caller: &Caller,
+    jobs: &[Job],
+    with_project: bool,
+    console: &mut Console,
+) -> io::Result<()> {
+    let survey = Survey::new(caller);
+    let mut reports = jobs.iter().map(|job| Report::surveyed(&survey, job));
+    if console.is_json || jobs.is_empty() {
+        return reports.try_for_each(|report| console.json(&report));
+    }
+    let heading =
+        ["ID", "NAME", "STATUS", "STARTED", "TOOK", "UNREAD", "URL", "PROJECT", "COMMAND"];
+    let mut rows = vec![heading.map(String::from).to_vec()];
+    rows.extend(reports.zip(jobs).map(|(report, job)| row(&report, job, with_project)));
+    for column in (0..heading.len()).rev() {
+        if rows[1..].iter().all(|row| row[column] == NOTHING) {
+            rows.iter_mut().for_each(|row| drop(row.remove(column)));
+        }
+    }
+    table(console, &rows)
+}
+
+fn row(report: &Report, job: &Job, with_project: bool) -> Vec<String> {
+    let or_dash = |text: Option<String>| text.unwrap_or_else(|| NOTHING.into());
+    let mut status = vec![status::brief(report)];
+    let silence = report.activity.filter(|&activity| activity != Activity::Active);
+    status.extend(silence.map(|activity| activity.word().into()));
+    status.extend(failures::masked(job).map(|stage| format!("a stage exited {}", stage.status)));
+    status.extend(report.open_failure.then(|| "open failure".into()));
+    let survivors = report.survivors.len();
+    status.extend((survivors > 0).then(|| format!("{survivors} left running")));
+    let is_up = report.ended_at.is_none() || !report.ports.is_empty();
+    let port = || report.ports.first().map(|port| format!("port {port}"));
+    vec![
         report.id.to_string(),
         or_dash(report.name.as_ref().map(ToString::to_string)),
-        status::brief(report) + &left,
+        status.join(", "),
         format!("{} ago", rough_duration(Timestamp::now().since(report.started_at))),
         or_dash(report.ended_at.map(|_| rough_duration(report.duration()))),
         or_dash((report.unread_bytes > 0).then(|| Size(report.unread_bytes).to_string())),
-    ];
-    cells.extend(with_project.then(|| report.project.as_str().to_owned()));
-    cells.push(clip(report.command.trim(), LONGEST_COMMAND));
-    cells
+        or_dash(
+            report
+                .urls
+                .first()
+                .filter(|_| is_up)
+                .map(|url| clip(url, LONGEST_COMMAND))
+                .or_else(port),
+        ),
+        or_dash(with_project.then(|| report.project.as_str().to_owned())),
+        clip(report.command.trim(), LONGEST_COMMAND),
+    ]
 }

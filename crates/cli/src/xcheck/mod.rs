@@ -1,5 +1,7 @@
 //! `xcheck`: list jobs, read their new output, and wait for them.
 
+mod events;
+mod green;
 mod listing;
 
 use crate::console::Console;
@@ -9,6 +11,7 @@ use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use listing::ListOptions;
+use serde_json::json;
 use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
@@ -17,6 +20,8 @@ use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::check::{CheckRequest, WaitRequest, check};
+use xjob_ops::events::{EventRequest, Patience};
+use xjob_ops::show::Shown;
 use xjob_ops::wait::Alarm;
 
 const EXAMPLES: &str =
@@ -24,11 +29,17 @@ const EXAMPLES: &str =
   xcheck web                         # its new output and its status
   xcheck build --wait --max-wait 5m  # block until it ends
   xcheck watch --wake 'compiled'     # block until new output matches
-  xcheck last --follow               # stream it, then exit with its status";
+  xcheck last --follow               # stream it, then exit with its status
+  xcheck --events --watch            # block until some background job has news
+  xcheck --green                     # 0 if nothing has failed or is still running";
 
 const STATUSES: &str = "JOB is an id, a name or `last`. DUR: 90s, 2m, never. RE: as in grep -E.
 Exit status: the job's own; 75 still running; 124 timed out; 125 lost, or xcheck failed;
 143 stopped; 0 --wake matched; 1 --fail-on matched or --wake did not. A listing exits 0.";
+
+const WAITS: [&str; 5] = ["wait", "any", "follow", "watch", "max_wait"];
+const CONDITIONS: [&str; 5] = ["wake", "fail_on", "wake_port", "wake_url", "wake_cmd"];
+const NO_URL: u8 = 1;
 
 /// List jobs, read their new output, and wait for them
 #[derive(Parser)]
@@ -47,6 +58,21 @@ pub(crate) struct Xcheck {
     /// Stream the output until they have ended
     #[arg(short, long, conflicts_with_all = ["preview", "excerpt"])]
     follow: bool,
+    /// Block until there is news: an end, or an unread event
+    #[arg(long, conflicts_with_all = ["follow", "wait"], conflicts_with_all = CONDITIONS)]
+    watch: bool,
+    /// Print the owner's unread events; with --watch or --follow, wait for more
+    #[arg(long, group = "mode", conflicts_with = "jobs")]
+    events: bool,
+    /// Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs
+    #[arg(long, group = "mode", conflicts_with_all = ["jobs", "follow", "watch", "any"])]
+    green: bool,
+    /// Close the failures of these jobs, or all
+    #[arg(long, group = "mode", conflicts_with_all = WAITS, conflicts_with_all = CONDITIONS)]
+    ack: bool,
+    /// Print only the first local URL that the job printed; 1 if none
+    #[arg(long, group = "mode", requires = "jobs", conflicts_with_all = ["follow", "watch"])]
+    url: bool,
     #[command(flatten)]
     wake: WakeOptions,
     /// Match and follow output that has been read, too
@@ -84,12 +110,28 @@ impl Tool for Xcheck {
             return Err(Error::usage("xcheck kills nothing; bound its wait with --max-wait DUR"));
         }
         let caller = self.shared.caller()?;
-        match self.wait_request()? {
-            None if self.jobs.is_empty() => listing::print(&caller, &self.list, console),
-            _ if self.list.is_given() => Err(Error::usage(
-                "--all, --everywhere, --running, --failed and -q are for listings; give no JOB and no wait",
-            )),
-            wait => self.read(&caller, wait, console),
+        let wait = self.wait_request()?;
+        let lists =
+            self.jobs.is_empty() && wait.is_none() && !(self.events || self.green || self.ack);
+        if lists {
+            listing::print(&caller, &self.list, console)
+        } else if self.list.is_given() {
+            Err(Error::usage(
+                "--all, --everywhere, --running, --failed and -q are only for a plain listing",
+            ))
+        } else if self.ack {
+            green::acknowledge(&caller, &self.jobs, console)
+        } else {
+            let preview = self.preview.over(&load_settings(&caller, None, AGENT, console)?);
+            let Self { jobs, peek, from_start, .. } = &self;
+            let request = CheckRequest {
+                jobs: jobs.clone(),
+                wait,
+                preview,
+                peek: *peek,
+                from_start: *from_start,
+            };
+            self.answer(caller, &request, console)
         }
     }
 }
@@ -100,27 +142,54 @@ impl Xcheck {
         if self.jobs.is_empty() && !conditions.is_empty() {
             return Err(Error::usage("a wake condition needs a JOB: an id, a name or `last`"));
         }
-        let Self { wait, any, follow, max_wait, .. } = *self;
-        let waits = wait || any || follow || max_wait.is_some() || !conditions.is_empty();
-        Ok(waits.then_some(WaitRequest { conditions, any, max_wait, follow }))
+        let Self { wait, any, follow, watch, max_wait, .. } = *self;
+        let waits = wait || any || follow || watch || max_wait.is_some() || !conditions.is_empty();
+        Ok(waits.then_some(WaitRequest { conditions, any, max_wait, follow, watch }))
     }
 
-    fn read(self, caller: &Caller, wait: Option<WaitRequest>, console: &mut Console) -> Result<u8> {
-        let settings = load_settings(caller, None, AGENT, console)?;
+    fn answer(
+        &self,
+        mut caller: Caller,
+        request: &CheckRequest,
+        console: &mut Console,
+    ) -> Result<u8> {
+        let silently = |caller| check(caller, request, &[], &mut |_, _| Ok(()));
+        if self.events {
+            let patience = match request.wait {
+                _ if self.follow => Patience::Follow,
+                Some(_) => Patience::Watch,
+                None => Patience::None,
+            };
+            if self.follow && self.peek {
+                return Err(Error::usage(
+                    "--peek would repeat each event for ever; drop it or --follow",
+                ));
+            }
+            let max_wait = self.max_wait.unwrap_or(Delay::Never);
+            let request =
+                EventRequest { patience, max_wait, preview: request.preview, peek: self.peek };
+            events::print(&caller, &request, console)
+        } else if self.green {
+            if request.wait.is_some() {
+                silently(&caller)?;
+            }
+            green::print(&caller, console)
+        } else if self.url {
+            print_urls(&silently(&caller)?.jobs, console)
+        } else {
+            caller.is_brief = !console.is_json;
+            self.read(&caller, request, console)
+        }
+    }
+
+    fn read(&self, caller: &Caller, request: &CheckRequest, console: &mut Console) -> Result<u8> {
         let names_jobs = self.jobs.len() != 1;
-        let request = CheckRequest {
-            jobs: self.jobs,
-            wait,
-            preview: self.preview.over(&settings),
-            peek: self.peek,
-            from_start: self.from_start,
-        };
         let stdout = io::stdout();
         // A plain wait is often run for its status alone, with nobody reading.
         let alarms = Vec::from_iter(self.follow.then(|| Alarm::Closed(stdout.as_fd())));
         let mut printer = Printer::new(console, Style { ids: names_jobs, ..Style::default() });
         let checked =
-            check(caller, &request, &alarms, &mut |source, item| printer.take(source, item))?;
+            check(caller, request, &alarms, &mut |source, item| printer.take(source, item))?;
         if checked.jobs.is_empty() {
             console.notice("this owner has no running job");
         }
@@ -143,4 +212,19 @@ impl Xcheck {
         }
         Ok(checked.exit_status)
     }
+}
+
+fn print_urls(jobs: &[Shown], console: &mut Console) -> Result<u8> {
+    let mut status = 0;
+    for Shown { report, .. } in jobs {
+        match report.urls.first() {
+            _ if console.is_json => {
+                console.json(&json!({ "id": report.id, "url": report.urls.first() }))?
+            }
+            Some(url) => console.line(url)?,
+            None => console.notice(format_args!("job {} has printed no local URL", report.label())),
+        }
+        status = if report.urls.is_empty() { NO_URL } else { status };
+    }
+    Ok(status)
 }

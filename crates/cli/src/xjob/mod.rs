@@ -75,7 +75,7 @@ enum Verb {
         /// An id, a name or `last`
         job: JobRef,
     },
-    /// Rename or pin a job
+    /// Rename or pin a job, or mark it as a server
     #[command(group = ArgGroup::new("change").required(true).multiple(true))]
     Set {
         /// An id, a name or `last`
@@ -89,6 +89,9 @@ enum Verb {
         /// Undo --pin
         #[arg(long, group = "change")]
         unpin: bool,
+        /// It is a server or a watcher: never report its silence
+        #[arg(long, group = "change")]
+        expect_quiet: bool,
     },
     /// Remove old finished jobs now
     Gc {
@@ -173,8 +176,12 @@ impl Tool for Xjob {
                 print_if_json(console, &report)?;
                 console.notice(status::sentence(&report));
             }
-            Verb::Set { job, name, pin, unpin } => {
-                let changes = Changes { name, pinned: (pin || unpin).then_some(pin) };
+            Verb::Set { job, name, pin, unpin, expect_quiet } => {
+                let changes = Changes {
+                    name,
+                    pinned: (pin || unpin).then_some(pin),
+                    expect_quiet: expect_quiet.then_some(true),
+                };
                 print_if_json(console, &manage::set(&caller()?, &job, changes)?)?;
             }
             Verb::Gc { keep_for, keep_size } => {

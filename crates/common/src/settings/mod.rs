@@ -160,6 +160,18 @@ impl Settings {
         self.text("pipefail") == "true"
     }
 
+    pub fn quiet_after(&self) -> Delay {
+        self.delay("quiet_after")
+    }
+
+    pub fn stuck_after(&self) -> Delay {
+        self.delay("stuck_after")
+    }
+
+    pub fn notify(&self) -> Option<&str> {
+        Some(self.text("notify")).filter(|text| !text.is_empty())
+    }
+
     pub fn shell(&self) -> Option<&str> {
         Some(self.text("shell")).filter(|shell| !shell.is_empty())
     }

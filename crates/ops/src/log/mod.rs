@@ -10,7 +10,7 @@ use crate::Caller;
 use crate::show::PreviewOptions;
 use crate::wait::{Alarm, Subscription, block};
 use xjob_common::log::Stream;
-use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_common::{Error, ErrorKind, Job, JobId, Result, failures};
 use xjob_text::Preview;
 
 #[derive(Clone, Copy)]
@@ -72,7 +72,7 @@ pub fn preview(
     let available = source.log.span()?;
     let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
     let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;
-    let wanted = options.request(job.status().is_failure());
+    let wanted = options.request(job.status().is_failure() || failures::masked(job).is_some());
     let preview = xjob_text::preview(source.archive(), start..end, &wanted)?;
     let total_bytes = available.end - available.start;
     let has_more = end < available.end;

@@ -3,18 +3,22 @@
 mod command;
 mod environment;
 mod name;
+mod notifier;
 mod saved_file;
 mod shell;
 
 pub use command::CommandText;
+pub(crate) use command::quote;
 pub use environment::EnvironmentRequest;
 pub use name::NameClash;
 pub(crate) use name::in_use;
 pub(crate) use shell::Shell;
 
 use crate::Caller;
+use crate::show::PreviewOptions;
 use crate::wait::{Conditions, Subscription};
 use name::Claim;
+use notifier::Notifier;
 use std::io::{self, IsTerminal, PipeReader};
 use std::path::{Path, PathBuf};
 use xjob_common::draft::{self, NewJob};
@@ -46,6 +50,12 @@ pub struct StartRequest {
     pub max_log: Option<Size>,
     pub pin: bool,
     pub conditions: Conditions,
+    pub expect_quiet: bool,
+    pub may_fail: bool,
+    pub quiet_after: Option<Delay>,
+    pub stuck_after: Option<Delay>,
+    /// Shell text to run on each event.
+    pub notify: Option<String>,
 }
 
 /// What the starting caller does next.
@@ -88,9 +98,11 @@ pub(crate) fn start(
         environment: environment::for_job(caller, settings, request, &cwd)?,
         cwd,
     };
-    let shell = || Shell::find(request.shell.as_deref().or(settings.shell()));
+    let shell = request.shell.as_deref().or(settings.shell());
+    let checks = request.conditions.checks(shell)?;
+    let notifier = notifier(caller, settings, request, &program)?;
     let pipefail = request.pipefail || settings.pipefail();
-    let script = request.command.fill_in(&mut program, shell, pipefail)?;
+    let invocation = request.command.fill_in(&mut program, || Shell::find(shell), pipefail)?;
     let cwd = program.cwd.to_string_lossy().into_owned();
 
     let unusable = |error: io::Error| caller.home.unusable(&error);
@@ -114,33 +126,49 @@ pub(crate) fn start(
         parents: caller.enclosing.clone(),
         log: LogPlace { job: id, start: Offset::ZERO },
         split: request.split,
-        stdin: request.stdin.unwrap_or_else(|| usual_stdin(launcher)),
+        stdin: request.stdin.unwrap_or_else(|| usual_stdin(request, launcher)),
         timeout: timeout.map_or(Delay::Never, |timeout| Delay::After(timeout.after)),
         grace: request.grace.unwrap_or(settings.grace()),
         pinned: request.pin,
+        expect_quiet: request.expect_quiet,
+        may_fail: request.may_fail,
     };
     if let Some(index) = &held_name {
         index.append(&[Entry::Start(id)]).map_err(unusable)?;
     }
-    let new_job = NewJob::create(&caller.home, spec.clone(), script).map_err(unusable)?;
+    let new_job =
+        NewJob::create(&caller.home, spec.clone(), invocation.script).map_err(unusable)?;
     // Before the fork, or the supervisor would keep the name's lock.
     drop(held_name);
+    let cannot_fork = || "cannot start a supervisor".into();
+    let (new_job, notifier) = match notifier {
+        Some(notifier) => {
+            let (new_job, pipe) = notifier.fork(new_job).context(ErrorKind::Io, cannot_fork)?;
+            (new_job, Some(pipe))
+        }
+        None => (new_job, None),
+    };
 
     let plan = Plan {
         program,
-        inherit_descriptors: launcher.is_foreground(),
+        foreground: launcher.is_foreground(),
         relay: launcher == Launcher::Streams,
         background: launcher == Launcher::Leaves,
         timeout,
         tie,
         markers,
         wake_patterns: request.conditions.wake.clone(),
+        checks,
+        quiet_after: request.quiet_after.unwrap_or(settings.quiet_after()),
+        stuck_after: request.stuck_after.unwrap_or(settings.stuck_after()),
+        notifier,
+        reports_stages: invocation.may_hide_failure,
         max_log: request.max_log.unwrap_or(settings.max_log()),
         retention: settings.retention(),
     };
     let job = Job { dir: new_job.dir.clone(), spec, state: Default::default() };
-    let launched = xjob_supervisor::launch(&caller.home, new_job, plan)
-        .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
+    let launched =
+        xjob_supervisor::launch(&caller.home, new_job, plan).context(ErrorKind::Io, cannot_fork)?;
     let mut subscription = Subscription::over(job, Some(launched.link), false);
     subscription.refresh()?;
     Ok(Started::New { subscription, relays: launched.relays })
@@ -159,7 +187,31 @@ fn watch_tie(pid: Pid) -> Result<ExitWatch> {
     ExitWatch::new(pid).context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))
 }
 
-fn usual_stdin(launcher: Launcher) -> Stdin {
+/// `surroundings` give the folder and environment to run in.
+fn notifier(
+    caller: &Caller,
+    settings: &Settings,
+    request: &StartRequest,
+    surroundings: &Program,
+) -> Result<Option<Notifier>> {
+    let Some(text) = request.notify.as_deref().or(settings.notify()) else { return Ok(None) };
+    let mut words =
+        Shell::find(settings.shell())?.words_for(text, "--notify")?.into_iter().map(Into::into);
+    let command = Program {
+        name: words.next().unwrap_or_default(),
+        arguments: words.collect(),
+        ..surroundings.clone()
+    };
+    let mut caller = caller.clone();
+    caller.is_brief = false;
+    let preview = PreviewOptions { size: settings.preview(), excerpt: settings.excerpt() };
+    Ok(Some(Notifier { caller, command, preview }))
+}
+
+fn usual_stdin(request: &StartRequest, launcher: Launcher) -> Stdin {
+    if request.expect_quiet {
+        return Stdin::Open;
+    }
     // A job is in another session, where reading the caller's terminal would steal its keys.
     if launcher.is_foreground() && !io::stdin().is_terminal() {
         Stdin::Inherited

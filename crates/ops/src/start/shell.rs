@@ -44,15 +44,14 @@ impl Shell {
         Ok(Self { path, dialect })
     }
 
-    /// Returns the text if it is too long for an argument, and must be stored as the job's script.
-    pub(super) fn invoke<'t>(
-        &self,
-        program: &mut Program,
-        text: &'t OsStr,
-        pipefail: bool,
-    ) -> Result<Option<&'t [u8]>> {
+    pub fn is_bash(&self) -> bool {
+        self.dialect == Dialect::Bash
+    }
+
+    /// Its flags to read no start-up file, its flags to run text, and text that runs the job's script.
+    fn manners(&self) -> (&'static [&'static str], &'static [&'static str], &'static str) {
         // bash reads `~/.bashrc` even for `-c` when its stdin is a socket, as it is under Node.
-        let (without_profile, run, read_script): (&[&str], &[&str], _) = match self.dialect {
+        match self.dialect {
             Dialect::Bash => (&["--norc"], &["-c", "--"], r#". "$XJOB_DIR/script""#),
             Dialect::Zsh => (&["-f"], &["-c", "--"], r#". "$XJOB_DIR/script""#),
             Dialect::Posix => (&[], &["-c", "--"], r#". "$XJOB_DIR/script""#),
@@ -62,7 +61,30 @@ impl Shell {
                 &["-Command"],
                 r#"Invoke-Expression (Get-Content -Raw "$env:XJOB_DIR/script")"#,
             ),
-        };
+        }
+    }
+
+    /// The program and arguments that run a short helper command, which `option` gave.
+    pub fn words_for(&self, text: &str, option: &str) -> Result<Vec<String>> {
+        if text.len() > LONGEST_ARGUMENT || text.contains('\0') || text.trim().is_empty() {
+            return Err(Error::usage(format!("{option} takes a command of at most 100 KiB")));
+        }
+        let ((without_profile, run, _), path) = (self.manners(), self.path.to_string_lossy());
+        Ok([&[&*path], without_profile, run, &[text]]
+            .concat()
+            .into_iter()
+            .map(String::from)
+            .collect())
+    }
+
+    /// Returns the text if it is too long for an argument, and must be stored as the job's script.
+    pub(super) fn invoke<'t>(
+        &self,
+        program: &mut Program,
+        text: &'t OsStr,
+        pipefail: bool,
+    ) -> Result<Option<&'t [u8]>> {
+        let (without_profile, run, read_script) = self.manners();
         if pipefail && matches!(self.dialect, Dialect::Fish | Dialect::PowerShell) {
             let shell = self.path.display();
             return Err(Error::usage(format!("{shell} has no pipefail; use bash or zsh for that")));

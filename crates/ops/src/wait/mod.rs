@@ -1,16 +1,20 @@
 //! Blocking until jobs end or meet a condition. Nothing polls: a waiter subscribes to each
 //! supervisor, looks, and blocks until it is told to look again.
 
+mod outcome;
 mod scan;
 mod subscription;
 mod watch;
 
+pub(crate) use outcome::Outcome;
 pub use subscription::Alarm;
 pub(crate) use subscription::{Subscription, block};
-pub(crate) use watch::{Outcome, Watch};
+pub(crate) use watch::Watch;
 
 use crate::log::Sink;
+use crate::start::Shell;
 use std::time::Instant;
+use xjob_common::control::{Checks, WantedPort};
 use xjob_common::{Error, Result};
 use xjob_sys::poll::{earliest, is_due};
 use xjob_text::Markers;
@@ -20,15 +24,25 @@ use xjob_text::Markers;
 pub struct Conditions {
     pub wake: Vec<String>,
     pub fail_on: Vec<String>,
+    pub port: Option<WantedPort>,
+    pub url: bool,
+    /// Shell text.
+    pub probe: Option<String>,
 }
 
 impl Conditions {
     pub fn wants_wake(&self) -> bool {
-        !self.wake.is_empty()
+        !self.wake.is_empty() || self.port.is_some() || self.url || self.probe.is_some()
     }
 
     pub fn is_empty(&self) -> bool {
         !self.wants_wake() && self.fail_on.is_empty()
+    }
+
+    pub(crate) fn checks(&self, shell: Option<&str>) -> Result<Checks> {
+        let words = |text: &String| Shell::find(shell)?.words_for(text, "--wake-cmd");
+        let probe = self.probe.as_ref().map(words).transpose()?;
+        Ok(Checks { port: self.port, url: self.url, probe })
     }
 
     pub(crate) fn markers(&self) -> Result<Option<Markers>> {

@@ -24,6 +24,8 @@ pub(crate) struct Subscription {
     /// A supervisor that is dying, or whose socket has been removed, can only be asked again.
     retry_after: Duration,
     retry_at: Option<Instant>,
+    /// The job has been read since this was last cleared.
+    pub is_fresh: bool,
 }
 
 impl Subscription {
@@ -37,7 +39,7 @@ impl Subscription {
 
     /// `job` must have been read after `link` was connected.
     pub fn over(job: Job, link: Option<Link>, watches_output: bool) -> Self {
-        Self { job, link, watches_output, retry_after: FIRST_RETRY, retry_at: None }
+        Self { job, link, watches_output, retry_after: FIRST_RETRY, retry_at: None, is_fresh: true }
     }
 
     pub fn link(&mut self) -> Option<&mut Link> {
@@ -55,7 +57,7 @@ impl Subscription {
     pub fn refresh(&mut self) -> Result<()> {
         self.link.take_if(|link| link.is_closed());
         self.job.refresh()?;
-        self.retry_at = None;
+        (self.retry_at, self.is_fresh) = (None, true);
         if self.link.is_none() && self.job.is_running() {
             self.retry_at = Some(Instant::now() + self.retry_after);
             self.retry_after = (self.retry_after * 2).min(SLOWEST_RETRY);

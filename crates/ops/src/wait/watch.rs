@@ -1,13 +1,17 @@
-//! One job in a wait: what it is watched for, and how the wait came out.
+//! One job in a wait, and what it is watched for.
 
 use super::scan::Scan;
-use super::{Conditions, Subscription};
+use super::{Conditions, Outcome, Subscription};
+use crate::events::reason_to_wake;
 use crate::log::{Cursor, Sink};
 use crate::report::Woke;
 use std::time::Instant;
+use xjob_common::control::{Checks, Link, Reply, Request};
+use xjob_common::inbox::{Inbox, Notice};
 use xjob_common::log::Log;
-use xjob_common::state::{Met, exit_status};
-use xjob_common::{Home, Job, Result};
+use xjob_common::spec::Stdin;
+use xjob_common::state::{Activity, Met};
+use xjob_common::{Error, Home, Job, Result};
 use xjob_sys::poll::is_due;
 use xjob_text::Offset;
 
@@ -17,6 +21,8 @@ enum Detection {
     /// The supervisor was given the conditions, and records them in the state.
     Supervisor,
     Scan(Box<(Scan, Log)>),
+    /// An unread event of the job wakes.
+    Events(Inbox),
 }
 
 pub(crate) struct Watch {
@@ -26,15 +32,28 @@ pub(crate) struct Watch {
     /// For a foreground caller: how many releases the job had before it came.
     earlier_releases: Option<u32>,
     follower: Option<Cursor<'static>>,
+    /// The supervisor tries conditions for this caller, and this is the first that passed.
+    checked: Option<Option<Met>>,
+    wakes_on_input: bool,
     woke: Option<Woke>,
     line: Option<String>,
+    notice: Option<Notice>,
 }
 
 impl Watch {
     fn new(subscription: Subscription, detection: Detection, conditions: &Conditions) -> Self {
-        let wants_wake = conditions.wants_wake();
-        let (earlier_releases, follower, woke, line) = (None, None, None, None);
-        Self { subscription, detection, wants_wake, earlier_releases, follower, woke, line }
+        Self {
+            subscription,
+            detection,
+            wants_wake: conditions.wants_wake(),
+            earlier_releases: None,
+            follower: None,
+            checked: None,
+            wakes_on_input: false,
+            woke: None,
+            line: None,
+            notice: None,
+        }
     }
 
     /// For the caller that started the job with these conditions.
@@ -57,7 +76,45 @@ impl Watch {
             Some(scan) => Detection::Scan(Box::new((scan, Log::open(home, &subscription.job)?))),
             None => Detection::End,
         };
-        Ok(Self { follower, ..Self::new(subscription, detection, conditions) })
+        let mut watch = Self { follower, ..Self::new(subscription, detection, conditions) };
+        watch.ask_to_check(conditions.checks(None)?)?;
+        Ok(watch)
+    }
+
+    fn ask_to_check(&mut self, checks: Checks) -> Result<()> {
+        let id = self.job().id();
+        let Some(link) = self.subscription.link().filter(|_| !checks.is_empty()) else {
+            return Ok(());
+        };
+        self.checked = Some(match link.ask(&Request::Await { checks }) {
+            Some(Reply::Met(met)) => Some(met),
+            Some(Reply::Refused { reason }) => {
+                return Err(Error::usage(format!("job {id}: {reason}")));
+            }
+            _ => None,
+        });
+        // Asking has used up the notices that came meanwhile.
+        self.subscription.refresh()
+    }
+
+    /// Makes the job's unread events in this inbox end the wait.
+    pub fn until_event(self, inbox: Inbox) -> Self {
+        Self { detection: Detection::Events(inbox), ..self }
+    }
+
+    /// Makes a prompt that can be answered end the wait.
+    pub fn wake_on_input(&mut self) {
+        self.wakes_on_input = self.job().spec.stdin == Stdin::Open;
+    }
+
+    fn take_checked(&mut self) -> Option<Met> {
+        let checked = self.checked.as_mut()?;
+        while let Some(reply) = self.subscription.link().and_then(Link::next_message) {
+            if let Ok(Reply::Met(met)) = reply {
+                checked.get_or_insert(met);
+            }
+        }
+        checked.take()
     }
 
     /// Makes `xjob release` end this wait.
@@ -69,6 +126,7 @@ impl Watch {
     /// From now on only the job's end wakes.
     pub fn await_only_the_end(&mut self) {
         (self.detection, self.earlier_releases) = (Detection::End, None);
+        (self.checked, self.wakes_on_input) = (None, false);
         self.woke.take_if(|woke| *woke != Woke::Exit);
     }
 
@@ -83,7 +141,7 @@ impl Watch {
     pub fn next_look(&self) -> Option<Instant> {
         match &self.detection {
             Detection::Scan(scanning) => scanning.0.next_look(),
-            Detection::End | Detection::Supervisor => None,
+            Detection::End | Detection::Supervisor | Detection::Events(_) => None,
         }
     }
 
@@ -91,8 +149,21 @@ impl Watch {
         if self.woke.is_some() {
             return Ok(());
         }
+        let checked = self.take_checked();
+        let is_fresh = std::mem::take(&mut self.subscription.is_fresh);
         let job = &self.subscription.job;
         let (met, is_behind) = match &mut self.detection {
+            Detection::Events(inbox) => {
+                let unread =
+                    if is_fresh && job.is_running() { inbox.unread()? } else { Vec::new() };
+                let mut own = unread.into_iter().filter(|notice| notice.id == job.id());
+                if let Some((notice, (woke, line))) =
+                    own.find_map(|it| Some((it, reason_to_wake(it, job)?)))
+                {
+                    (self.notice, self.woke, self.line) = (Some(notice), Some(woke), line);
+                }
+                (None, false)
+            }
             Detection::End => (None, false),
             Detection::Supervisor => (job.state.met.first().cloned(), false),
             Detection::Scan(scanning) => {
@@ -103,12 +174,14 @@ impl Watch {
         if let Some(follower) = &mut self.follower {
             follower.advance(job, sink)?;
         }
-        if let Some(Met { condition, line, .. }) = met {
+        if let Some(Met { condition, line, .. }) = met.or(checked) {
             (self.woke, self.line) = (Some(condition.into()), Some(line));
         } else if !job.is_running() && !is_behind {
             self.woke = Some(Woke::Exit);
         } else if self.earlier_releases.is_some_and(|earlier| job.state.releases > earlier) {
             self.woke = Some(Woke::Released);
+        } else if self.wakes_on_input && job.state.activity == Activity::Input {
+            self.woke = Some(Woke::Input);
         }
         Ok(())
     }
@@ -127,35 +200,7 @@ impl Watch {
             woke: self.woke.or(otherwise),
             line: self.line,
             wants_wake: self.wants_wake,
+            notice: self.notice,
         })
-    }
-}
-
-pub(crate) struct Outcome {
-    pub job: Job,
-    pub woke: Option<Woke>,
-    pub line: Option<String>,
-    pub wants_wake: bool,
-    pub followed_to: Option<Offset>,
-}
-
-impl Outcome {
-    pub fn without_waiting(job: Job) -> Self {
-        Self { job, woke: None, line: None, wants_wake: false, followed_to: None }
-    }
-
-    pub fn has_failed(&self) -> bool {
-        self.woke == Some(Woke::FailMarker) || self.job.status().is_failure()
-    }
-
-    pub fn exit_status(&self) -> u8 {
-        match (self.woke, self.job.status().exit_status()) {
-            // Whether or not the job has ended by now, so that the status is no race.
-            (Some(Woke::FailMarker), _) => exit_status::UNMET,
-            (Some(Woke::Marker), _) if self.job.is_running() => 0,
-            (Some(Woke::Marker), status) => status,
-            (_, 0) if self.wants_wake => exit_status::UNMET,
-            (_, status) => status,
-        }
     }
 }

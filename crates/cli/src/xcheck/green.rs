@@ -1,0 +1,39 @@
+//! `xcheck --green` and `--ack`.
+
+use super::listing::print_jobs;
+use crate::console::Console;
+use xjob_common::{JobRef, Result};
+use xjob_ops::{Caller, Report, green};
+
+pub fn print(caller: &Caller, console: &mut Console) -> Result<u8> {
+    let standing = green::standing(caller)?;
+    let status = standing.exit_status();
+    let (failed, running) = (standing.failed.len(), standing.running.len());
+    let mut jobs = standing.failed;
+    jobs.extend(standing.running);
+    jobs.sort_by_key(xjob_common::Job::id);
+    jobs.dedup_by_key(|job| job.id());
+    print_jobs(caller, &jobs, false, console)?;
+    if failed > 0 {
+        console.notice(format_args!(
+            "open failures: {failed}; each closes when its command succeeds, or by `xcheck --ack JOB`"
+        ));
+    }
+    if running > 0 {
+        console.notice(format_args!("still running: {running}; `xcheck --green --wait` waits"));
+    }
+    Ok(status)
+}
+
+pub fn acknowledge(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {
+    let closed = green::acknowledge(caller, jobs)?;
+    if console.is_json {
+        closed.iter().try_for_each(|job| console.json(&Report::of(caller, job)))?;
+    }
+    let ids: Vec<String> = closed.iter().map(|job| job.id().to_string()).collect();
+    match ids.is_empty() {
+        true => console.notice("no failure was open"),
+        false => console.notice(format_args!("acknowledged {}", ids.join(" "))),
+    }
+    Ok(0)
+}

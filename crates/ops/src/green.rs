@@ -1,0 +1,68 @@
+//! Whether an owner may call its work done.
+
+use crate::Caller;
+use std::collections::HashSet;
+use xjob_common::failures::{self, Ledger};
+use xjob_common::index::{Entry, Verdict};
+use xjob_common::state::exit_status;
+use xjob_common::time::Timestamp;
+use xjob_common::{ErrorKind, Job, JobRef, Result};
+
+const RED: u8 = 1;
+
+pub struct Standing {
+    /// For each command with an open failure, its latest.
+    pub failed: Vec<Job>,
+    /// Servers, watchers and the caller's own jobs aside.
+    pub running: Vec<Job>,
+}
+
+impl Standing {
+    /// A failure that is being run again is undecided. Any other is red whatever else runs.
+    pub fn exit_status(&self) -> u8 {
+        let is_rerun = |failed: &Job| {
+            let is_same_work = |job: &Job| job.spec.work_key() == failed.spec.work_key();
+            self.running.iter().any(|job| job.id() != failed.id() && is_same_work(job))
+        };
+        match (self.failed.iter().all(is_rerun), self.running.is_empty()) {
+            (false, _) => RED,
+            (true, false) => exit_status::RUNNING,
+            (true, true) => 0,
+        }
+    }
+}
+
+pub fn standing(caller: &Caller) -> Result<Standing> {
+    let ledger = Ledger::read(&caller.home, &caller.owner()?);
+    let mut ledger = ledger.map_err(|error| caller.home.unusable(&error))?;
+    let (mut failed, mut listed) = (Vec::new(), HashSet::new());
+    for failure in ledger.open().rev().filter(|failure| !caller.runs_in(failure.id)) {
+        if !listed.contains(&failure.work) {
+            match Job::load(&caller.home, failure.id) {
+                Ok(job) => failed.push(job),
+                Err(error) if error.kind == ErrorKind::UnknownJob => continue,
+                // A failure that cannot be read must not pass for green.
+                Err(error) => return Err(error),
+            }
+            listed.insert(failure.work);
+        }
+    }
+    failed.reverse();
+    ledger.running.retain(|job| !job.spec.expect_quiet && !caller.runs_in(job.id()));
+    Ok(Standing { failed, running: ledger.running })
+}
+
+/// Closes these jobs' failures, or all of the owner's. Returns the jobs that had one open.
+pub fn acknowledge(caller: &Caller, jobs: &[JobRef]) -> Result<Vec<Job>> {
+    let mut jobs =
+        if jobs.is_empty() { standing(caller)?.failed } else { caller.find_all(jobs)? };
+    let survey = crate::Survey::new(caller);
+    jobs.retain(|job| survey.has_open_failure(job));
+    for job in &jobs {
+        let until = failures::failure(job).map_or_else(Timestamp::now, |failure| failure.at);
+        let index = caller.home.owner_index(&job.spec.owner);
+        let acked = index.append(&[Entry::Acked(Verdict::on(job, until))]);
+        acked.map_err(|error| caller.home.unusable(&error))?;
+    }
+    Ok(jobs)
+}

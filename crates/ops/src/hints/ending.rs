@@ -1,0 +1,85 @@
+//! Hints that follow from how a job ended, or from its command.
+
+use super::Case;
+use xjob_common::state::Status;
+use xjob_common::{Job, failures, pipeline};
+use xjob_sys::Signal;
+use xjob_text::clip;
+
+pub fn masked_failure(case: &Case) -> Option<String> {
+    let stage = failures::masked(case.job)?;
+    let name = stage.text.map_or_else(
+        || format!("stage {} of the pipeline", stage.position),
+        |text| format!("`{}`", clip(text, 60)),
+    );
+    Some(format!(
+        "{name} exited {}, and the pipe hid that; run it without the pipe, or with --pipefail",
+        stage.status
+    ))
+}
+
+pub fn timeout(case: &Case) -> Option<String> {
+    let limit = case.job.spec.timeout;
+    matches!(case.job.status(), Status::TimedOut(_)).then(|| {
+        format!("it was killed at its limit of {limit}; if it needs longer, raise --timeout, or start it with xbg and no limit")
+    })
+}
+
+pub fn killed(case: &Case) -> Option<String> {
+    let Status::Exited(end) = case.job.status() else { return None };
+    let by_shell = end.exit_code.filter(|&code| code == Signal::KILL.shell_status());
+    match end.signal.or(by_shell.map(|_| Signal::KILL))? {
+        Signal::KILL => Some(
+            "it got SIGKILL, and not from a timeout or a stop; most often memory ran out, so check `dmesg` and try fewer parallel tasks"
+                .into(),
+        ),
+        Signal::PIPE => None,
+        signal @ (Signal::TERMINATE | Signal::INTERRUPT | Signal::HANG_UP) => {
+            Some(format!("it got {signal}, and not from a timeout or a stop; look for a `kill` or `pkill` that matches it"))
+        }
+        signal => Some(format!("it died of {signal}; run it under a debugger to see where")),
+    }
+}
+
+pub fn needs_terminal(case: &Case) -> Option<String> {
+    const PHRASES: [&str; 9] = [
+        "/dev/tty",
+        "not a tty",
+        "not a terminal",
+        "no tty present",
+        "terminal is required",
+        "requires a terminal",
+        "terminal prompts disabled",
+        "inappropriate ioctl for device",
+        "raw mode is not supported",
+    ];
+    case.says(&PHRASES).then(|| {
+        "it wants a terminal, and a job has none; give it its answers by flags, variables or stdin".into()
+    })
+}
+
+/// For a job that has printed nothing.
+pub fn buffered(job: &Job) -> Option<String> {
+    let pipelines = pipeline::pipelines(&job.spec.command);
+    let filters = pipelines.iter().flat_map(|stages| stages.iter().skip(1));
+    filters.rev().find_map(|stage| {
+        let mut words = pipeline::words(stage);
+        let filter = words.next()?;
+        let mut has = |flag: &str| words.any(|word| word == flag);
+        let advice = match filter {
+            "tail" | "sort" | "wc" | "tac" | "column" => {
+                "prints nothing until its input ends; drop it, since xjob bounds the output itself"
+            }
+            "grep" | "egrep" | "rg" if !has("--line-buffered") => {
+                "holds back its output in a pipe; add --line-buffered, or drop it and use `xlog --grep`"
+            }
+            "sed" if !has("-u") => "holds back its output in a pipe; add -u",
+            "jq" if !has("--unbuffered") => "holds back its output in a pipe; add --unbuffered",
+            "awk" | "cut" | "tr" | "uniq" | "head" => {
+                "holds back its output in a pipe; drop it, or put `stdbuf -oL` before it"
+            }
+            _ => return None,
+        };
+        Some(format!("`{filter}` {advice}"))
+    })
+}

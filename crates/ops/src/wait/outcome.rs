@@ -1,0 +1,40 @@
+//! How a wait for one job came out, and the exit status that says so.
+
+use crate::report::Woke;
+use xjob_common::inbox::Notice;
+use xjob_common::state::exit_status;
+use xjob_common::{Job, failures};
+use xjob_text::Offset;
+
+pub(crate) struct Outcome {
+    pub job: Job,
+    pub woke: Option<Woke>,
+    pub line: Option<String>,
+    pub wants_wake: bool,
+    pub followed_to: Option<Offset>,
+    /// The event that ended the wait.
+    pub notice: Option<Notice>,
+}
+
+impl Outcome {
+    pub fn without_waiting(job: Job) -> Self {
+        Self { job, woke: None, line: None, wants_wake: false, followed_to: None, notice: None }
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.woke == Some(Woke::FailMarker)
+            || self.job.status().is_failure()
+            || failures::masked(&self.job).is_some()
+    }
+
+    pub fn exit_status(&self) -> u8 {
+        match (self.woke, self.job.status().exit_status()) {
+            // Whether or not the job has ended by now, so that the status is no race.
+            (Some(Woke::FailMarker), _) => exit_status::UNMET,
+            (Some(woke), _) if woke.is_ready() && self.job.is_running() => 0,
+            (Some(woke), status) if woke.is_ready() => status,
+            (_, 0) if self.wants_wake => exit_status::UNMET,
+            (_, status) => status,
+        }
+    }
+}

@@ -1,0 +1,153 @@
+//! Trying a job's port, URL and probe conditions until they pass.
+//!
+//! The kernel announces none of these, so they are tried less and less often, and sooner after
+//! output, since a server mostly says when it is ready.
+
+use crate::clients::ClientId;
+use crate::{Program, child};
+use std::net::{SocketAddr, TcpStream};
+use std::time::{Duration, Instant};
+use xjob_common::control::{Checks, WantedPort};
+use xjob_common::state::{Condition, exit_status};
+use xjob_sys::poll::is_due;
+use xjob_sys::tree::{Nested, descendants};
+use xjob_sys::{Exit, Pid, Signal};
+use xjob_text::LocalUrl;
+
+const FASTEST: Duration = Duration::from_millis(10);
+const SLOWEST: Duration = Duration::from_secs(1);
+const SOONEST_AFTER_OUTPUT: Duration = Duration::from_millis(50);
+/// A loopback connection is made or refused at once, unless the server's queue is full.
+const CONNECT_PATIENCE: Duration = Duration::from_millis(20);
+/// Doubled each time it runs out, so that a hung probe is retried and a slow one still passes.
+const FIRST_PROBE_PATIENCE: Duration = Duration::from_secs(5);
+
+/// A condition that came true, and its port or URL.
+pub type Passed = (Condition, String);
+
+pub struct Readiness {
+    /// The client that asked; none for the conditions that the job was started with.
+    pub asker: Option<ClientId>,
+    checks: Checks,
+    since: Instant,
+    last_try: Instant,
+    next_try: Instant,
+    /// The running probe, and when it is given up.
+    probe: Option<(Pid, Instant)>,
+    next_probe: Instant,
+    probe_patience: Duration,
+    pub probe_status: Option<u8>,
+}
+
+impl Readiness {
+    pub fn new(asker: Option<ClientId>, checks: Checks) -> Self {
+        let now = Instant::now();
+        Self {
+            asker,
+            checks,
+            since: now,
+            last_try: now,
+            next_try: now,
+            probe: None,
+            next_probe: now,
+            probe_patience: FIRST_PROBE_PATIENCE,
+            probe_status: None,
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.checks.is_empty()
+    }
+
+    pub fn probe_group(&self) -> Option<Pid> {
+        self.probe.map(|(pid, _)| pid)
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        let probe = self.probe.map_or(self.next_probe, |(_, give_up_at)| give_up_at);
+        let sockets = (self.checks.port.is_some() || self.checks.url).then_some(self.next_try);
+        self.checks.probe.as_ref().map(|_| probe).into_iter().chain(sockets).min()
+    }
+
+    pub fn on_output(&mut self) {
+        self.next_try = self.next_try.min(self.last_try + SOONEST_AFTER_OUTPUT);
+    }
+
+    fn after_a_pause(&self) -> Instant {
+        Instant::now() + (self.since.elapsed() / 8).clamp(FASTEST, SLOWEST)
+    }
+
+    /// `probes` are the process groups that are not the job's own.
+    pub fn advance(&mut self, job: &Program, urls: &[LocalUrl], probes: &[Pid]) -> Vec<Passed> {
+        self.advance_probe(job);
+        if !is_due(Some(self.next_try)) {
+            return Vec::new();
+        }
+        let has_targets = self.checks.port.is_some() || self.checks.url && !urls.is_empty();
+        let listening = if has_targets { own_addresses(probes) } else { Vec::new() };
+        let is_wanted = |address: &&SocketAddr| match self.checks.port {
+            Some(WantedPort::Number(port)) => address.port() == port,
+            any => any.is_some(),
+        };
+        let port = listening.iter().find(is_wanted).map(|address| address.port().to_string());
+        let url = self.checks.url.then(|| open_url(urls, &listening)).flatten();
+        self.checks.port.take_if(|_| port.is_some());
+        self.checks.url &= url.is_none();
+        (self.last_try, self.next_try) = (Instant::now(), self.after_a_pause());
+        let (port, url) =
+            (port.map(|port| (Condition::Port, port)), url.map(|url| (Condition::Url, url)));
+        port.into_iter().chain(url).collect()
+    }
+
+    fn advance_probe(&mut self, job: &Program) {
+        match (&self.checks.probe, &mut self.probe) {
+            (_, Some((pid, give_up_at))) if is_due(Some(*give_up_at)) => {
+                let _ = pid.signal_group(Signal::KILL);
+                self.probe_patience = self.probe_patience.saturating_mul(2);
+                *give_up_at = Instant::now() + SLOWEST;
+            }
+            (Some(words), None) if is_due(Some(self.next_probe)) => {
+                let started = child::start_probe(words, job).ok();
+                self.probe = started.map(|pid| (pid, Instant::now() + self.probe_patience));
+                self.probe_status =
+                    self.probe_status.or(started.is_none().then_some(exit_status::CANNOT_EXECUTE));
+                self.next_probe = self.after_a_pause();
+            }
+            _ => {}
+        }
+    }
+
+    pub fn on_exit(&mut self, pid: Pid, exit: Exit) -> Option<Passed> {
+        self.probe.take_if(|(probe, _)| *probe == pid)?;
+        // What it left in the background would pass for the job's own.
+        let _ = pid.signal_group(Signal::KILL);
+        self.next_probe = self.after_a_pause();
+        self.probe_status = match exit {
+            Exit::Code(0) => None,
+            Exit::Code(code) => Some(code),
+            Exit::Signal(signal) => Some(signal.shell_status()),
+        };
+        self.checks.probe.take_if(|_| exit == Exit::Code(0))?;
+        Some((Condition::Probe, String::new()))
+    }
+}
+
+impl Drop for Readiness {
+    fn drop(&mut self) {
+        let _ = self.probe_group().map(|group| group.signal_group(Signal::KILL));
+    }
+}
+
+fn own_addresses(probes: &[Pid]) -> Vec<SocketAddr> {
+    let mut processes = descendants(Pid::current(), Nested::Enter);
+    processes.retain(|process| process.group.is_none_or(|group| !probes.contains(&group)));
+    xjob_sys::ports::listeners(&processes).into_iter().map(|listener| listener.address).collect()
+}
+
+/// One that the job serves itself is preferred, since it may also have named another server.
+fn open_url(urls: &[LocalUrl], listening: &[SocketAddr]) -> Option<String> {
+    let mut urls: Vec<LocalUrl> = urls.iter().map(|url| url.reaching(listening)).collect();
+    urls.sort_by_key(|url| listening.iter().all(|address| address.port() != url.port()));
+    let accepts = |address| TcpStream::connect_timeout(&address, CONNECT_PATIENCE).is_ok();
+    urls.iter().find(|url| url.addresses().into_iter().any(accepts)).map(LocalUrl::to_string)
+}

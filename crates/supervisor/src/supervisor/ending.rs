@@ -1,0 +1,94 @@
+//! The order in which a job ends.
+
+use super::{Cause, Command, Supervisor};
+use crate::markers::MarkerWatch;
+use crate::stages;
+use crate::stopping::Stopping;
+use std::time::{Duration, Instant};
+use xjob_common::control::{Reply, Survivor};
+use xjob_common::inbox::News;
+use xjob_common::state::{Activity, End, Status};
+use xjob_common::units::Delay;
+use xjob_sys::Exit;
+use xjob_sys::process::{Reaped, reap};
+use xjob_sys::tree::Process;
+
+/// Children that end just after the command, as in `cmd > >(tee log)`, are not survivors.
+const SETTLING: Duration = Duration::from_millis(25);
+
+impl Supervisor {
+    pub(super) fn reap_children(&mut self) {
+        while self.has_children {
+            match (reap(), self.command) {
+                (Reaped::Child(pid, exit), Command::Running(command)) if pid == command => {
+                    self.command = Command::Exited { exit, settle_by: Instant::now() + SETTLING };
+                    self.readiness.clear();
+                }
+                (Reaped::Child(pid, exit), _) => self.on_other_exit(pid, exit),
+                (Reaped::AllRunning, _) => return,
+                (Reaped::NoChildren, _) => {
+                    self.has_children = false;
+                    self.record_end();
+                    if std::mem::take(&mut self.record.job.state.has_survivors) {
+                        self.capture.drain();
+                        self.publish();
+                    }
+                }
+            }
+        }
+        self.finish_stop(&[]);
+    }
+
+    pub(super) fn stop(&mut self, cause: Cause, grace: Option<Delay>) {
+        // A command that has already ended keeps its own status.
+        self.reap_children();
+        let grace = grace.unwrap_or(self.record.job.spec.grace);
+        if let Some(stopping) = &mut self.stopping {
+            stopping.hurry(grace);
+        } else if let Command::Running(pid) = self.command {
+            self.cause = Some(cause);
+            self.readiness.clear();
+            self.stopping = Some(Stopping::begin(Some(pid), grace));
+        } else if self.has_children {
+            self.stopping = Some(Stopping::begin(None, grace));
+        }
+    }
+
+    pub(super) fn finish_stop(&mut self, remaining: &[Process]) {
+        self.stopping = None;
+        for client in std::mem::take(&mut self.stoppers) {
+            self.clients.reply(client, &Reply::Stopped { remaining: Survivor::list(remaining) });
+        }
+    }
+
+    /// Reap, drain, write the state, tell the waiters: in that order, and only once.
+    pub(super) fn record_end(&mut self) {
+        let exit = match std::mem::replace(&mut self.command, Command::Recorded) {
+            Command::Recorded => return,
+            Command::Exited { exit, .. } => Some(exit),
+            Command::Running(_) => None,
+        };
+        self.capture.drain();
+        self.capture.markers.test_unfinished();
+        self.capture.urls.flush();
+        self.take_findings();
+        self.capture.markers = MarkerWatch::new(None, Vec::new());
+        let mut end = End::now(exit, self.capture.log.end(), self.capture.log.gap());
+        if self.reports_stages {
+            end.stages = stages::collect(&self.record.job.dir);
+            end.stages.retain(|_| exit == Some(Exit::Code(0)) && self.cause.is_none());
+        }
+        let state = &mut self.record.job.state;
+        (state.activity, state.reason, state.armed) = (Activity::Active, None, false);
+        state.background |= self.announces_end;
+        state.has_survivors = self.has_children;
+        state.status = match self.cause {
+            None => Status::Exited(end),
+            Some(Cause::Timeout) => Status::TimedOut(end),
+            Some(Cause::Stop(by)) => Status::Stopped(End { stopped_by: Some(by), ..end }),
+        };
+        self.herald.post(&self.record.job, News::Exit);
+        self.publish();
+        self.capture.close_relays();
+    }
+}
