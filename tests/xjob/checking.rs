@@ -15,7 +15,7 @@ fn the_table_has_a_row_for_each_job() {
     let rows: Vec<Vec<&str>> =
         ran.stdout.lines().map(|row| row.split_whitespace().collect()).collect();
     assert_eq!(rows[0][..3], ["ID", "NAME", "STATUS"]);
-    assert_eq!(rows[1][..4], [&failed, "-", "exited", "3"]);
+    assert_eq!(rows[1][..4], [&failed, "-", "exited", "3,"]);
     assert_eq!(rows[2][..3], [&running, "web", "running"]);
     assert!(rows[2].ends_with(&["sleep", "300"]));
 }

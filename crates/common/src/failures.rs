@@ -44,8 +44,9 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         Some(met) => met.at.unwrap_or(job.spec.started_at),
         None => return None,
     };
-    let counts = !job.spec.may_fail && !pipeline::is_read_only(&job.spec.command);
-    counts.then(|| Verdict::on(job, at))
+    let was_asked_about = matched.is_some() || job.spec.expect_quiet;
+    let counts = was_asked_about || !pipeline::is_read_only(&job.spec.command);
+    (counts && !job.spec.may_fail).then(|| Verdict::on(job, at))
 }
 
 fn success(job: &Job) -> Option<Verdict> {

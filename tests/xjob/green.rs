@@ -1,0 +1,120 @@
+//! Open failures: `xcheck --green` and `--ack`.
+
+use crate::support::{World, json};
+
+#[test]
+fn a_failure_is_open_until_the_same_command_succeeds_in_the_same_folder() {
+    let world = World::new();
+    world.sh("xcheck --green").ok().prints("").says_nothing();
+    world.write("sub/fixed", "");
+    let id = world.run("'sh fixed'");
+    world
+        .sh("xrun true; xrun -C sub 'sh fixed'; xcheck --green")
+        .exits(1)
+        .shows(&id)
+        .shows("sh fixed");
+    world.sh("xcheck --green --json").exits(1).reports(json!({ "id": id, "open_failure": true }));
+    world.sh("xcheck --green --owner other").ok();
+    world.sh("touch fixed; xrun sh fixed; xcheck --green").ok();
+    assert_eq!(world.report(&id)["open_failure"], false);
+    world.sh("rm fixed; xrun sh fixed; xcheck --green").exits(1);
+}
+
+#[test]
+fn every_kind_of_failure_opens_one() {
+    for failure in [
+        "xrun -t 0.05 sleep 300",
+        "xrun no-such-program",
+        "xrun --fail-on ERROR echo ERROR",
+        "xrun --fail-on ERROR 'echo ERROR; sleep 300'",
+        "xrun --fail-on ERROR 'echo ERROR; sleep 300'; xstop last",
+        "xrun --expect-quiet true",
+        "xrun 'kill -KILL $PPID'",
+        "xrun 'read <go; sleep 300' & echo >go; kill $!; wait",
+        "xrun '(echo 1 failed; exit 1) | tail -1'",
+        "xrun 'sleep 300 & exit 1'",
+    ] {
+        let world = World::new();
+        world.sh(&format!("{failure}; xcheck --green")).exits(1).says("open failures: 1");
+        world.sh("xcheck --ack; xstop --all; xcheck --green").ok();
+    }
+}
+
+#[test]
+fn answers_stops_and_allowed_failures_open_none() {
+    let world = World::new();
+    for harmless in [
+        "xrun grep x /dev/null",
+        "xrun 'ls nothing && cat nothing'",
+        "xrun test -f nothing",
+        "xrun --may-fail false",
+        "xstop $(xbg sleep 300)",
+        "xstop $(xbg --expect-quiet sleep 300)",
+        "xrun 'yes | head -1'",
+        "xrun 'seq 3 | grep x | cat'",
+        "xrun 'false | cat; true'",
+    ] {
+        world.sh(&format!("{harmless}; xcheck --green")).ok();
+    }
+}
+
+#[test]
+fn a_hidden_failure_keeps_the_shells_status_and_is_named() {
+    let world = World::new();
+    let hints = json!([{ "kind": "masked_failure" }]);
+    let report = json!({ "exit_code": 0, "open_failure": true, "hints": hints });
+    world.sh("xrun --json 'cd . && sh check 2>&1 | tail -1'").ok().reports(report);
+    world.sh("xrun 'cd . && sh check 2>&1 | tail -1'").ok().says("`sh check 2>&1` exited");
+    world
+        .sh("touch check; xrun 'cd . && sh check 2>&1 | tail -1'; xcheck --green")
+        .ok()
+        .says_nothing();
+}
+
+#[test]
+fn looking_for_a_hidden_failure_does_not_show() {
+    let world = World::new();
+    world.sh("xrun 'env | cat'").ok().hides("BASH_ENV");
+    world.write("own", "greet() { echo hello; }");
+    world.sh("BASH_ENV=own xrun 'greet | cat; echo $BASH_ENV'").ok().prints("hello\nown\n");
+    world.sh("xrun 'set -eux; true | true'").ok().prints("+ true\n+ true\n");
+    world.sh("xrun 'trap \"echo mine\" EXIT; true | true; exit 3'").exits(3).prints("mine\n");
+}
+
+#[test]
+fn a_running_job_is_undecided_unless_it_is_a_server_or_the_caller_itself() {
+    let world = World::new();
+    world.bg("--expect-quiet sleep 300");
+    world.sh("xrun xcheck --green").ok();
+    let id = world.bg("'read <go; exit 1'");
+    world.sh("xcheck --green").exits(75).shows(&id);
+    let waiter = world.spawn("xcheck --green --wait");
+    world.go();
+    waiter.finish().exits(1);
+    world.bg("'read <go; exit 1'");
+    world.sh("xcheck --green").exits(75);
+}
+
+#[test]
+fn ack_closes_the_named_failure_and_its_earlier_runs() {
+    let world = World::new();
+    let [_, again, other] = ["false", "false", "'exit 2'"].map(|command| world.run(command));
+    world.sh(&format!("xcheck --ack {again}")).ok().says(&again);
+    world.sh("xcheck --green --json").exits(1).reports(json!({ "id": other }));
+    world.sh(&format!("xcheck --ack last; xjob rm {again}; xjob gc; xcheck --green")).ok();
+}
+
+#[test]
+fn a_server_that_gets_ready_again_closes_its_crash() {
+    let world = World::new();
+    let start = "xbg --expect-quiet --wake ready 'sh config && echo ready && sleep 300'";
+    world.sh(&format!("{start}; xcheck --green")).exits(1);
+    world.sh(&format!("touch config; {start}; xcheck --green")).ok();
+}
+
+#[test]
+fn a_listing_keeps_an_old_open_failure_in_view() {
+    let world = World::new();
+    let id = world.run("false");
+    world.sh("for n in $(seq 12); do xrun true; done; xcheck").shows(&id).shows("open failure");
+}
