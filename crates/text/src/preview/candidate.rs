@@ -17,6 +17,8 @@ pub enum Body {
         bytes: Option<u64>,
     },
     Dropped(Gap),
+    /// A quotation from inside a long line. The candidate after it accounts for that line.
+    Extract(String),
     /// Lines too far from either end to have been kept. Never selected.
     Unread,
 }
@@ -31,6 +33,8 @@ pub struct Text {
     pub missing: u64,
     /// Not binary by itself, but taken to be when it lies next to binary lines.
     pub is_garbled: bool,
+    /// Some of it was printed in red.
+    pub is_red: bool,
 }
 
 impl Candidate {
@@ -39,7 +43,7 @@ impl Candidate {
         match &self.body {
             Body::Text(text) => text.kept.len(),
             Body::Unread => usize::MAX,
-            Body::Binary { .. } | Body::Dropped(_) => self.notice().len(),
+            Body::Binary { .. } | Body::Dropped(_) | Body::Extract(_) => self.notice().len(),
         }
     }
 
@@ -47,6 +51,7 @@ impl Candidate {
     pub fn notice(&self) -> String {
         match &self.body {
             Body::Dropped(gap) => gap.notice() + "\n",
+            Body::Extract(text) => format!("[... within {}: {text} ...]\n", name(&self.lines)),
             Body::Binary { bytes: None } => {
                 format!("[... {} omitted: binary output at both ends ...]\n", name(&self.lines))
             }

@@ -42,6 +42,14 @@ pub fn gather(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<V
     Ok(candidates)
 }
 
+/// Every line of a span that is known to be short.
+pub fn read_all(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<Vec<Candidate>> {
+    let endless = Budget { total: usize::MAX, ..budget };
+    let mut screen = Screen::new(endless, archive.line_at(span.start)?);
+    fill(&mut screen, archive, span, budget, |_| false)?;
+    Ok(screen.into_ends().0)
+}
+
 /// Reads lines until `has_enough`, and returns where it stopped.
 fn fill(
     screen: &mut Screen,

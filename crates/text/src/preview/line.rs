@@ -55,6 +55,7 @@ impl LineBuilder {
         self.line.raw_len += raw.len() as u64;
         for frame in split_after_returns(raw) {
             let redrawn = self.cleaner.push_watching(frame, &mut self.scratch, |sequence| {
+                self.line.text.is_red |= turns_red(sequence);
                 let rows = rows_up(sequence);
                 self.line.rows_up = self.line.rows_up.saturating_add(rows);
                 rows > 0
@@ -91,6 +92,14 @@ impl LineBuilder {
         self.line.append(&self.scratch);
         self.scratch.clear();
     }
+}
+
+fn turns_red(sequence: &[u8]) -> bool {
+    let [_, b'[', codes @ .., b'm'] = sequence else { return false };
+    // After 38 or 48, the numbers describe a colour from a larger palette.
+    let mut codes =
+        codes.split(|&byte| byte == b';').take_while(|code| !matches!(*code, b"38" | b"48"));
+    codes.any(|code| matches!(code, b"31" | b"91" | b"41"))
 }
 
 fn split_after_returns(mut raw: &[u8]) -> impl Iterator<Item = &[u8]> {

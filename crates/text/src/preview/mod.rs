@@ -1,9 +1,11 @@
 //! Shows what matters of some output in a fixed number of bytes.
 //!
 //! There are three steps: `gather` lists numbered candidate lines, `select` gives some of them
-//! room, and `render` writes those out with a notice for each omission.
+//! room, and `render` writes those out with a notice for each omission. When a failed job's output
+//! does not fit, `failure` adds candidates from its middle and scores them for `select`.
 
 mod candidate;
+mod failure;
 mod gather;
 mod line;
 mod render;
@@ -34,14 +36,22 @@ pub struct Preview {
     /// At most the size asked for.
     pub text: String,
     pub truncated: bool,
-    /// The first lines that the archive holds and the text does not show in full.
+    /// The first lines that the archive holds and the text does not show in full. Among ranked
+    /// passages the first omission is a matter of chance, so there it reaches to the end of the last.
     pub first_omitted: Option<RangeInclusive<LineNumber>>,
 }
 
 pub fn preview(archive: &dyn Archive, span: Span, request: &PreviewRequest) -> io::Result<Preview> {
     let budget = Budget::new(request);
-    let candidates = gather::gather(archive, span, budget)?;
-    let selection = select::select(&candidates, request, budget);
+    let candidates = gather::gather(archive, span.clone(), budget)?;
+    if request.failed && request.excerpt == Excerpt::Smart && !select::fits(&candidates, budget) {
+        let (candidates, scores) = failure::investigate(archive, span, budget, candidates)?;
+        return Ok(render::render(
+            &candidates,
+            &select::select_ranked(&candidates, &scores, budget),
+        ));
+    }
+    let selection = select::select(&candidates, request.excerpt, budget);
     Ok(render::render(&candidates, &selection))
 }
 

@@ -5,51 +5,62 @@ use super::candidate::{Body, Candidate, Lines, Text, omission_notice};
 use super::select::Selection;
 
 pub fn render(candidates: &[Candidate], selection: &Selection) -> Preview {
-    let mut preview = Preview::default();
+    let mut page = Page { selection, preview: Preview::default() };
     let mut omitted: Option<Lines> = None;
     for (candidate, &room) in candidates.iter().zip(&selection.room) {
+        if room == 0 && matches!(candidate.body, Body::Extract(_)) {
+            continue;
+        }
         if room == 0 {
             let first = *omitted.as_ref().unwrap_or(&candidate.lines).start();
             omitted = Some(first..=*candidate.lines.end());
             continue;
         }
-        preview.write_omission(omitted.take(), selection);
-        preview.write_candidate(candidate, room);
+        page.write_omission(omitted.take());
+        page.write_candidate(candidate, room);
     }
-    preview.write_omission(omitted, selection);
-    preview
+    page.write_omission(omitted);
+    page.preview
 }
 
-impl Preview {
-    fn write_omission(&mut self, lines: Option<Lines>, selection: &Selection) {
+struct Page<'s> {
+    selection: &'s Selection,
+    preview: Preview,
+}
+
+impl Page<'_> {
+    fn write_omission(&mut self, lines: Option<Lines>) {
         let Some(lines) = lines else { return };
-        if selection.has_notices {
-            self.text.push_str(&omission_notice(&lines));
+        if self.selection.has_notices {
+            self.preview.text.push_str(&omission_notice(&lines));
         }
         self.note_omitted(&lines);
     }
 
     fn write_candidate(&mut self, candidate: &Candidate, room: usize) {
         match &candidate.body {
-            Body::Text(text) if text.kept.len() <= room => self.text.push_str(&text.kept),
+            Body::Text(text) if text.kept.len() <= room => self.preview.text.push_str(&text.kept),
             Body::Text(text) => {
-                self.text.push_str(&two_ends(text, room));
+                self.preview.text.push_str(&two_ends(text, room));
                 self.note_omitted(&candidate.lines);
             }
-            Body::Dropped(_) => {
-                self.text.push_str(&candidate.notice());
-                self.truncated = true;
+            Body::Dropped(_) | Body::Extract(_) => {
+                self.preview.text.push_str(&candidate.notice());
+                self.preview.truncated = true;
             }
             Body::Binary { .. } | Body::Unread => {
-                self.text.push_str(&candidate.notice());
+                self.preview.text.push_str(&candidate.notice());
                 self.note_omitted(&candidate.lines);
             }
         }
     }
 
     fn note_omitted(&mut self, lines: &Lines) {
-        self.truncated = true;
-        self.first_omitted.get_or_insert_with(|| lines.clone());
+        self.preview.truncated = true;
+        let omitted = self.preview.first_omitted.get_or_insert_with(|| lines.clone());
+        if self.selection.is_ranked {
+            *omitted = *omitted.start()..=*lines.end();
+        }
     }
 }
 

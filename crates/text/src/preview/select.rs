@@ -1,7 +1,8 @@
 //! Shares a preview's bytes out among the candidates.
 
 use super::candidate::{Body, Candidate, omission_notice};
-use super::{Budget, Excerpt, PreviewRequest};
+use super::failure::{Item, Score, pack};
+use super::{Budget, Excerpt};
 use crate::LineNumber;
 
 /// A line up to this long is shown whole or not at all, unless nothing else fits.
@@ -10,47 +11,64 @@ pub const ORDINARY_LINE: usize = 240;
 const SHORTEST_EXTRACT: usize = 80;
 /// Notices are left out if they would leave less than this for the output itself.
 const LEAST_TEXT: usize = 8;
+/// Whatever their scores, the start and the end each get one part in this many.
+const PARTS: usize = 32;
 
 pub struct Selection {
     /// The bytes that each candidate may take; 0 omits it.
     pub room: Vec<usize>,
     /// Whether bytes were set aside for a notice on each run of omitted candidates.
     pub has_notices: bool,
+    pub is_ranked: bool,
 }
 
-pub fn select(candidates: &[Candidate], request: &PreviewRequest, budget: Budget) -> Selection {
-    let sizes: Vec<_> = candidates.iter().map(Candidate::size).collect();
-    if sizes.iter().try_fold(budget.total, |left, &size| left.checked_sub(size)).is_some() {
-        return Selection { room: sizes, has_notices: true };
+pub fn fits(candidates: &[Candidate], budget: Budget) -> bool {
+    candidates.iter().try_fold(budget.total, |left, it| left.checked_sub(it.size())).is_some()
+}
+
+/// Takes the start, the end or both.
+pub fn select(candidates: &[Candidate], excerpt: Excerpt, budget: Budget) -> Selection {
+    let mut share = Share::new(candidates, budget);
+    if fits(candidates, budget) {
+        return Selection { room: share.sizes, has_notices: true, is_ranked: false };
     }
-    let mut share = Share {
-        candidates,
-        room: vec![0; sizes.len()],
-        sizes,
-        left: budget.total,
-        per_line: budget.per_line,
-    };
     let has_notices = share.reserve_notices();
-    let for_start = match request.excerpt {
+    let for_start = match excerpt {
         Excerpt::Head => share.left,
         Excerpt::Tail => 0,
-        Excerpt::Smart if request.failed => share.left / 5,
         Excerpt::Smart => share.left / 5 * 2,
     };
     let all = 0..candidates.len();
     share.take_run(all.clone(), for_start);
-    if request.excerpt != Excerpt::Head {
+    if excerpt != Excerpt::Head {
         share.take_run(all.clone().rev(), share.left);
     }
-    if request.excerpt == Excerpt::Smart {
+    if excerpt == Excerpt::Smart {
         share.take_run(all.clone(), share.left);
     }
-    match request.excerpt {
+    match excerpt {
         Excerpt::Head => share.take_one_if_empty(all),
         Excerpt::Tail | Excerpt::Smart => share.take_one_if_empty(all.rev()),
     }
     share.widen_shortened_lines();
-    Selection { room: share.room, has_notices }
+    Selection { room: share.room, has_notices, is_ranked: false }
+}
+
+/// Takes a little of each end, and the passages that are worth most.
+pub fn select_ranked(candidates: &[Candidate], scores: &[Score], budget: Budget) -> Selection {
+    let mut share = Share::new(candidates, budget);
+    let has_notices = share.reserve_notices();
+    let all = 0..candidates.len();
+    share.take_run(all.clone(), share.left / PARTS);
+    share.take_run(all.clone().rev(), share.left / PARTS);
+    if has_notices {
+        share.take_best(scores, budget.total);
+    }
+    share.take_run(all.clone().rev(), share.left);
+    share.take_run(all.clone(), share.left);
+    share.take_one_if_empty(all.rev());
+    share.widen_shortened_lines();
+    Selection { room: share.room, has_notices, is_ranked: true }
 }
 
 struct Share<'c> {
@@ -61,12 +79,22 @@ struct Share<'c> {
     per_line: usize,
 }
 
-impl Share<'_> {
-    /// Sets bytes aside for one omission, and for a gap and the omission that it splits off.
-    fn reserve_notices(&mut self) -> bool {
+impl<'c> Share<'c> {
+    fn new(candidates: &'c [Candidate], budget: Budget) -> Self {
+        let sizes: Vec<_> = candidates.iter().map(Candidate::size).collect();
+        let room = vec![0; sizes.len()];
+        Self { candidates, sizes, room, left: budget.total, per_line: budget.per_line }
+    }
+
+    fn longest_notice(&self) -> usize {
         let last =
             self.candidates.iter().map(|it| *it.lines.end()).max().unwrap_or(LineNumber::FIRST);
-        let notice = omission_notice(&(last..=last + 1)).len();
+        omission_notice(&(last..=last + 1)).len()
+    }
+
+    /// Sets bytes aside for one omission, and for a gap and the omission that it splits off.
+    fn reserve_notices(&mut self) -> bool {
+        let notice = self.longest_notice();
         let mut reserve = |bytes: usize| {
             let fits = self.left >= bytes + LEAST_TEXT;
             self.left -= if fits { bytes } else { 0 };
@@ -97,6 +125,25 @@ impl Share<'_> {
             self.room[index] = room;
             allowance -= room;
             self.left -= room;
+        }
+    }
+
+    /// Adds the candidates that are worth most to those taken, and pays for the notices between.
+    fn take_best(&mut self, scores: &[Score], total: usize) {
+        let item = |(index, score): (usize, &Score)| {
+            let longest =
+                if score.is_telling { self.per_line } else { self.per_line.min(2 * ORDINARY_LINE) };
+            let size = match self.candidates[index].body {
+                _ if self.room[index] > 0 => Some(self.room[index]),
+                Body::Unread => None,
+                Body::Text(_) => Some(self.sizes[index].min(longest)),
+                _ => Some(self.sizes[index]),
+            };
+            Item { size, worth: (self.room[index] == 0).then_some(score.worth) }
+        };
+        let items: Vec<_> = scores.iter().enumerate().map(item).collect();
+        if let Some(packed) = pack(&items, self.longest_notice(), total) {
+            (self.room, self.left) = (packed.room, packed.left);
         }
     }
 
