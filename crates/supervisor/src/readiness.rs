@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use xjob_common::control::{Checks, WantedPort};
 use xjob_common::state::{Condition, exit_status};
 use xjob_sys::poll::is_due;
-use xjob_sys::tree::{Nested, descendants};
+use xjob_sys::tree::{Nested, descendants, signal_groups};
 use xjob_sys::{Exit, Pid, Signal};
 use xjob_text::LocalUrl;
 
@@ -102,7 +102,7 @@ impl Readiness {
     fn advance_probe(&mut self, job: &Program) {
         match (&self.checks.probe, &mut self.probe) {
             (_, Some((pid, give_up_at))) if is_due(Some(*give_up_at)) => {
-                let _ = pid.signal_group(Signal::KILL);
+                kill_probe(*pid);
                 self.probe_patience = self.probe_patience.saturating_mul(2);
                 *give_up_at = Instant::now() + SLOWEST;
             }
@@ -134,8 +134,16 @@ impl Readiness {
 
 impl Drop for Readiness {
     fn drop(&mut self) {
-        let _ = self.probe_group().map(|group| group.signal_group(Signal::KILL));
+        self.probe_group().into_iter().for_each(kill_probe);
     }
+}
+
+/// Its own group is not enough: `timeout`, common in probes, starts another.
+fn kill_probe(probe: Pid) {
+    // Held still, it can neither fork nor orphan its children while they are listed.
+    let _ = probe.signal_group(Signal::STOP);
+    signal_groups(&descendants(probe, Nested::Enter), Signal::KILL);
+    let _ = probe.signal_group(Signal::KILL);
 }
 
 fn own_addresses(probes: &[Pid]) -> Vec<SocketAddr> {

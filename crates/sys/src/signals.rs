@@ -22,6 +22,7 @@ impl Signal {
     pub const KILL: Self = Self::from_kernel(libc::SIGKILL);
     pub const PIPE: Self = Self::from_kernel(libc::SIGPIPE);
     pub const QUIT: Self = Self::from_kernel(libc::SIGQUIT);
+    pub const STOP: Self = Self::from_kernel(libc::SIGSTOP);
     pub const SUSPEND: Self = Self::from_kernel(libc::SIGTSTP);
     pub const TERMINATE: Self = Self::from_kernel(libc::SIGTERM);
 
