@@ -5,6 +5,7 @@
 
 mod support;
 
+mod activity;
 mod checking;
 mod command_text;
 mod documents;
@@ -25,6 +26,7 @@ mod reading;
 mod retention;
 mod running;
 mod searching;
+mod servers;
 mod settings;
 mod state;
 mod stopping;
