@@ -31,10 +31,7 @@ impl Supervisor {
 
     pub(super) fn watch(&mut self, has_output: bool) {
         if has_output {
-            self.activity.restart();
-            self.readiness.iter_mut().for_each(Readiness::on_output);
-            let is_unfinished = self.capture.urls.has_unfinished();
-            self.flush_urls_at = is_unfinished.then(|| Instant::now() + UNFINISHED_URL_SILENCE);
+            self.on_output();
         } else if self.flush_urls_at.take_if(|at| is_due(Some(*at))).is_some() {
             self.capture.urls.flush();
         }
@@ -43,6 +40,13 @@ impl Supervisor {
             self.try_checks();
             self.mind_silence();
         }
+    }
+
+    fn on_output(&mut self) {
+        self.activity.restart();
+        self.readiness.iter_mut().for_each(Readiness::on_output);
+        let is_unfinished = self.capture.urls.has_unfinished();
+        self.flush_urls_at = is_unfinished.then(|| Instant::now() + UNFINISHED_URL_SILENCE);
     }
 
     /// What the output has shown since the last call.
@@ -97,9 +101,19 @@ impl Supervisor {
     }
 
     fn on_passed(&mut self, position: usize, (condition, detail): Passed) {
+        // What the job printed before it was ready belongs in the answer.
+        let log_end = self.capture.log.end();
+        self.capture.drain();
+        if self.capture.log.end() != log_end {
+            self.on_output();
+        }
+        self.take_findings();
         let met = Met::now(condition, detail, self.capture.log.end());
         match self.readiness[position].asker {
-            Some(client) => self.clients.reply(client, &Reply::Met(met)),
+            Some(client) => {
+                self.publish();
+                self.clients.reply(client, &Reply::Met(met));
+            }
             None => self.record_met(met),
         }
     }
