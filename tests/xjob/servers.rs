@@ -72,6 +72,14 @@ fn a_url_that_refuses_connections_is_not_ready() {
 }
 
 #[test]
+fn a_server_that_starts_late_is_found() {
+    let Some(world) = world_with_server() else { return };
+    // Long enough for the search to have narrowed to new processes.
+    world.write("job", format!("sleep 3; ({AT_ONCE} &); sleep 300"));
+    world.sh("xbg --json --wake-port any --script job").ok().reports(woke("port"));
+}
+
+#[test]
 fn the_url_given_is_one_that_opens() {
     let Some(world) = world_with_server() else { return };
     let has_ipv6 = TcpListener::bind("[::1]:0").is_ok();

@@ -9,9 +9,10 @@ use std::net::{SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
 use xjob_common::control::{Checks, WantedPort};
 use xjob_common::state::{Condition, exit_status};
+use xjob_sys::family::Family;
 use xjob_sys::poll::is_due;
 use xjob_sys::tree::{Nested, descendants, signal_groups};
-use xjob_sys::{Exit, Pid, Signal};
+use xjob_sys::{Exit, Pid, Signal, ports};
 use xjob_text::LocalUrl;
 
 const FASTEST: Duration = Duration::from_millis(10);
@@ -29,6 +30,7 @@ pub struct Readiness {
     /// The client that asked; none for the conditions that the job was started with.
     pub asker: Option<ClientId>,
     checks: Checks,
+    family: Family,
     since: Instant,
     last_try: Instant,
     next_try: Instant,
@@ -45,6 +47,7 @@ impl Readiness {
         Self {
             asker,
             checks,
+            family: Family::established(Pid::current()),
             since: now,
             last_try: now,
             next_try: now,
@@ -84,7 +87,7 @@ impl Readiness {
             return Vec::new();
         }
         let has_targets = self.checks.port.is_some() || self.checks.url && !urls.is_empty();
-        let listening = if has_targets { own_addresses(probes) } else { Vec::new() };
+        let listening = if has_targets { self.own_addresses(probes) } else { Vec::new() };
         let is_wanted = |address: &&SocketAddr| match self.checks.port {
             Some(WantedPort::Number(port)) => address.port() == port,
             any => any.is_some(),
@@ -97,6 +100,12 @@ impl Readiness {
         let (port, url) =
             (port.map(|port| (Condition::Port, port)), url.map(|url| (Condition::Url, url)));
         port.into_iter().chain(url).collect()
+    }
+
+    fn own_addresses(&mut self, probes: &[Pid]) -> Vec<SocketAddr> {
+        let mut processes = self.family.look().to_vec();
+        processes.retain(|process| process.group.is_none_or(|group| !probes.contains(&group)));
+        ports::listeners(&processes).into_iter().map(|listener| listener.address).collect()
     }
 
     fn advance_probe(&mut self, job: &Program) {
@@ -144,12 +153,6 @@ fn kill_probe(probe: Pid) {
     let _ = probe.signal_group(Signal::STOP);
     signal_groups(&descendants(probe, Nested::Enter), Signal::KILL);
     let _ = probe.signal_group(Signal::KILL);
-}
-
-fn own_addresses(probes: &[Pid]) -> Vec<SocketAddr> {
-    let mut processes = descendants(Pid::current(), Nested::Enter);
-    processes.retain(|process| process.group.is_none_or(|group| !probes.contains(&group)));
-    xjob_sys::ports::listeners(&processes).into_iter().map(|listener| listener.address).collect()
 }
 
 /// One that the job serves itself is preferred, since it may also have named another server.

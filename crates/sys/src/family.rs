@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 const PIDS_A_SECOND: u32 = 10_000;
 /// Past this many new pids, the table is the shorter list.
 const MOST_TRIED: i32 = 20_000;
+/// A process has its pid a moment before it can be found, so searches overlap.
+const OVERLAP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy)]
 struct Mark {
@@ -20,8 +22,7 @@ struct Mark {
 pub struct Family {
     root: Pid,
     members: Vec<Process>,
-    /// The last two looks. A search starts at the older, because a process has its pid a moment
-    /// before it can be found.
+    /// Two recent looks, at least `OVERLAP` apart. A search starts at the older.
     marks: [Mark; 2],
     wrap_time: Option<Duration>,
 }
@@ -29,7 +30,16 @@ pub struct Family {
 impl Family {
     /// For a root that has just started. Reads nothing yet.
     pub fn new(root: Pid) -> Self {
-        let mark = Mark { newest: Some(root), at: Instant::now() };
+        Self::since(root, Some(root))
+    }
+
+    /// For a root of any age. The first looks read the whole table.
+    pub fn established(root: Pid) -> Self {
+        Self::since(root, None)
+    }
+
+    fn since(root: Pid, newest: Option<Pid>) -> Self {
+        let mark = Mark { newest, at: Instant::now() };
         Self { root, members: Vec::new(), marks: [mark; 2], wrap_time: None }
     }
 
@@ -66,7 +76,9 @@ impl Family {
     fn mark(&mut self) -> (Mark, Mark) {
         let [older, last] = self.marks;
         let now = Mark { newest: platform::newest_pid(), at: Instant::now() };
-        self.marks = [last, now];
+        if now.at - last.at >= OVERLAP {
+            self.marks = [last, now];
+        }
         (older, now)
     }
 
