@@ -53,7 +53,8 @@ fn a_job_is_active_until_it_has_been_silent_for_a_while() {
 #[test]
 fn each_silence_is_told_once() {
     let world = World::new();
-    let id = world.bg("--quiet-after 100ms --stuck-after 200ms 'read <go; echo on; read <go'");
+    let text = "exec <>go; read; echo on; read";
+    let id = start(&world, "--quiet-after 100ms --stuck-after 200ms", text);
     for _ in 0..2 {
         let mut told = Vec::new();
         eventually("it is stuck", || {
@@ -225,7 +226,7 @@ fn a_job_that_is_expected_to_be_quiet_keeps_its_input_and_is_never_told_of() {
     let world = World::new();
     let limits = "--quiet-after 100ms --stuck-after 200ms";
     let from_the_start = world.bg(&format!("{limits} --expect-quiet cat"));
-    let later = world.bg(&format!("{limits} 'read <go; echo on; cat go'"));
+    let later = world.bg(&format!("{limits} 'exec <>go; read; echo on; read'"));
     eventually("it is stuck", || world.report(&later)["activity"] == "stuck");
     world.sh(&format!("xjob set {later} --expect-quiet")).ok();
     assert_has(&world.report(&later), json!({ "activity": "active", "reason": null }));
