@@ -6,6 +6,7 @@ mod bench;
 mod capture;
 mod corpus;
 mod memory;
+mod preview;
 mod race;
 mod search;
 mod start;
@@ -23,6 +24,7 @@ const ROWS: &[(&str, Row)] = &[
     ("start", start::run),
     ("capture", capture::run),
     ("memory", memory::run),
+    ("preview", preview::run),
     ("search", search::run_plain),
     ("search-colour", search::run_coloured),
 ];

@@ -22,6 +22,7 @@ mod names;
 mod nested;
 mod output;
 mod owners;
+mod previews;
 mod reading;
 mod retention;
 mod running;

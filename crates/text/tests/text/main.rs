@@ -5,6 +5,7 @@ mod clean;
 mod markers;
 mod positions;
 mod preview;
+mod preview_failures;
 mod search;
 mod support;
 mod urls;

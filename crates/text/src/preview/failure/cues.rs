@@ -3,51 +3,74 @@
 use aho_corasick::packed::Searcher;
 use std::collections::HashMap;
 
-/// Fragments of what `signs` looks for. The search is fast while their first four bytes are rare,
-/// so many begin inside a word: `error_handler` and `0 errors` then cost nothing. The commonest
-/// reports have several, so that one is left when another is muted.
-const CUES: [&str; 24] = [
-    "\nerr", ": er", "ror: ", "ror[", "ror\x1b", "ror T", "ERRO", "ERR!", "FAIL", "FATA", "atal",
-    "anic", "xcep", "ceback", "\nE  ", "t ok", "d ref", "n fault", "*** ", "iled", "\nErr", "ilur",
-    "✗ ", "✖ ",
+/// The vector search tells eight patterns of four bytes apart at a glance. With more or longer
+/// ones it must check near misses, and a log can hold any number of those.
+type Group = [&'static [u8; 4]; 8];
+
+/// Fragments of what `signs` looks for. Many begin inside a word, so that `error_handler` and
+/// `0 errors` cost nothing. The commonest reports have several, in case one is muted.
+const ALWAYS: [Group; 2] = [
+    [b"\nerr", b": er", b"ror:", b"ror[", b"ror\x1b", b"ERRO", b"FAIL", b"anic"],
+    [b"or: ", b"ERR!", b"FATA", b"atal", b"xcep", b"iled", b"n fa", b"*** "],
 ];
 
-/// Each set of muted cues needs a searcher of its own.
-const MOST_SEARCHERS: usize = 256;
+/// Rarer or weaker signs, left out of a huge log since each group takes a pass over it.
+const IF_AFFORDABLE: [Group; 3] = [
+    // The last two are ✗ and ×.
+    [b"ceba", b"\nE  ", b"ilur", b"t ok", b"d re", b"sser", b"\xe2\x9c\x97 ", b" \xc3\x97 "],
+    [b"nnot", b"such", b"enie", b"fuse", b"t fo", b"bort", b"d ou", b"le t"],
+    // The last three are ✖, ✕ and ●.
+    [
+        b"rror",
+        b"ille",
+        b"ld n",
+        b"vali",
+        b"xpec",
+        b"\xe2\x9c\x96 ",
+        b"\xe2\x9c\x95 ",
+        b"\xe2\x97\x8f ",
+    ],
+];
+const AFFORDABLE_BYTES: u64 = 128 << 20;
 
-#[derive(Default)]
+/// The cues that are sought in one pass.
 pub struct Cues {
+    group: Group,
     /// A bit for each cue.
-    muted: u32,
-    heard: [u32; CUES.len()],
-    searchers: HashMap<u32, Option<Searcher>>,
+    muted: u8,
+    heard: [u32; 8],
+    searchers: HashMap<u8, Option<Searcher>>,
 }
 
 impl Cues {
+    /// The passes to make over this many bytes.
+    pub fn passes(bytes: u64) -> Vec<Self> {
+        let groups =
+            ALWAYS.iter().chain(IF_AFFORDABLE.iter().filter(|_| bytes <= AFFORDABLE_BYTES));
+        let pass = |&group| Self { group, muted: 0, heard: [0; 8], searchers: HashMap::new() };
+        groups.map(pass).collect()
+    }
+
     /// The position of the last byte of the first cue.
     pub fn find(&mut self, raw: &[u8]) -> Option<usize> {
-        let muted = self.muted;
-        let live = || (0..CUES.len()).filter(move |cue| muted & (1 << cue) == 0);
-        if self.searchers.len() >= MOST_SEARCHERS && !self.searchers.contains_key(&muted) {
-            return None;
-        }
-        let build = || Searcher::new(live().map(|cue| CUES[cue]));
-        let cue_at = |at: usize| live().find(|&cue| raw[at..].starts_with(CUES[cue].as_bytes()));
-        let (at, cue) = match self.searchers.entry(muted).or_insert_with(build) {
-            Some(searcher) => {
-                let found = searcher.find(raw)?;
-                (found.start(), live().nth(found.pattern().as_usize())?)
-            }
+        let (group, muted) = (self.group, self.muted);
+        let live = || (0..group.len()).filter(move |cue| muted & (1 << cue) == 0);
+        let cue_at = |at: usize| live().find(|&cue| raw[at..].starts_with(group[cue]));
+        let build = || Searcher::new(live().map(|cue| group[cue]));
+        let at = match self.searchers.entry(muted).or_insert_with(build) {
+            Some(searcher) => searcher.find(raw)?.start(),
+            None if muted == u8::MAX => return None,
             // The processor lacks the vector instructions.
-            None => (0..raw.len()).find_map(|at| Some((at, cue_at(at)?)))?,
+            None => (0..raw.len()).find(|&at| cue_at(at).is_some())?,
         };
+        let cue = cue_at(at)?;
         self.heard[cue] += 1;
-        Some(at + CUES[cue].len() - 1)
+        Some(at + group[cue].len() - 1)
     }
 
     /// Stops looking for the cue that has been found most often.
     pub fn mute_loudest(&mut self) {
-        if let Some(cue) = (0..CUES.len()).max_by_key(|&cue| self.heard[cue]) {
+        if let Some(cue) = (0..self.heard.len()).max_by_key(|&cue| self.heard[cue]) {
             self.muted |= 1 << cue;
             self.heard[cue] = 0;
         }

@@ -4,6 +4,7 @@
 //! what each line is worth, and `pack` chooses the best that fit.
 
 mod cues;
+mod hits;
 mod likeness;
 mod pack;
 mod passages;

@@ -1,6 +1,6 @@
 //! Reads the lines around each hit, and more of each end, into the unread parts of a list.
 
-use super::scan::Hit;
+use super::hits::Hit;
 use crate::preview::Budget;
 use crate::preview::candidate::{Body, Candidate, Lines};
 use crate::preview::gather::read_all;
