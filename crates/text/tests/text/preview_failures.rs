@@ -91,6 +91,7 @@ fn each_form_of_report_is_found_far_from_both_ends() {
         "npm ERR! missing script",
         "  ✗ adds",
         "the upload failed",
+        "Downloaerror: after an unfinished line",
         "ls: cannot access 'a': No such file or directory",
         "sh: 1: mke: not found",
     ] {

@@ -2,9 +2,10 @@
 
 use regex::bytes::{Regex, RegexBuilder};
 
-/// The forms in which tools announce a failure.
+/// The forms in which tools announce a failure. The second follows an unfinished line.
 const REPORT: &str = r"
     (?: ^ | [\s\[(:] ) (?: [Ee]rror | [Ff]atal | panic | Failure ) (?: :(?:\s|$) | \[ | \] | \ [A-Z]+\d+ )
+  | [a-z\d.%] (?: error | fatal | ERROR | FATAL ) :\s
   | (?: \BError | Exception ) (?: :(?:\s|$) | \ \[ | \ in\  )
   | (?: ^ | [\s\[(:=*] ) (?: ERROR | FATAL | FAIL(?:ED|URES?)? ) (?: $ | [\s\]):!] )
   | panicked\ at | Traceback\ \( | undefined\ reference | Segmentation\ fault | ERR!
