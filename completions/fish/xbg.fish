@@ -18,6 +18,8 @@ complete -c xbg -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xbg -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xbg -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xbg -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xbg -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xbg -l excerpt -d 'Which part of long output to show: smart, head or tail' -r

@@ -43,6 +43,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -f -a "bg" -d 'Start a command i
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "check" -d 'List jobs, read their new output, and wait for them'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "log" -d 'Print, page, follow and search a job\'s output'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "stop" -d 'End a job and everything it started'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "gate" -d 'Judge and approve commands'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -s h -l help -d 'Print help'
@@ -106,6 +107,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-cmd -d 'Return wh
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
@@ -140,6 +143,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-cmd -d 'Return whe
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
@@ -221,6 +226,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -s h -l help -d 'Print he
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l grace -d 'Time between TERM and KILL [default: the job\'s own]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s s -l signal -d 'Only send this signal to the job\'s processes' -r
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s a -l all -d 'The owner\'s running and lost jobs, and the survivors of ended ones'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s f -l force -d 'KILL at once'
@@ -228,4 +235,47 @@ complete -c xjob -n "__fish_xjob_using_subcommand stop" -l if-exists -d 'An unkn
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "check" -d 'Judge a command, and run nothing'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "pending" -d 'List the requests that wait for an answer'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "approve" -d 'Let a request\'s exact command run once'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "reject" -d 'Refuse a request'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "allow" -d 'Allow the commands that start with these words, for this owner'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "rules" -d 'List the remembered approvals, and the rules in the settings'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "forget" -d 'Forget a remembered approval'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -f -a "log" -d 'Print every decision, oldest first'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -l mode -d 'off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -s C -l cwd -d 'As if it ran in this folder' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -l batch -d 'Read one JSON string a line, and answer each in JSON'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from check" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from pending" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from pending" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from pending" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from approve" -l remember -d 'Also allow it from now on: for its owner, or always' -r -f -a "owner\t''
+always\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from approve" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from approve" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from approve" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from reject" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from reject" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from reject" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from allow" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from allow" -l always -d 'For every owner'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from allow" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from allow" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from rules" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from rules" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from rules" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from forget" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from forget" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from forget" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l tail -d 'Only the last N' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
 complete -c xjob -n '__fish_seen_subcommand_from release set rm check log stop' -f -a '(xjob names 2>/dev/null)'

@@ -22,6 +22,8 @@ complete -c xrun -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xrun -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xrun -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xrun -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xrun -l argv -d 'Use no shell, even for one operand'
 complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'

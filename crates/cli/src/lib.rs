@@ -3,11 +3,13 @@
 mod console;
 mod options;
 mod printer;
+mod prompt;
 mod status;
 mod tool;
 
 pub mod xbg;
 pub mod xcheck;
+pub mod xgate;
 pub mod xjob;
 pub mod xlog;
 pub mod xrun;

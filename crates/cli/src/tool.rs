@@ -51,7 +51,11 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
         (Err(error), _) if error.kind == ErrorKind::OutputClosed => 0,
         (Err(error), _) | (_, Err(error)) => {
             console.error(&error);
-            T::TROUBLE
+            match error.kind {
+                ErrorKind::NeedsApproval => exit_status::NEEDS_APPROVAL,
+                ErrorKind::Denied => exit_status::DENIED,
+                _ => T::TROUBLE,
+            }
         }
     })
 }

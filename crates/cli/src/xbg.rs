@@ -23,7 +23,7 @@ const EXAMPLES: &str =
 
 const STATUSES: &str = "Exit status: 0 started, or --wake matched; 75 no match by --max-wait; 1 \
 --fail-on matched,\nor it exited 0 first; its own if it failed first; 125 xbg failed; 126, 127 \
-cannot run, not found.
+cannot run, not found;\n76, 77 needs approval, denied.
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Start a command in the background, and print its id
@@ -63,7 +63,7 @@ impl Tool for Xbg {
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
         let settings = load_settings(&caller, None, AGENT, console)?;
-        let request = self.start.into_request()?;
+        let request = self.start.into_request(console)?;
         let job = Background::start(&caller, &settings, &request, !self.no_wait)?;
         if let Some(id) = job.id().filter(|_| !console.is_json) {
             // Before the wait, so that a caller who gives up still knows what to stop.

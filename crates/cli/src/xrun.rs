@@ -26,7 +26,7 @@ const EXAMPLES: &str =
   xrun -p stream pg_dump app      # every byte, live: for scripts";
 
 const STATUSES: &str = "Exit status: the command's own; 75 still running; 124 timed out; 125 xrun \
-failed;\n126, 127 cannot run, not found; 143 stopped; 1 --fail-on matched or --wake did not.
+failed;\n76, 77 needs approval, denied; 126, 127 cannot run, not found; 143 stopped;\n1 --fail-on matched or --wake did not.
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Run a command, wait a while, and show what matters of its output
@@ -68,7 +68,7 @@ impl Tool for Xrun {
         let usual = if self.start.text.is_some() { STREAM } else { usual_profile() };
         let settings = load_settings(&caller, self.profile.as_deref(), usual, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
-        let mut request = self.start.into_request()?;
+        let mut request = self.start.into_request(console)?;
         request.split |= streams && !are_one_file(io::stdout(), io::stderr());
         let delivery = if streams {
             Delivery::Stream

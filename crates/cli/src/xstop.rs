@@ -1,11 +1,12 @@
 //! `xstop`: end jobs and everything they started.
 
 use crate::console::Console;
-use crate::options::Shared;
+use crate::options::{GateOptions, Shared};
 use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::process::ExitCode;
+use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
 use xjob_common::{ErrorKind, JobRef, Result};
 use xjob_ops::report::JobState;
@@ -21,7 +22,7 @@ const EXAMPLES: &str =
   xstop --signal HUP web  # only send that signal";
 
 const STATUSES: &str = "JOB is an id, a name or `last`.
-Exit status: 0 nothing is left; 1 some process could not be ended; 125 xstop failed.";
+Exit status: 0 nothing is left; 1 some process could not be ended;\n76, 77 needs approval, denied; 125 xstop failed.";
 
 /// End a job and everything it started
 #[derive(Parser)]
@@ -46,6 +47,8 @@ pub(crate) struct Xstop {
     /// An unknown job is no error
     #[arg(long)]
     if_exists: bool,
+    #[command(flatten)]
+    gate: GateOptions,
     #[command(flatten)]
     shared: Shared,
 }
@@ -76,7 +79,8 @@ impl Tool for Xstop {
         }
         let grace = self.force.then_some(Delay::ZERO).or(self.grace);
         let manner = self.signal.map_or(Manner::Graceful(grace), Manner::Signal);
-        let all = stop::stop(&caller, &ids, manner);
+        let settings = Settings::despite_errors(caller.project_root().ok());
+        let all = stop::stop(&caller, &settings, self.gate.asking(console), &ids, manner)?;
         for stopped in &all {
             match &stopped.report {
                 Ok(report) if console.is_json => drop(console.json(report)),

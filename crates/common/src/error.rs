@@ -10,6 +10,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum ErrorKind {
     Usage,
     UnknownJob,
+    UnknownRequest,
+    UnknownRule,
+    NeedsApproval,
+    Denied,
     NameInUse,
     BadFolder,
     BadSettings,
@@ -25,11 +29,14 @@ pub enum ErrorKind {
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// The request that a person can approve.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub request: Option<String>,
 }
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
+        Self { kind, message: message.into(), request: None }
     }
 
     pub fn usage(message: impl Into<String>) -> Self {

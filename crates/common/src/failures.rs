@@ -4,9 +4,10 @@ use crate::ids::Key;
 use crate::index::{Entry, Verdict};
 use crate::state::{Condition, Status, Stopper, exit_status};
 use crate::time::Timestamp;
-use crate::{Home, Job, Owner, pipeline};
+use crate::{Home, Job, Owner};
 use std::collections::HashMap;
 use std::io;
+use xjob_policy::{only_inspects, syntax};
 
 /// A stage of the last pipeline that failed, though the command's status was 0.
 pub struct Masked<'j> {
@@ -18,7 +19,7 @@ pub struct Masked<'j> {
 
 pub fn masked(job: &Job) -> Option<Masked<'_>> {
     let statuses = &job.status().end()?.stages;
-    let pipelines = (!statuses.is_empty()).then(|| pipeline::pipelines(&job.spec.command))?;
+    let pipelines = (!statuses.is_empty()).then(|| syntax::pipelines(&job.spec.command))?;
     let stages = pipelines.into_iter().rfind(|stages| stages.len() == statuses.len());
     let stage = |(index, &status): (usize, &u8)| Masked {
         position: index + 1,
@@ -27,7 +28,7 @@ pub fn masked(job: &Job) -> Option<Masked<'_>> {
     };
     statuses.iter().enumerate().map(stage).find(|stage| {
         ![0, exit_status::OUTPUT_CLOSED].contains(&stage.status)
-            && !stage.text.is_some_and(pipeline::is_read_only)
+            && !stage.text.is_some_and(only_inspects)
     })
 }
 
@@ -45,7 +46,7 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         None => return None,
     };
     let was_asked_about = matched.is_some() || job.spec.expect_quiet;
-    let counts = was_asked_about || !pipeline::is_read_only(&job.spec.command);
+    let counts = was_asked_about || !only_inspects(&job.spec.command);
     (counts && !job.spec.may_fail).then(|| Verdict::on(job, at))
 }
 

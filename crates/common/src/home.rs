@@ -92,6 +92,11 @@ impl Home {
         self.0.join("shared")
     }
 
+    /// Requests, remembered approvals and the log of decisions.
+    pub fn gate(&self) -> PathBuf {
+        self.0.join("gate")
+    }
+
     pub(crate) fn jobs(&self) -> PathBuf {
         self.0.join("jobs")
     }

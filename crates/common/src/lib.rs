@@ -12,7 +12,6 @@ pub mod inbox;
 pub mod index;
 pub mod job;
 pub mod log;
-pub mod pipeline;
 pub mod retention;
 pub mod seen;
 pub mod settings;

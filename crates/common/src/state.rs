@@ -11,6 +11,8 @@ use xjob_text::{Gap, LocalUrl, MarkerKind, MarkerMatch, Offset};
 pub mod exit_status {
     pub const UNMET: u8 = 1;
     pub const RUNNING: u8 = 75;
+    pub const NEEDS_APPROVAL: u8 = 76;
+    pub const DENIED: u8 = 77;
     pub const TIMED_OUT: u8 = 124;
     pub const OWN_FAILURE: u8 = 125;
     pub const CANNOT_EXECUTE: u8 = 126;

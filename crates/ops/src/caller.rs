@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::settings::Settings;
 use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
+use xjob_sys::Pid;
+use xjob_sys::tree::Process;
 
 #[derive(Clone)]
 pub struct Caller {
@@ -87,6 +89,14 @@ impl Caller {
 
     pub fn runs_in(&self, id: JobId) -> bool {
         self.enclosing.contains(&id)
+    }
+
+    /// Also if it has cleared its environment.
+    pub fn is_in_a_job(&self) -> bool {
+        let mut ancestors = std::iter::successors(Process::find(Pid::current()), |process| {
+            Process::find(process.parent?)
+        });
+        !self.enclosing.is_empty() || ancestors.any(|process| process.is_supervisor)
     }
 
     /// `named` is the profile that a flag asks for; `usual` applies when no source names one.

@@ -1,5 +1,6 @@
 //! Reading what is new in some jobs, at once or after a wait.
 
+use crate::gate::{self, Asking};
 use crate::log::{Cursor, LogRequest, Reading, Selection, Sink};
 use crate::report::Woke;
 use crate::show::{Output, PreviewOptions, Shown};
@@ -7,9 +8,11 @@ use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
 use crate::{Caller, Survey, list};
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
+use xjob_common::settings::Settings;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
+use xjob_policy::{Call, Command};
 
 /// A marker may never come, so a wait for one is bounded unless the caller says otherwise.
 pub const USUAL_CONDITION_WAIT: Delay = Delay::seconds(60);
@@ -23,6 +26,8 @@ pub struct CheckRequest {
     pub peek: bool,
     /// Look at output that has been read, too.
     pub from_start: bool,
+    /// For a probe, which is judged as a command is.
+    pub asking: Asking,
 }
 
 #[derive(Default)]
@@ -45,6 +50,7 @@ pub struct Checked {
 /// An alarm abandons the wait, with [`ErrorKind::OutputClosed`].
 pub fn check(
     caller: &Caller,
+    settings: &Settings,
     request: &CheckRequest,
     alarms: &[Alarm],
     sink: &mut Sink,
@@ -53,6 +59,15 @@ pub fn check(
         true => list::running_of_owner(caller)?,
         false => caller.find_all(&request.jobs)?,
     };
+    if let Some(probe) = request.wait.as_ref().and_then(|wait| wait.conditions.probe.as_ref()) {
+        for job in jobs.iter().filter(|job| job.is_running()) {
+            let call = || Call {
+                folder: Some(job.spec.cwd.clone()),
+                ..Command::Shell(probe.clone()).into()
+            };
+            gate::admit(caller, settings, request.asking, call)?;
+        }
+    }
     let outcomes = match &request.wait {
         Some(wait) => await_jobs(caller, jobs, wait, request.from_start, alarms, sink)?,
         None => jobs.into_iter().map(Outcome::without_waiting).collect(),

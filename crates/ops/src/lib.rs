@@ -7,6 +7,7 @@ pub mod check;
 pub mod doctor;
 pub mod events;
 pub mod find;
+pub mod gate;
 pub mod green;
 pub mod hints;
 pub mod list;

@@ -1,14 +1,17 @@
 //! Ending jobs: through their supervisors, or directly for those that have none.
 
+use crate::gate::{self, Asking};
 use crate::{Caller, Report, events, list};
 use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 use xjob_common::control::{Link, REPLY_PATIENCE, Reply, Request, Survivor};
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
+use xjob_common::settings::Settings;
 use xjob_common::state::{Status, Stopper};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobDir, JobId, Result, failures};
+use xjob_policy::Command;
 use xjob_supervisor::LONGEST_KILL;
 use xjob_sys::Signal;
 use xjob_sys::poll::{Poll, is_due};
@@ -56,7 +59,22 @@ pub fn all_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
 }
 
 /// Stops the jobs side by side, and returns once nothing is left of any.
-pub fn stop(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
+pub fn stop(
+    caller: &Caller,
+    settings: &Settings,
+    asking: Asking,
+    ids: &[JobId],
+    manner: Manner,
+) -> Result<Vec<Stopped>> {
+    if !ids.is_empty() {
+        let words = ["xstop".into()].into_iter().chain(ids.iter().map(JobId::to_string));
+        gate::admit(caller, settings, asking, || Command::Argv(words.collect()).into())?;
+    }
+    Ok(without_asking(caller, ids, manner))
+}
+
+/// For a stop that is part of a call that has been let through.
+pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
     xjob_sys::descriptors::raise_limit();
     let mut stops: Vec<Stop> = ids.iter().map(|&id| Stop::begin(caller, id, manner)).collect();
     stops.iter_mut().for_each(|stop| stop.await_supervisor(manner));

@@ -5,14 +5,17 @@ mod start;
 pub use start::StartOptions;
 
 use crate::console::Console;
+use crate::prompt;
 use clap::Args;
 use xjob_common::control::WantedPort;
 use xjob_common::settings::{Settings, parse_excerpt};
-use xjob_common::units::Size;
+use xjob_common::units::{Delay, Size};
 use xjob_common::{Owner, Result};
 use xjob_ops::Caller;
+use xjob_ops::gate::Asking;
 use xjob_ops::show::PreviewOptions;
 use xjob_ops::wait::Conditions;
+use xjob_policy::Mode;
 use xjob_text::Excerpt;
 
 #[derive(Args, Default)]
@@ -100,6 +103,26 @@ impl PreviewFlags {
         PreviewOptions {
             size: self.preview.unwrap_or(settings.preview()),
             excerpt: self.excerpt.unwrap_or(settings.excerpt()),
+        }
+    }
+}
+
+#[derive(Args, Default)]
+pub struct GateOptions {
+    /// Judge it first: off, ask, smart, full or explore; the strictest source wins
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// If it needs approval, wait this long for `xgate approve`
+    #[arg(long, value_name = "DUR")]
+    ask_wait: Option<Delay>,
+}
+
+impl GateOptions {
+    pub fn asking(&self, console: &Console) -> Asking {
+        Asking {
+            mode: self.mode,
+            wait: self.ask_wait,
+            prompt: if console.is_json { None } else { Some(prompt::ask) },
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The options that xrun and xbg share, and the command after them.
 
-use super::WakeOptions;
+use super::{GateOptions, WakeOptions};
+use crate::console::Console;
 use clap::{Args, ValueEnum, ValueHint};
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
@@ -97,6 +98,8 @@ pub struct StartOptions {
     /// Its failure does not count for xcheck --green
     #[arg(long)]
     may_fail: bool,
+    #[command(flatten)]
+    gate: GateOptions,
 }
 
 impl StartOptions {
@@ -104,7 +107,7 @@ impl StartOptions {
         Self { operands: operands.to_vec(), ..Self::default() }
     }
 
-    pub fn into_request(self) -> Result<StartRequest> {
+    pub fn into_request(self, console: &Console) -> Result<StartRequest> {
         let command = match (self.text, self.script, self.operands) {
             (Some(text), _, parameters) => CommandText::Shell { text, parameters },
             (_, Some(path), arguments) => CommandText::from_script(&path, arguments)?,
@@ -143,6 +146,7 @@ impl StartOptions {
             quiet_after: self.quiet_after,
             stuck_after: self.stuck_after,
             notify: self.notify,
+            asking: self.gate.asking(console),
         })
     }
 }

@@ -5,7 +5,7 @@ mod green;
 mod listing;
 
 use crate::console::Console;
-use crate::options::{PreviewFlags, Shared, WakeOptions, load_settings};
+use crate::options::{GateOptions, PreviewFlags, Shared, WakeOptions, load_settings};
 use crate::printer::{Printer, Style};
 use crate::status;
 use crate::tool::{self, Tool};
@@ -15,7 +15,7 @@ use serde_json::json;
 use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
-use xjob_common::settings::AGENT;
+use xjob_common::settings::{AGENT, Settings};
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
@@ -122,7 +122,8 @@ impl Tool for Xcheck {
         } else if self.ack {
             green::acknowledge(&caller, &self.jobs, console)
         } else {
-            let preview = self.preview.over(&load_settings(&caller, None, AGENT, console)?);
+            let settings = load_settings(&caller, None, AGENT, console)?;
+            let preview = self.preview.over(&settings);
             let Self { jobs, peek, from_start, .. } = &self;
             let request = CheckRequest {
                 jobs: jobs.clone(),
@@ -130,8 +131,9 @@ impl Tool for Xcheck {
                 preview,
                 peek: *peek,
                 from_start: *from_start,
+                asking: GateOptions::default().asking(console),
             };
-            self.answer(caller, &request, console)
+            self.answer(caller, &settings, &request, console)
         }
     }
 }
@@ -150,10 +152,11 @@ impl Xcheck {
     fn answer(
         &self,
         mut caller: Caller,
+        settings: &Settings,
         request: &CheckRequest,
         console: &mut Console,
     ) -> Result<u8> {
-        let silently = |caller| check(caller, request, &[], &mut |_, _| Ok(()));
+        let silently = |caller| check(caller, settings, request, &[], &mut |_, _| Ok(()));
         if self.events {
             let patience = match request.wait {
                 _ if self.follow => Patience::Follow,
@@ -178,18 +181,25 @@ impl Xcheck {
             print_urls(&silently(&caller)?.jobs, console)
         } else {
             caller.is_brief = !console.is_json;
-            self.read(&caller, request, console)
+            self.read(&caller, settings, request, console)
         }
     }
 
-    fn read(&self, caller: &Caller, request: &CheckRequest, console: &mut Console) -> Result<u8> {
+    fn read(
+        &self,
+        caller: &Caller,
+        settings: &Settings,
+        request: &CheckRequest,
+        console: &mut Console,
+    ) -> Result<u8> {
         let names_jobs = self.jobs.len() != 1;
         let stdout = io::stdout();
         // A plain wait is often run for its status alone, with nobody reading.
         let alarms = Vec::from_iter(self.follow.then(|| Alarm::Closed(stdout.as_fd())));
         let mut printer = Printer::new(console, Style { ids: names_jobs, ..Style::default() });
-        let checked =
-            check(caller, request, &alarms, &mut |source, item| printer.take(source, item))?;
+        let checked = check(caller, settings, request, &alarms, &mut |source, item| {
+            printer.take(source, item)
+        })?;
         if checked.jobs.is_empty() {
             console.notice("this owner has no running job");
         }

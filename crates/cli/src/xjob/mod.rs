@@ -8,7 +8,7 @@ mod upkeep;
 use crate::console::Console;
 use crate::options::Shared;
 use crate::tool::{self, Tool};
-use crate::{status, xbg::Xbg, xcheck::Xcheck, xlog::Xlog, xrun::Xrun, xstop::Xstop};
+use crate::{status, xbg::Xbg, xcheck::Xcheck, xgate::Xgate, xlog::Xlog, xrun::Xrun, xstop::Xstop};
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -44,12 +44,13 @@ impl Alias {
     }
 }
 
-const ALIASES: [Alias; 5] = [
+const ALIASES: [Alias; 6] = [
     Alias::of::<Xrun>(),
     Alias::of::<Xbg>(),
     Alias::of::<Xcheck>(),
     Alias::of::<Xlog>(),
     Alias::of::<Xstop>(),
+    Alias::of::<Xgate>(),
 ];
 
 /// Every program that is installed.

@@ -73,7 +73,7 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
 pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<u8> {
     let findings = match caller {
         Ok(caller) => examine(&caller, &ALIASES.map(|alias| alias.tool)),
-        Err(Error { kind: ErrorKind::JobDirectory, message }) => {
+        Err(Error { kind: ErrorKind::JobDirectory, message, .. }) => {
             vec![Finding { check: "job directory", status: Health::Failure, detail: message }]
         }
         Err(error) => return Err(error),

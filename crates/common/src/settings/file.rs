@@ -1,6 +1,6 @@
 //! Reading one settings file, with the line of everything in it.
 
-use super::keys::{Key, Scope, Value};
+use super::keys::{Key, Value};
 use super::{Layer, Setting, Source, bad_settings};
 use crate::{Context, Error, ErrorKind, Result};
 use std::io::{self, Read};
@@ -74,6 +74,12 @@ impl Reader<'_> {
                 DeValue::Table(profiles) if holds_profiles && profile.is_none() => {
                     self.profiles(profiles)?
                 }
+                DeValue::Table(members) => {
+                    for (member, value) in members {
+                        let dotted = format!("{}.{}", name.get_ref(), member.get_ref());
+                        self.setting(&Spanned::new(member.span(), dotted), value, profile)?;
+                    }
+                }
                 _ => self.setting(name, value, profile)?,
             }
         }
@@ -101,13 +107,19 @@ impl Reader<'_> {
         let key =
             Key::named(name.get_ref().as_ref()).map_err(|problem| self.error(name, problem))?;
         let source = self.source(name.span().start);
-        if self.trust == Trust::Project && key.scope == Scope::User {
+        if self.trust == Trust::Project && !key.scope.suits_a_project() {
             let warning = format!(
                 "{source}: `{}` is ignored in a project's file; set it in your own",
                 key.name
             );
             self.layer.warnings.push(warning);
             return Ok(());
+        } else if profile.is_some() && !key.scope.suits_a_profile() {
+            let problem = format_args!(
+                "`{}` cannot be set for one profile; move it above the first table",
+                key.name
+            );
+            return Err(self.error(name, problem));
         }
         let value = match value.get_ref() {
             DeValue::Array(items) => items

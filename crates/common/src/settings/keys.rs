@@ -3,6 +3,7 @@
 use crate::spelling;
 use crate::units::{Delay, Size};
 use std::fmt;
+use xjob_policy::{Mode, Prefix};
 use xjob_text::Excerpt;
 
 #[derive(Clone, Debug, serde::Serialize)]
@@ -30,6 +31,9 @@ enum Kind {
     OneOf(&'static [&'static str]),
     Texts,
     Assignments,
+    Rules,
+    /// Shell text, or a list of a program and its arguments.
+    Command,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +41,21 @@ pub enum Scope {
     Anywhere,
     /// Not in a project's file, which comes with a cloned repository.
     User,
+    /// Every source counts, so none can loosen another.
+    Tightening,
+    /// Like `User`, for a key that loosens the policy.
+    UserPolicy,
+}
+
+impl Scope {
+    pub fn suits_a_project(self) -> bool {
+        matches!(self, Self::Anywhere | Self::Tightening)
+    }
+
+    /// Any caller can choose another profile, so a profile must not decide what is allowed.
+    pub fn suits_a_profile(self) -> bool {
+        matches!(self, Self::Anywhere | Self::User)
+    }
 }
 
 pub struct Key {
@@ -71,6 +90,15 @@ pub const KEYS: &[Key] = &[
     key("max_log", Kind::Size, "4GiB", Scope::User),
     key("keep_for", Kind::Duration, "14d", Scope::User),
     key("keep_size", Kind::Size, "20GiB", Scope::User),
+    key("mode", Kind::OneOf(&Mode::NAMES), "off", Scope::Tightening),
+    key("deny", Kind::Rules, "", Scope::Tightening),
+    key("allow", Kind::Rules, "", Scope::UserPolicy),
+    key("allow_paths", Kind::Texts, "", Scope::UserPolicy),
+    key("reviewer.command", Kind::Command, "", Scope::UserPolicy),
+    key("reviewer.url", Kind::Text, "", Scope::UserPolicy),
+    key("reviewer.model", Kind::Text, "", Scope::UserPolicy),
+    key("reviewer.key_env", Kind::Text, "XJOB_REVIEWER_KEY", Scope::UserPolicy),
+    key("reviewer.timeout", Kind::Duration, "20s", Scope::UserPolicy),
 ];
 
 impl Key {
@@ -85,7 +113,7 @@ impl Key {
     }
 
     fn is_list(&self) -> bool {
-        matches!(self.kind, Kind::Texts | Kind::Assignments)
+        matches!(self.kind, Kind::Texts | Kind::Assignments | Kind::Rules)
     }
 
     pub fn default_value(&self) -> Value {
@@ -107,12 +135,18 @@ impl Key {
         let text = match value {
             Value::Text(text) if self.is_list() => return self.check(Value::List(vec![text])),
             Value::Text(text) => text,
-            Value::List(_) if !self.is_list() => {
+            Value::List(_) if !self.is_list() && !matches!(self.kind, Kind::Command) => {
                 return Err("expected one value, not a list".into());
             }
             Value::List(items) => {
                 if matches!(self.kind, Kind::Assignments) {
                     items.iter().try_for_each(|item| parse_assignment(item).map(drop))?;
+                } else if matches!(self.kind, Kind::Rules) {
+                    let check = |item: &String| {
+                        item.parse::<Prefix>()
+                            .map_err(|expected| format!("`{item}` will not do: {expected}"))
+                    };
+                    items.iter().try_for_each(|item| check(item).map(drop))?;
                 }
                 return Ok(Value::List(items));
             }
@@ -122,7 +156,7 @@ impl Key {
             Kind::Duration => text.parse::<Delay>().map(drop),
             Kind::Size => text.parse::<Size>().map(drop),
             Kind::PreviewSize => Size::of_preview(&text).map(drop),
-            Kind::Text | Kind::Texts | Kind::Assignments => Ok(()),
+            Kind::Text | Kind::Texts | Kind::Assignments | Kind::Rules | Kind::Command => Ok(()),
         };
         checked.map_err(|expected| format!("`{text}` will not do: {expected}"))?;
         Ok(Value::Text(text))

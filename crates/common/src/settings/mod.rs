@@ -2,16 +2,18 @@
 
 mod file;
 mod keys;
+mod policy;
 mod profiles;
 
 pub use keys::{Value, parse_assignment, parse_excerpt};
+pub use policy::Reviewer;
 pub use profiles::{AGENT, STREAM};
 
 use crate::home::{user_folders, variable};
 use crate::retention::Retention;
 use crate::units::{Delay, Size};
 use crate::{Error, ErrorKind, Project, Result};
-use keys::{KEYS, Key};
+use keys::{KEYS, Key, Scope};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use xjob_text::Excerpt;
@@ -92,9 +94,34 @@ impl Settings {
         Ok(Self { settings, warnings: all.warnings })
     }
 
-    /// The value in force for each key.
+    /// What can be read of each source, for a call that a slip in one must not hold up.
+    pub fn despite_errors(project_root: Option<&Path>) -> Self {
+        let mut all = Layer::default();
+        let _ = read_environment(&mut all);
+        let project =
+            project_root.map(|root| (root.join(Project::SETTINGS_FILE), file::Trust::Project));
+        for (path, trust) in
+            project.into_iter().chain(user_file().map(|path| (path, file::Trust::User)))
+        {
+            let _ = file::read(&path, trust, &mut all);
+        }
+        Self { settings: all.settings, warnings: all.warnings }
+    }
+
+    /// The value in force for each key. For a key that only tightens, that is every source's.
     pub fn in_force(&self) -> impl Iterator<Item = &Setting> {
-        KEYS.iter().filter_map(|key| self.find(key.name))
+        KEYS.iter().flat_map(|key| {
+            let is_added = move |setting: &Setting| {
+                key.scope == Scope::Tightening && !matches!(setting.source, Source::Default)
+            };
+            let all = self.all(key.name).enumerate();
+            all.filter(move |(position, setting)| *position == 0 || is_added(setting))
+                .map(|(_, setting)| setting)
+        })
+    }
+
+    fn all(&self, key: &'static str) -> impl Iterator<Item = &Setting> {
+        self.settings.iter().filter(move |setting| setting.key == key)
     }
 
     fn find(&self, key: &str) -> Option<&Setting> {
@@ -191,7 +218,7 @@ impl Settings {
 
 fn read_environment(layer: &mut Layer) -> Result<()> {
     for key in KEYS {
-        let name = format!("XJOB_{}", key.name.to_ascii_uppercase());
+        let name = format!("XJOB_{}", key.name.to_ascii_uppercase().replace('.', "_"));
         if let Some(text) = variable(&name) {
             let value = key.value_of_variable(&text.to_string_lossy());
             layer.settings.push(Setting::checked(key, value, Source::Variable(name), None)?);

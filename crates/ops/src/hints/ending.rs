@@ -2,7 +2,8 @@
 
 use super::Case;
 use xjob_common::state::Status;
-use xjob_common::{Job, failures, pipeline};
+use xjob_common::{Job, failures};
+use xjob_policy::syntax;
 use xjob_sys::Signal;
 use xjob_text::clip;
 
@@ -60,10 +61,10 @@ pub fn needs_terminal(case: &Case) -> Option<String> {
 
 /// For a job that has printed nothing.
 pub fn buffered(job: &Job) -> Option<String> {
-    let pipelines = pipeline::pipelines(&job.spec.command);
+    let pipelines = syntax::pipelines(&job.spec.command);
     let filters = pipelines.iter().flat_map(|stages| stages.iter().skip(1));
     filters.rev().find_map(|stage| {
-        let mut words = pipeline::words(stage);
+        let mut words = stage.split_whitespace();
         let filter = words.next()?;
         let mut has = |flag: &str| words.any(|word| word == flag);
         let advice = match filter {

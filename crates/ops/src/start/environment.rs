@@ -30,7 +30,16 @@ pub struct EnvironmentRequest {
     pub values: Variables,
 }
 
-/// Weakest first.
+impl EnvironmentRequest {
+    /// They win over all others. Weakest first.
+    pub(super) fn variables(&self) -> Result<Variables> {
+        let from_files =
+            self.files.iter().map(|file| read_file(file)).collect::<Result<Vec<_>>>()?;
+        Ok([from_files.concat(), self.values.clone()].concat())
+    }
+}
+
+/// What xjob and the settings add. Weakest first.
 pub(super) fn for_job(
     caller: &Caller,
     settings: &Settings,
@@ -60,10 +69,6 @@ pub(super) fn for_job(
     for (name, value) in settings.env().iter().flat_map(|text| parse_assignment(text)) {
         set(name, value.into());
     }
-    for file in &request.environment.files {
-        all.extend(read_file(file)?);
-    }
-    all.extend_from_slice(&request.environment.values);
     Ok(all)
 }
 

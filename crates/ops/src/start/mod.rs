@@ -15,10 +15,12 @@ pub(crate) use name::in_use;
 pub(crate) use shell::Shell;
 
 use crate::Caller;
+use crate::gate::{self, Asking};
 use crate::show::PreviewOptions;
 use crate::wait::{Conditions, Subscription};
 use name::Claim;
 use notifier::Notifier;
+use std::ffi::OsString;
 use std::io::{self, IsTerminal, PipeReader};
 use std::path::{Path, PathBuf};
 use xjob_common::draft::{self, NewJob};
@@ -28,6 +30,7 @@ use xjob_common::spec::{LogPlace, Spec, Stdin};
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Job, JobName, Result};
+use xjob_policy::{Call, Command};
 use xjob_supervisor::{Plan, Program, Timeout};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::{Pid, Signal};
@@ -56,6 +59,7 @@ pub struct StartRequest {
     pub stuck_after: Option<Delay>,
     /// Shell text to run on each event.
     pub notify: Option<String>,
+    pub asking: Asking,
 }
 
 /// What the starting caller does next.
@@ -91,11 +95,14 @@ pub(crate) fn start(
     let command = request.command.checked_text()?;
     let markers = request.conditions.markers()?;
     let tie = request.tie.map(watch_tie).transpose()?;
+    let mut environment = environment::for_job(caller, settings, request, &cwd)?;
+    let first_own_variable = environment.len();
+    environment.extend(request.environment.variables()?);
     let mut program = Program {
         name: Default::default(),
         arguments: Vec::new(),
         clear_environment: request.environment.clean,
-        environment: environment::for_job(caller, settings, request, &cwd)?,
+        environment,
         cwd,
     };
     let shell = request.shell.as_deref().or(settings.shell());
@@ -104,6 +111,11 @@ pub(crate) fn start(
     let pipefail = request.pipefail || settings.pipefail();
     let invocation = request.command.fill_in(&mut program, || Shell::find(shell), pipefail)?;
     let cwd = program.cwd.to_string_lossy().into_owned();
+
+    let own_variables = &program.environment[first_own_variable..];
+    gate::admit(caller, settings, request.asking, || {
+        call(request, shell, &command, &cwd, own_variables)
+    })?;
 
     let unusable = |error: io::Error| caller.home.unusable(&error);
     let held_name = match name::claim(caller, request, &command, &cwd)? {
@@ -172,6 +184,29 @@ pub(crate) fn start(
     let mut subscription = Subscription::over(job, Some(launched.link), false);
     subscription.refresh()?;
     Ok(Started::New { subscription, relays: launched.relays })
+}
+
+/// What the policy judges. What comes from the user's own settings is left out, but for the shell.
+fn call(
+    request: &StartRequest,
+    shell: Option<&str>,
+    text: &str,
+    cwd: &str,
+    variables: &[(OsString, OsString)],
+) -> Call {
+    let lossy = |text: &OsString| text.to_string_lossy().into_owned();
+    let command = match &request.command {
+        CommandText::Argv(words) => Command::Argv(words.iter().map(lossy).collect()),
+        CommandText::Shell { .. } => Command::Shell(text.into()),
+    };
+    Call {
+        command,
+        shell: shell.map(String::from),
+        folder: Some(cwd.into()),
+        variables: variables.iter().map(|(name, value)| (lossy(name), lossy(value))).collect(),
+        helpers: request.notify.iter().chain(&request.conditions.probe).cloned().collect(),
+        stops_job: request.name_clash == NameClash::Replace,
+    }
 }
 
 fn working_folder(caller: &Caller, asked: Option<&Path>) -> Result<PathBuf> {

@@ -38,7 +38,7 @@ pub(super) fn claim(
                 // Stopping can take the whole grace, and others must not wait for the lock that long.
                 drop(held);
                 caller.refuse_own(id, "replace")?;
-                stop::stop(caller, &[id], stop::Manner::Graceful(None));
+                stop::without_asking(caller, &[id], stop::Manner::Graceful(None));
                 replaced = Some(id);
                 continue;
             }

@@ -1,0 +1,50 @@
+//! Asking the person at the terminal whether a command may run.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
+use xjob_ops::gate::Answer;
+use xjob_ops::gate::remembered::Scope;
+use xjob_ops::gate::requests::Question;
+use xjob_policy::Rule;
+use xjob_text::printable;
+
+/// `None` if there is no such person.
+pub fn ask(question: &Question) -> Option<Answer> {
+    let terminal =
+        io::stderr().is_terminal().then(|| File::options().read(true).write(true).open("/dev/tty"));
+    let mut terminal =
+        terminal?.ok().filter(|terminal| xjob_sys::descriptors::is_in_foreground(terminal))?;
+    writeln!(terminal, "{}", describe(question).join("\n")).ok()?;
+    let choices = match &question.remember {
+        Some(_) => "Run it? [y] once, [r] remember for this owner, [a] remember always, [n] no: ",
+        None => "Run it? [y] once, [n] no: ",
+    };
+    loop {
+        terminal.write_all(choices.as_bytes()).ok()?;
+        let mut line = [0; 256];
+        let length = terminal.read(&mut line).ok()?;
+        let word = String::from_utf8_lossy(&line[..length]).trim().to_lowercase();
+        return Some(match (word.as_str(), question.remember.is_some()) {
+            ("y" | "yes" | "o" | "once", _) => Answer::Once,
+            ("r" | "remember", true) => Answer::Remember(Scope::Owner),
+            ("a" | "always", true) => Answer::Remember(Scope::Always),
+            ("" | "n" | "no", _) => Answer::No,
+            _ => continue,
+        });
+    }
+}
+
+/// The whole command, with every line of it marked so that none can pass for the tool's own.
+pub fn describe(question: &Question) -> Vec<String> {
+    let mut lines = vec![format!("This needs approval: {}", question.reason)];
+    lines.extend(question.command.split('\n').map(|line| format!("  | {line}")));
+    lines.push(format!("  in {}", question.cwd));
+    lines.extend(question.options.iter().map(|option| format!("  {option}")));
+    lines.extend(question.remember.as_ref().map(|rule| match rule {
+        Rule::Prefix(prefix) => {
+            format!("  remembering allows every command that starts with `{prefix}`")
+        }
+        Rule::Exact(_) => "  remembering allows exactly this command".into(),
+    }));
+    lines.iter().map(|line| printable(line)).collect()
+}

@@ -1,0 +1,57 @@
+//! The settings that decide what may run.
+
+use super::{Settings, Value};
+use crate::units::Delay;
+use xjob_policy::{Mode, Prefix};
+
+pub struct Reviewer<'s> {
+    pub command: Option<&'s Value>,
+    pub url: Option<&'s str>,
+    pub model: &'s str,
+    /// The name of the variable that holds the key.
+    pub key_variable: &'s str,
+    pub timeout: Delay,
+}
+
+impl Value {
+    fn items(&self) -> &[String] {
+        match self {
+            Self::Text(text) if text.is_empty() => &[],
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::List(items) => items,
+        }
+    }
+}
+
+impl Settings {
+    fn every_value<T: std::str::FromStr>(&self, key: &'static str) -> impl Iterator<Item = T> {
+        self.all(key).flat_map(|setting| setting.value.items()).flat_map(|item| item.parse())
+    }
+
+    pub fn modes(&self) -> impl Iterator<Item = Mode> {
+        self.every_value("mode")
+    }
+
+    pub fn deny(&self) -> impl Iterator<Item = Prefix> {
+        self.every_value("deny")
+    }
+
+    pub fn allow(&self) -> impl Iterator<Item = Prefix> {
+        self.list("allow").iter().flat_map(|rule| rule.parse())
+    }
+
+    pub fn allow_paths(&self) -> &[String] {
+        self.list("allow_paths")
+    }
+
+    pub fn reviewer(&self) -> Reviewer<'_> {
+        let command = self.find("reviewer.command").map(|setting| &setting.value);
+        Reviewer {
+            command: command.filter(|command| !command.items().is_empty()),
+            url: Some(self.text("reviewer.url")).filter(|url| !url.is_empty()),
+            model: self.text("reviewer.model"),
+            key_variable: self.text("reviewer.key_env"),
+            timeout: self.delay("reviewer.timeout"),
+        }
+    }
+}

@@ -1,0 +1,240 @@
+//! The one route by which a command is let through: judged, then reviewed or asked about, and logged.
+
+pub mod decisions;
+pub mod remembered;
+pub mod requests;
+mod reviewer;
+
+use crate::Caller;
+use decisions::{Decider, Logged};
+use remembered::Scope;
+use requests::{Question, RequestId, Standing};
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+use xjob_common::home::variable;
+use xjob_common::settings::{Settings, user_file};
+use xjob_common::units::Delay;
+use xjob_common::{Error, ErrorKind, Result};
+use xjob_policy::{Analysis, Call, Decision, Mode, Places, Policy, Rule, Rules, Verdict};
+use xjob_sys::poll::{Poll, is_due};
+
+/// Below the home folder.
+pub const CREDENTIALS: [&str; 12] = [
+    ".ssh",
+    ".aws",
+    ".azure",
+    ".gnupg",
+    ".kube",
+    ".docker",
+    ".netrc",
+    ".git-credentials",
+    ".npmrc",
+    ".pypirc",
+    ".config/gh",
+    ".config/gcloud",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Once,
+    Remember(Scope),
+    No,
+}
+
+/// What a call adds to the settings, and how it can get an answer.
+#[derive(Clone, Copy, Default)]
+pub struct Asking {
+    pub mode: Option<Mode>,
+    /// How long to wait for `xgate approve`.
+    pub wait: Option<Delay>,
+    /// Asks a person. `None` from it means that nobody can answer.
+    pub prompt: Option<fn(&Question) -> Option<Answer>>,
+}
+
+/// The policy in force for one caller.
+pub struct Gate<'a> {
+    caller: &'a Caller,
+    settings: &'a Settings,
+    policy: Policy,
+    places: Option<Places>,
+}
+
+pub struct Judged {
+    pub analysis: Analysis,
+    pub verdict: Verdict,
+    by: Decider,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(caller: &'a Caller, settings: &'a Settings, mode: Option<Mode>) -> Result<Self> {
+        let modes = settings.modes().chain(mode).collect();
+        let rules = Rules { allow: Vec::new(), deny: settings.deny().collect() };
+        let mut policy = Policy { modes, rules, is_sandboxed: false };
+        let places = policy.judges_paths().then(|| places(caller, settings)).transpose()?;
+        if !policy.is_idle() {
+            policy.rules.allow = settings.allow().map(Rule::Prefix).collect();
+        }
+        if policy.judges_paths() {
+            policy
+                .rules
+                .allow
+                .extend(remembered::in_force(caller)?.into_iter().map(|kept| kept.rule));
+        }
+        Ok(Self { caller, settings, policy, places })
+    }
+
+    fn judge(&self, call: &Call) -> Judged {
+        let analysis = Analysis::of(call, self.places.as_ref());
+        let mut verdict = self.policy.judge(&analysis);
+        if verdict.must_be_contained {
+            verdict.decision = Decision::Deny;
+            verdict.reason =
+                "explore mode runs this only in a sandbox, and none is available".into();
+        }
+        Judged { analysis, verdict, by: Decider::Policy }
+    }
+
+    fn review(&self, call: &Call, judged: &mut Judged) -> Result<()> {
+        if judged.verdict.decision == Decision::Ask && judged.verdict.is_reviewable {
+            let question = Question::about(self.caller, call, &judged.verdict)?;
+            if let Some(opinion) = reviewer::consult(self.settings, &question, &judged.analysis) {
+                (judged.verdict.decision, judged.verdict.reason) =
+                    (opinion.decision, opinion.reason);
+                judged.by = Decider::Reviewer;
+            }
+        }
+        Ok(())
+    }
+
+    /// Judges, and consults the reviewer. It asks nobody and logs nothing.
+    pub fn check(&self, call: &Call) -> Result<Judged> {
+        let mut judged = self.judge(call);
+        self.review(call, &mut judged)?;
+        Ok(judged)
+    }
+
+    fn log(&self, call: &Call, judged: &Judged, request: Option<RequestId>) -> Result<()> {
+        if self.policy.judges_paths() || judged.verdict.decision != Decision::Allow {
+            let question = Question::about(self.caller, call, &judged.verdict)?;
+            let (decision, rule) = (judged.verdict.decision, judged.verdict.rule.as_deref());
+            Logged::now(&question, decision, judged.by, rule, request).append(&self.caller.home);
+        }
+        Ok(())
+    }
+}
+
+impl Judged {
+    fn answered(&mut self, by: Decider, is_approved: bool) {
+        self.by = by;
+        (self.verdict.decision, self.verdict.reason) = match is_approved {
+            true => (Decision::Allow, "it was approved".into()),
+            false => (Decision::Deny, "its request was rejected".into()),
+        };
+    }
+}
+
+/// Returns only if the call may run. `call` is not built unless some rule or mode could refuse it.
+pub(crate) fn admit(
+    caller: &Caller,
+    settings: &Settings,
+    asking: Asking,
+    call: impl FnOnce() -> Call,
+) -> Result<()> {
+    let gate = Gate::new(caller, settings, asking.mode)?;
+    if gate.policy.is_idle() {
+        return Ok(());
+    }
+    let call = call();
+    let mut judged = gate.judge(&call);
+    let request = match judged.verdict.decision {
+        Decision::Ask => ask(&gate, asking, &call, &mut judged)?,
+        Decision::Allow | Decision::Deny => None,
+    };
+    gate.log(&call, &judged, request)?;
+    let reason = &judged.verdict.reason;
+    match (judged.verdict.decision, request) {
+        (Decision::Allow, _) => Ok(()),
+        (Decision::Ask, Some(id)) => {
+            let message = format!(
+                "not run, since it needs approval: {reason}; ask the user to run `xgate approve {id}`, then repeat the call"
+            );
+            Err(Error {
+                request: Some(id.to_string()),
+                ..Error::new(ErrorKind::NeedsApproval, message)
+            })
+        }
+        _ => Err(Error::new(ErrorKind::Denied, format!("not run, since it is denied: {reason}"))),
+    }
+}
+
+/// Changes the verdict if it gets an answer. Returns the request that was made or answered.
+fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<Option<RequestId>> {
+    let (caller, home) = (gate.caller, &gate.caller.home);
+    if let Some((id, is_approved)) =
+        requests::take_answer(home, &Question::about(caller, call, &judged.verdict)?)?
+    {
+        judged.answered(Decider::Approval, is_approved);
+        return Ok(Some(id));
+    }
+    gate.review(call, judged)?;
+    if judged.verdict.decision != Decision::Ask {
+        return Ok(None);
+    }
+    let question = Question::about(caller, call, &judged.verdict)?;
+    // Whoever started a job could type its answers.
+    let prompt = asking.prompt.filter(|_| asking.wait.is_none() && !caller.is_in_a_job());
+    if let Some(answer) = prompt.and_then(|prompt| prompt(&question)) {
+        if let (Answer::Remember(scope), Some(rule)) = (answer, &question.remember) {
+            remembered::add(home, rule.clone(), scope.of(&question.owner))?;
+        }
+        requests::withdraw(home, &question)?;
+        judged.answered(Decider::Prompt, answer != Answer::No);
+        return Ok(None);
+    }
+    let deadline = asking.wait.unwrap_or(Delay::ZERO).deadline();
+    loop {
+        let bell = requests::listen(home)?;
+        // It may have been remembered meanwhile.
+        let anew = Gate::new(caller, gate.settings, asking.mode)?.judge(call);
+        if anew.verdict.decision != Decision::Ask {
+            *judged = anew;
+            return requests::withdraw(home, &question).map(|()| None);
+        }
+        match requests::open(home, &question)? {
+            Standing::Answered(id, is_approved) => {
+                judged.answered(Decider::Approval, is_approved);
+                return Ok(Some(id));
+            }
+            Standing::Open(id) if is_due(deadline) => return Ok(Some(id)),
+            Standing::Open(_) => {}
+        }
+        let mut poll = Poll::new();
+        poll.readable((), bell.as_fd());
+        poll.wait(deadline)?;
+    }
+}
+
+fn places(caller: &Caller, settings: &Settings) -> Result<Places> {
+    let (project, home) = (caller.project_root()?.to_owned(), variable("HOME").map(PathBuf::from));
+    let mut private = vec![caller.home.path().to_owned()];
+    private.extend(user_file().and_then(|file| std::path::absolute(file).ok()));
+    private.extend(home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name))));
+    let allowed = settings.allow_paths().iter().filter_map(|path| match path.strip_prefix('~') {
+        Some(rest) => Some(home.as_ref()?.join(rest.trim_start_matches('/'))),
+        None => Some(project.join(path)),
+    });
+    Ok(Places {
+        folder: caller.folder()?.to_owned(),
+        allowed: allowed.collect(),
+        shared: Some(caller.home.shared()),
+        project,
+        home,
+        private,
+    })
+}
+
+/// Only a person may approve, and a job is not one.
+fn refuse_in_a_job(caller: &Caller) -> Result<()> {
+    let message = "approvals cannot be given from inside a job; run this in a terminal of your own";
+    if caller.is_in_a_job() { Err(Error::new(ErrorKind::Denied, message)) } else { Ok(()) }
+}

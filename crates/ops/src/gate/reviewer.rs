@@ -1,0 +1,127 @@
+//! Consulting the program that the user has named as reviewer.
+//!
+//! A chat endpoint is reached through `xjob review`, so that no other tool links an HTTP client.
+
+use super::requests::Question;
+use crate::start::Shell;
+use serde::Deserialize;
+use serde_json::json;
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::os::fd::AsFd;
+use std::os::unix::process::CommandExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Instant;
+use xjob_common::error::cause;
+use xjob_common::settings::{Settings, Value};
+use xjob_policy::{Analysis, Decision};
+use xjob_sys::descriptors::set_nonblocking;
+use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::process::ExitWatch;
+use xjob_sys::{Pid, Signal};
+
+const LONGEST_REPLY: usize = 64 << 10;
+
+#[derive(Deserialize)]
+pub struct Opinion {
+    pub decision: Decision,
+    #[serde(default)]
+    pub reason: String,
+}
+
+/// `None` if no reviewer is named. Whatever goes wrong with one, the opinion is to ask.
+pub fn consult(settings: &Settings, question: &Question, analysis: &Analysis) -> Option<Opinion> {
+    let words = program(settings).transpose()?;
+    let request = json!({
+        "command": question.command,
+        "cwd": question.cwd,
+        "project": question.project,
+        "options": question.options,
+        "class": question.class,
+        "reason": question.reason,
+        "parts": analysis.parts,
+    });
+    let deadline = settings.reviewer().timeout.deadline();
+    let reply = words.and_then(|words| run(&words, format!("{request}\n").as_bytes(), deadline));
+    let malformed = |_| io::Error::other("its reply is not {decision, reason}");
+    Some(
+        match reply.and_then(|reply| serde_json::from_slice::<Opinion>(&reply).map_err(malformed)) {
+            Ok(Opinion { decision, reason }) => Opinion {
+                decision,
+                reason: format!("the reviewer says: {}", xjob_text::clip(&reason, 300)),
+            },
+            Err(error) => {
+                let reason =
+                    format!("{}, and the reviewer failed: {}", question.reason, cause(&error));
+                Opinion { decision: Decision::Ask, reason }
+            }
+        },
+    )
+}
+
+fn program(settings: &Settings) -> io::Result<Option<Vec<OsString>>> {
+    let reviewer = settings.reviewer();
+    Ok(match reviewer.command {
+        Some(Value::List(words)) => Some(words.iter().map(Into::into).collect()),
+        Some(Value::Text(text)) => {
+            let words =
+                Shell::find(None).and_then(|shell| shell.words_for(text, "reviewer.command"));
+            Some(words.map_err(io::Error::other)?.into_iter().map(Into::into).collect())
+        }
+        None if reviewer.url.is_none() => None,
+        None => Some(vec![std::env::current_exe()?.with_file_name("xjob").into(), "review".into()]),
+    })
+}
+
+fn run(words: &[OsString], request: &[u8], deadline: Option<Instant>) -> io::Result<Vec<u8>> {
+    let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = Command::new(name);
+    // Away from the project, whose files could otherwise stand in for the reviewer's own.
+    command.args(arguments).current_dir("/").process_group(0);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let reply = converse(&mut child, request, deadline);
+    let _ = Pid::of(&child).signal_group(Signal::KILL);
+    match (reply?, child.wait()?) {
+        (reply, status) if status.success() => Ok(reply),
+        (_, status) => Err(io::Error::other(format!("it ended with {status}"))),
+    }
+}
+
+/// Without threads, since the caller goes on to fork.
+fn converse(
+    child: &mut Child,
+    mut request: &[u8],
+    deadline: Option<Instant>,
+) -> io::Result<Vec<u8>> {
+    let exit = ExitWatch::new(Pid::of(child))?;
+    let (mut input, mut output, mut reply) = (child.stdin.take(), child.stdout.take(), Vec::new());
+    input
+        .iter()
+        .map(AsFd::as_fd)
+        .chain(output.iter().map(AsFd::as_fd))
+        .try_for_each(set_nonblocking)?;
+    loop {
+        let mut poll = Poll::new();
+        poll.readable(true, exit.as_fd());
+        input.iter().for_each(|input| poll.writable(false, input.as_fd()));
+        output.iter().for_each(|output| poll.readable(false, output.as_fd()));
+        let has_exited = poll.wait(deadline)?.contains(&true);
+        match input.as_mut().map(|input| input.write(request)) {
+            Some(Ok(written)) => request = &request[written..],
+            Some(Err(error)) if error.kind() != io::ErrorKind::WouldBlock => request = &[],
+            _ => {}
+        }
+        input.take_if(|_| request.is_empty());
+        output.take_if(|output| {
+            output.take(LONGEST_REPLY as u64 + 1).read_to_end(&mut reply).is_ok()
+        });
+        if reply.len() > LONGEST_REPLY {
+            return Err(io::Error::other("its reply is too long"));
+        } else if has_exited {
+            return Ok(reply);
+        } else if is_due(deadline) {
+            return Err(io::Error::other("it did not answer in time"));
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! From a call to its parts: every command that it would run, each with its class.
+
+mod files;
+mod walk;
+
+use crate::argument::Argument;
+use crate::syntax::LONGEST_TEXT;
+use crate::{Call, Command, Places};
+use serde::{Deserialize, Serialize};
+use walk::Walk;
+
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Class {
+    ReadOnly,
+    Create,
+    Git,
+    Other,
+    /// Only a whole call is this.
+    Chain,
+    Dangerous,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Part {
+    pub command: String,
+    pub class: Class,
+    /// Why it is not read-only, or what it reaches.
+    pub reason: Option<String>,
+    /// What rules are matched against.
+    #[serde(skip)]
+    pub(crate) words: Vec<Argument>,
+    /// The first path that it names outside the project.
+    #[serde(skip)]
+    pub(crate) outside: Option<String>,
+    /// Read-only, or git that is.
+    #[serde(skip)]
+    pub(crate) only_reads: bool,
+    /// It does no more than its first words suggest, so that a prefix may allow it.
+    #[serde(skip)]
+    pub(crate) is_coverable: bool,
+    /// It only passes on to the parts after it, as `timeout` does.
+    #[serde(skip)]
+    pub(crate) is_wrapper: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub parts: Vec<Part>,
+    /// The first thing that was not understood.
+    pub(crate) doubt: Option<String>,
+    pub(crate) is_chain: bool,
+    /// The limit that the text is past.
+    pub(crate) excess: Option<&'static str>,
+    /// The text, if an exact rule can stand for the whole call.
+    pub(crate) exact: Option<String>,
+}
+
+impl Analysis {
+    /// Without `places`, no path is looked at.
+    pub fn of(call: &Call, places: Option<&Places>) -> Self {
+        let length = match &call.command {
+            Command::Shell(text) => text.len(),
+            Command::Argv(words) => words.iter().map(String::len).sum(),
+        };
+        if length > LONGEST_TEXT {
+            return Self { excess: Some("it is longer than 1 MiB"), ..Self::default() };
+        }
+        let mut walk = Walk::new(places);
+        walk.call(call);
+        let mut analysis = walk.analysis;
+        let has_options = call.shell.is_some() || call.stops_job;
+        if !has_options && call.variables.is_empty() && call.helpers.is_empty() {
+            analysis.exact = Some(match &call.command {
+                Command::Shell(text) => text.trim().to_owned(),
+                Command::Argv(words) => crate::rules::join(words.iter().map(String::as_str)),
+            });
+        }
+        analysis
+    }
+
+    pub fn class(&self) -> Class {
+        let gravest = self.parts.iter().map(|part| part.class).max().unwrap_or(Class::ReadOnly);
+        match gravest {
+            Class::Dangerous => gravest,
+            _ if self.doubt.is_some() || self.excess.is_some() => Class::Other,
+            _ if self.is_chain => Class::Chain,
+            _ => gravest,
+        }
+    }
+}
+
+/// Whether a non-zero status of this shell text is an answer, such as "no match", and no failure.
+pub fn only_inspects(text: &str) -> bool {
+    /// They read nothing, so they have nothing to answer.
+    const NO_QUESTION: [&str; 4] = ["false", "exit", "sleep", "yes"];
+    let analysis = Analysis::of(&Command::Shell(text.into()).into(), None);
+    let asks = |part: &Part| {
+        part.only_reads && part.words.first().is_none_or(|name| !NO_QUESTION.contains(&&*name.text))
+    };
+    analysis.doubt.is_none() && analysis.excess.is_none() && analysis.parts.iter().all(asks)
+}

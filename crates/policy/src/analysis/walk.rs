@@ -1,0 +1,184 @@
+//! Going through a call's commands, and through the commands that those run.
+
+use super::files::Folders;
+use super::{Analysis, Class, Part};
+use crate::argument::Argument;
+use crate::places::Budget;
+use crate::programs::{self, Effects, Inner, Launch, Runs};
+use crate::syntax::{self, Access, DEEPEST_NESTING, LONGEST_TEXT, Simple};
+use crate::{Call, Command, Places};
+
+/// Text inside text is read again at each level, so all of it together is limited too.
+const MOST_READ: usize = 4 * LONGEST_TEXT;
+
+pub struct Walk<'p> {
+    pub places: Option<&'p Places>,
+    pub analysis: Analysis,
+    pub budget: Budget,
+    depth: usize,
+    read: usize,
+}
+
+impl<'p> Walk<'p> {
+    pub fn new(places: Option<&'p Places>) -> Self {
+        Self { places, analysis: Analysis::default(), budget: Budget::default(), depth: 0, read: 0 }
+    }
+
+    pub fn call(&mut self, call: &Call) {
+        let exact = |text: &String| Argument::exact(text);
+        let launch = Launch {
+            command: match &call.command {
+                Command::Shell(text) => Runs::Text(exact(text)),
+                Command::Argv(words) => Runs::Words(words.iter().map(exact).collect()),
+            },
+            shell: call.shell.as_ref().map(exact),
+            folder: call.folder.as_ref().map(exact),
+            variables: call
+                .variables
+                .iter()
+                .map(|(name, value)| exact(&format!("{name}={value}")))
+                .collect(),
+            has_variable_file: false,
+            helpers: call.helpers.iter().map(exact).collect(),
+            stops_job: call.stops_job,
+        };
+        let start = Folders::at(self.places.map(|places| places.folder.clone()));
+        launch.into_inner().into_iter().for_each(|inner| self.inner(inner, &start));
+    }
+
+    fn doubt(&mut self, what: impl Into<String>) {
+        self.analysis.doubt.get_or_insert_with(|| what.into());
+    }
+
+    fn inner(&mut self, inner: Inner, folders: &Folders) {
+        self.read += inner.runs.length();
+        if self.read > MOST_READ {
+            self.analysis.excess = Some("it repeats too much text inside other text");
+        }
+        if self.analysis.excess.is_some() {
+            return;
+        }
+        let folders = inner.folder.as_ref().map_or_else(|| folders.clone(), |to| folders.enter(to));
+        let first = self.analysis.parts.len();
+        match inner.runs {
+            Runs::Words(words) => {
+                let command = crate::rules::join(words.iter().map(|word| word.text.as_str()));
+                self.command(command, programs::effects(&words, None), &folders);
+            }
+            Runs::Text(text) => {
+                if !text.is_exact() {
+                    self.doubt("shell text that is put together as it runs");
+                }
+                self.text(&text.text, inner.shell.as_ref(), folders);
+            }
+        }
+        if let Some(reason) = inner.taint {
+            if first == self.analysis.parts.len() {
+                self.doubt(reason.clone());
+            }
+            self.analysis.parts[first..]
+                .iter_mut()
+                .for_each(|part| part.escalate(Class::Other, &reason));
+        }
+    }
+
+    fn text(&mut self, text: &str, shell: Option<&Argument>, start: Folders) {
+        let script = syntax::parse(text, self.depth);
+        if script.is_too_deep {
+            self.analysis.excess = Some("it is nested deeper than 64 levels");
+            return;
+        }
+        self.analysis.is_chain |= script.is_chain;
+        script.doubt.into_iter().for_each(|doubt| self.doubt(doubt));
+        match shell.map(|shell| programs::system_name(shell).unwrap_or_default()) {
+            None | Some("bash") => {}
+            Some("sh" | "dash" | "zsh") if !script.needs_bash => {}
+            Some(_) => self.doubt("text for another shell than bash"),
+        }
+        // Where the shell may stand after each command has succeeded, and after any at all.
+        let (mut after_success, mut anywhere) = (Vec::<Folders>::new(), start);
+        for simple in &script.commands {
+            let certain = simple.after.and_then(|earlier| after_success.get(earlier));
+            let folders = certain.unwrap_or(&anywhere).clone();
+            let moved = self.simple(simple, &folders);
+            if let Some(moved) = &moved {
+                anywhere.include(moved);
+                if simple.is_in_loop {
+                    self.doubt("`cd` in a loop");
+                }
+            }
+            after_success.push(moved.unwrap_or(folders));
+        }
+    }
+
+    /// Returns the folders that it changes to.
+    fn simple(&mut self, simple: &Simple, folders: &Folders) -> Option<Folders> {
+        let places = self.places;
+        let variable = |name: &str| {
+            let path = if name == "PWD" { folders.only() } else { places?.variable(name) };
+            path?.to_str().map(String::from)
+        };
+        let words: Vec<Argument> =
+            simple.words.iter().map(|word| Argument::of(word, &variable)).collect();
+        let mut effects = programs::effects(&words, simple.input.as_deref());
+        for (access, file) in &simple.files {
+            let file = Argument::of(file, &variable);
+            match access {
+                Access::Read => effects.reads.push(file),
+                Access::Write => effects.redirect_into(file),
+            }
+        }
+        let assigned = simple.assignments.iter().map(|(name, value)| {
+            let value = Argument::of(value, &variable);
+            value.with_text(&format!("{name}={}", value.text))
+        });
+        let taint = programs::taint_of(&assigned.collect::<Vec<_>>());
+        let first = self.analysis.parts.len();
+        let moved = self.command(simple.source.clone(), effects, folders);
+        if let Some(reason) = taint {
+            self.analysis.parts[first..]
+                .iter_mut()
+                .for_each(|part| part.escalate(Class::Other, &reason));
+        }
+        moved
+    }
+
+    fn command(
+        &mut self,
+        command: String,
+        mut effects: Effects,
+        folders: &Folders,
+    ) -> Option<Folders> {
+        effects.doubt.take().into_iter().for_each(|doubt| self.doubt(doubt));
+        let mut part = Part {
+            command,
+            class: effects.class,
+            reason: effects.reason.take(),
+            words: effects.words.clone(),
+            outside: None,
+            only_reads: effects.only_reads,
+            is_coverable: effects.is_coverable,
+            is_wrapper: effects.is_wrapper,
+        };
+        self.place_files(&mut part, &effects, folders);
+        self.analysis.parts.push(part);
+        if self.depth >= DEEPEST_NESTING && !effects.inner.is_empty() {
+            self.analysis.excess = Some("it is nested deeper than 64 levels");
+        }
+        self.depth += 1;
+        effects.inner.into_iter().for_each(|inner| self.inner(inner, folders));
+        self.depth -= 1;
+        effects.moves_to.map(|to| folders.enter(&to))
+    }
+}
+
+impl Part {
+    /// It does something that its first words do not show.
+    pub(super) fn escalate(&mut self, class: Class, reason: &str) {
+        if class > self.class || self.is_coverable && class == self.class {
+            self.reason = Some(reason.to_owned());
+        }
+        self.class = self.class.max(class);
+        (self.only_reads, self.is_coverable) = (false, false);
+    }
+}

@@ -1,0 +1,34 @@
+//! What is judged: a command, and the options around it that run or change something else.
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    Shell(String),
+    Argv(Vec<String>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub command: Command,
+    /// The shell for shell text, by name or path, unless it is the usual bash.
+    pub shell: Option<String>,
+    /// Where it runs, from the caller's folder.
+    pub folder: Option<String>,
+    pub variables: Vec<(String, String)>,
+    /// Shell text that runs beside it, as for `--notify` and `--wake-cmd`.
+    pub helpers: Vec<String>,
+    /// It stops a job first, as `--replace` does.
+    pub stops_job: bool,
+}
+
+impl From<Command> for Call {
+    fn from(command: Command) -> Self {
+        Self {
+            command,
+            shell: None,
+            folder: None,
+            variables: Vec::new(),
+            helpers: Vec::new(),
+            stops_job: false,
+        }
+    }
+}

@@ -1,0 +1,22 @@
+//! Shell syntax, classes and rules: text in, verdict out. It knows nothing of jobs, and runs nothing.
+//!
+//! `syntax` finds the simple commands in some text. `programs` says what each would read, write
+//! or run. `analysis` places those on the file system, and `verdict` applies modes and rules.
+
+mod analysis;
+mod argument;
+mod call;
+mod mask;
+mod places;
+mod programs;
+mod remember;
+mod rules;
+pub mod syntax;
+mod verdict;
+
+pub use analysis::{Analysis, Class, Part, only_inspects};
+pub use call::{Call, Command};
+pub use mask::mask_values;
+pub use places::Places;
+pub use rules::{Prefix, Rule, Rules, join};
+pub use verdict::{Decision, Mode, Policy, Verdict};

@@ -1,0 +1,51 @@
+//! Keeping assigned values out of the decision log.
+
+/// Replaces what follows each `NAME=` or `--name=`, up to the end of its word, by `***`.
+pub fn mask_values(text: &str) -> String {
+    let (mut masked, mut quote) = (String::new(), None);
+    let mut chars = text.chars().peekable();
+    while let Some(c) = chars.next() {
+        let is_assignment = c == '='
+            && masked.ends_with(|last: char| last.is_alphanumeric() || "_+".contains(last));
+        masked.push(c);
+        if quote.is_none_or(|open| open == c) && "'\"".contains(c) {
+            quote = if quote.is_some() { None } else { Some(c) };
+        }
+        if !is_assignment {
+            continue;
+        }
+        masked.push_str("***");
+        // Inside quotes, the value may go on to their end.
+        let (mut inner, mut depth) = (None, 0usize);
+        while let Some(&c) = chars.peek() {
+            let ends_word =
+                quote.is_none() && depth == 0 && (c.is_whitespace() || ";&|<>)".contains(c));
+            if inner.is_none() && (ends_word || quote == Some(c)) {
+                break;
+            }
+            match (chars.next(), inner) {
+                (Some('\\'), _) if inner != Some('\'') => drop(chars.next()),
+                (_, Some(open)) => inner = Some(open).filter(|&open| open != c),
+                (Some('\'' | '"' | '`'), None) if quote.is_none() => inner = Some(c),
+                (Some('('), None) => depth += 1,
+                (Some(')'), None) => depth = depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+    }
+    masked
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn values_are_masked_however_they_are_quoted() {
+        for (text, masked) in [
+            ("A=1 B='x y' make C=\"a;b\"; ls", "A=*** B=*** make C=***; ls"),
+            ("env 'A=x y' curl --token=$(cat a b) é", "env 'A=***' curl --token=*** é"),
+            ("test a == b", "test a == b"),
+        ] {
+            assert_eq!(super::mask_values(text), masked);
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What one command would read, write and run.
+
+use crate::Class;
+use crate::argument::Argument;
+use crate::places::is_harmless_device;
+use std::path::Path;
+
+pub enum Runs {
+    Words(Vec<Argument>),
+    /// Shell text.
+    Text(Argument),
+}
+
+/// A command that another one runs.
+pub struct Inner {
+    pub runs: Runs,
+    pub shell: Option<Argument>,
+    pub folder: Option<Argument>,
+    /// Why it could do anything, whatever its words.
+    pub taint: Option<String>,
+}
+
+pub struct Effects {
+    /// What rules are matched against.
+    pub words: Vec<Argument>,
+    pub class: Class,
+    pub reason: Option<String>,
+    pub doubt: Option<String>,
+    pub only_reads: bool,
+    pub is_coverable: bool,
+    pub is_wrapper: bool,
+    /// It works on the folder that it runs in.
+    pub uses_folder: bool,
+    pub reads: Vec<Argument>,
+    pub writes: Vec<Argument>,
+    pub deletes: Vec<Argument>,
+    pub moves_to: Option<Argument>,
+    pub inner: Vec<Inner>,
+}
+
+impl Runs {
+    pub fn length(&self) -> usize {
+        match self {
+            Self::Words(words) => words.iter().map(|word| word.text.len() + 1).sum(),
+            Self::Text(text) => text.text.len(),
+        }
+    }
+}
+
+impl From<Runs> for Inner {
+    fn from(runs: Runs) -> Self {
+        Self { runs, shell: None, folder: None, taint: None }
+    }
+}
+
+impl Effects {
+    pub fn new(words: &[Argument]) -> Self {
+        Self {
+            words: words.to_vec(),
+            class: Class::ReadOnly,
+            reason: None,
+            doubt: None,
+            only_reads: true,
+            is_coverable: true,
+            is_wrapper: false,
+            uses_folder: false,
+            reads: Vec::new(),
+            writes: Vec::new(),
+            deletes: Vec::new(),
+            moves_to: None,
+            inner: Vec::new(),
+        }
+    }
+
+    /// It is not read-only, but an allow rule may cover it.
+    pub fn raise(&mut self, class: Class, reason: String) {
+        if class > self.class || self.only_reads {
+            self.reason = Some(reason);
+        }
+        (self.class, self.only_reads) = (self.class.max(class), false);
+    }
+
+    /// It does something that its first words do not show, so no prefix covers it.
+    pub fn escalate(&mut self, class: Class, reason: String) {
+        if std::mem::take(&mut self.is_coverable) && class >= self.class {
+            self.reason = Some(reason.clone());
+        }
+        self.raise(class, reason);
+    }
+
+    pub fn redirect_into(&mut self, file: Argument) {
+        if file.is_exact() && is_harmless_device(&file.text) {
+            return;
+        }
+        let disks = [
+            "/dev/sd",
+            "/dev/vd",
+            "/dev/xvd",
+            "/dev/nvme",
+            "/dev/mmcblk",
+            "/dev/disk",
+            "/dev/mapper/",
+        ];
+        let is_disk = disks.iter().any(|disk| file.text.starts_with(disk));
+        self.escalate(
+            if is_disk { Class::Dangerous } else { Class::Other },
+            format!("it writes to `{}`", file.text),
+        );
+        self.writes.push(file);
+    }
+
+    pub fn unknown_program(&mut self, name: &str, arguments: &[Argument]) {
+        self.raise(Class::Other, format!("`{name}` is not known to be read-only"));
+        self.uses_folder = true;
+        self.guess_paths(arguments);
+    }
+
+    /// Takes for paths the words that could only lead out of the project as paths.
+    pub fn guess_paths(&mut self, arguments: &[Argument]) {
+        for argument in arguments {
+            let value = argument.text.split_once('=').filter(|(option, _)| option.starts_with('-'));
+            let text = value.map_or(&*argument.text, |(_, value)| value);
+            // `/api/users` is no path, since there is no `/api`.
+            let top = Path::new(text).ancestors().filter(|above| above.parent().is_some()).last();
+            let is_absolute = text.starts_with('/') && top.is_none_or(Path::exists);
+            if is_absolute
+                || text.split('/').any(|name| name == "..")
+                || !argument.is_known() && text.starts_with('$') && text.contains('/')
+            {
+                self.reads.push(argument.with_text(text));
+            }
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! What a command would do, from its words alone.
+//!
+//! Most programs are a row in `table` or `git`. Those with a language or a command of their own
+//! have a module.
+
+mod effects;
+mod find;
+mod git;
+mod options;
+mod own_tools;
+mod scripts;
+mod table;
+mod wrappers;
+
+pub use effects::{Effects, Inner, Runs};
+pub use own_tools::Launch;
+
+use crate::Class;
+use crate::argument::Argument;
+use options::{Program, has};
+
+const SYSTEM_FOLDERS: [&str; 4] = ["/bin", "/usr/bin", "/sbin", "/usr/sbin"];
+
+const DANGEROUS: &str = "sudo sudoedit doas su pkexec run0 chmod chown chgrp chattr setfacl dd mkfs mke2fs mkswap \
+    fdisk sfdisk parted wipefs blkdiscard shutdown reboot halt poweroff";
+
+/// They change how output looks, and never what runs.
+const HARMLESS_VARIABLES: &str = "LANG LANGUAGE TZ TERM COLUMNS LINES NO_COLOR FORCE_COLOR CLICOLOR CLICOLOR_FORCE CI \
+    DEBUG NODE_ENV RUST_BACKTRACE RUST_LOG CARGO_TERM_COLOR PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE";
+
+/// A program's name, unless it is given by a path that anyone could have put a file at.
+pub fn system_name(program: &Argument) -> Option<&str> {
+    match program.text.rsplit_once('/') {
+        _ if !program.is_exact() => None,
+        Some((folder, name)) => SYSTEM_FOLDERS.contains(&folder).then_some(name),
+        None => Some(&program.text),
+    }
+}
+
+/// Why a command after these `NAME=VALUE` words could do anything.
+pub fn taint_of(assignments: &[Argument]) -> Option<String> {
+    assignments.iter().find_map(|assignment| {
+        let (name, value) = assignment.text.split_once('=').unwrap_or((&assignment.text, ""));
+        let is_harmless = has(HARMLESS_VARIABLES, name)
+            || name.starts_with("LC_")
+            || has("PAGER GIT_PAGER", name) && ["cat", ""].contains(&value);
+        (!is_harmless || !assignment.is_exact())
+            .then(|| format!("`{name}` is set, which can change what runs"))
+    })
+}
+
+/// `input` is the text of its heredoc.
+pub fn effects(words: &[Argument], input: Option<&str>) -> Effects {
+    let mut effects = Effects::new(words);
+    let Some((program, arguments)) = words.split_first() else { return effects };
+    let name = program.text.rsplit('/').next().unwrap_or_default();
+    if !program.is_exact() {
+        effects.doubt = Some("a command whose name is not known".into());
+    }
+    if has(DANGEROUS, name) || name.starts_with("mkfs.") {
+        effects.escalate(Class::Dangerous, format!("`{name}` is dangerous"));
+    }
+    match name {
+        "git" => git::examine(arguments, &mut effects),
+        "find" => find::examine(arguments, &mut effects),
+        _ if own_tools::examine(name, arguments, &mut effects) => {}
+        _ if wrappers::examine(name, arguments, input, &mut effects) => {}
+        _ => match Program::named(table::PROGRAMS, name) {
+            Some(known) => known.examine(name, arguments, &mut effects),
+            None => effects.unknown_program(name, arguments),
+        },
+    }
+    if system_name(program).is_none() {
+        effects.is_wrapper = false;
+        effects.raise(Class::Other, format!("`{}` could be any program", program.text));
+    }
+    if let Some(secret) = arguments.iter().find(|argument| argument.may_be_secret) {
+        effects.raise(Class::Other, format!("`{}` may be a secret", secret.text));
+    }
+    effects
+}

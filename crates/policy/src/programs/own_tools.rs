@@ -1,0 +1,122 @@
+//! xjob's own tools.
+
+use super::options::{Operands, Program, has};
+use super::table::reads;
+use super::{Effects, Inner, Runs, system_name, taint_of};
+use crate::Class;
+use crate::argument::Argument;
+
+/// An option that is missing here makes a nested call ask.
+#[rustfmt::skip]
+const START: Program = reads("xrun xbg", Operands::Text)
+    .flags("-hV --argv --clean-env --pipefail --reuse --replace --split --pin --wake-url --expect-quiet --may-fail --no-wait --json")
+    .values("-cCenpt --cwd --env --env-file --script --shell --name --profile --timeout --grace --stdin --tie --max-log \
+        --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
+        --excerpt --owner --mode --ask-wait");
+
+const CHECK: Program = reads("xcheck", Operands::Text).values("--wake-cmd --wake --fail-on");
+const SHARED: Program = reads("xjob xgate", Operands::Text).flags("-hV --json").values("--owner");
+
+/// A job's command and the options around it, from a call itself or from one inside a command.
+pub struct Launch {
+    pub command: Runs,
+    pub shell: Option<Argument>,
+    pub folder: Option<Argument>,
+    /// Each as `NAME=VALUE`.
+    pub variables: Vec<Argument>,
+    pub has_variable_file: bool,
+    pub helpers: Vec<Argument>,
+    pub stops_job: bool,
+}
+
+impl Launch {
+    pub fn into_inner(self) -> Vec<Inner> {
+        let from_file = self
+            .has_variable_file
+            .then(|| "a file sets variables, which can change what runs".into());
+        let taint = taint_of(&self.variables).or(from_file);
+        let inner = |runs| Inner {
+            runs,
+            shell: self.shell.clone(),
+            folder: self.folder.clone(),
+            taint: taint.clone(),
+        };
+        let mut all: Vec<Inner> = [self.command]
+            .into_iter()
+            .chain(self.helpers.into_iter().map(Runs::Text))
+            .map(inner)
+            .collect();
+        all.extend(self.stops_job.then(|| Runs::Words(vec![Argument::exact("xstop")]).into()));
+        let is_other_program = |shell: &Argument| {
+            !system_name(shell).is_some_and(|name| has("bash sh dash zsh", name))
+        };
+        all.extend(
+            self.shell.filter(is_other_program).map(|shell| Runs::Words(vec![shell]).into()),
+        );
+        all
+    }
+}
+
+/// Returns whether the program is one of these.
+pub fn examine(name: &str, arguments: &[Argument], effects: &mut Effects) -> bool {
+    match name {
+        "xrun" | "xbg" => start(arguments, effects),
+        "xlog" => {}
+        "xcheck" => {
+            let parsed = CHECK.parse(arguments, false);
+            // A probe is judged once more, by xcheck itself, so an unknown word need not ask here.
+            effects
+                .inner
+                .extend(parsed.values("--wake-cmd").map(|probe| Runs::Text(probe.clone()).into()));
+        }
+        "xstop" | "xsend" => effects.raise(Class::Other, format!("`{name}` acts on a job")),
+        "xjob" | "xgate" => with_verb(name, arguments, effects),
+        _ => return false,
+    }
+    true
+}
+
+fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
+    let parsed = SHARED.parse(arguments, true);
+    let Some((verb, rest)) = parsed.operands.split_first() else { return };
+    match (name, verb.text.as_str()) {
+        _ if !verb.is_exact() => {
+            effects.escalate(Class::Dangerous, format!("`{name}` could be asked to approve"))
+        }
+        ("xjob", verb) if has("run bg check log stop send gate", verb) => {
+            let tool = Argument::exact(format!("x{verb}"));
+            effects.is_wrapper = true;
+            effects.inner.push(Runs::Words([&[tool], rest].concat()).into());
+        }
+        ("xgate", "approve" | "allow") => {
+            effects.escalate(Class::Dangerous, "a command must not approve commands".into());
+        }
+        ("xjob", "doctor" | "schema" | "context" | "help")
+        | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
+        (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),
+    }
+}
+
+fn start(arguments: &[Argument], effects: &mut Effects) {
+    let parsed = START.parse(arguments, true);
+    effects.is_wrapper = true;
+    if parsed.unknown.is_some() || parsed.is_open || parsed.has("--script") {
+        effects.doubt = Some("an option of xrun or xbg that hides what runs".into());
+    }
+    let last = |options| parsed.values(options).last().cloned();
+    let command = match (last("-c"), &parsed.operands[..]) {
+        (Some(text), _) => Runs::Text(text),
+        (None, [text]) if !parsed.has("--argv") => Runs::Text(text.clone()),
+        (None, words) => Runs::Words(words.to_vec()),
+    };
+    let launch = Launch {
+        command,
+        shell: last("--shell"),
+        folder: last("-C --cwd"),
+        variables: parsed.values("-e --env").cloned().collect(),
+        has_variable_file: parsed.has("--env-file"),
+        helpers: parsed.values("--notify --wake-cmd").cloned().collect(),
+        stops_job: parsed.has("--replace"),
+    };
+    effects.inner = launch.into_inner();
+}

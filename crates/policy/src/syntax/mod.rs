@@ -1,0 +1,192 @@
+//! Finds the simple commands in bash text.
+//!
+//! Only a strict part of the language is *understood*. At anything else the parser notes a doubt
+//! and reads on as best it can, so that a command further on can still make a verdict stricter.
+
+mod braces;
+mod compound;
+mod grammar;
+mod redirects;
+mod words;
+
+use std::ops::Range;
+
+pub const DEEPEST_NESTING: usize = 64;
+pub const LONGEST_TEXT: usize = 1 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Atom {
+    Byte {
+        byte: u8,
+        quoted: bool,
+    },
+    Variable {
+        name: Box<str>,
+        quoted: bool,
+    },
+    /// A substitution, or any other expansion whose result is not known.
+    Unknown {
+        quoted: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Word(pub Vec<Atom>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Simple {
+    pub source: String,
+    pub assignments: Vec<(String, Word)>,
+    pub words: Vec<Word>,
+    /// The files that it is redirected from and to.
+    pub files: Vec<(Access, Word)>,
+    /// The text of its heredoc or here-string.
+    pub input: Option<String>,
+    /// The command that must have succeeded just before it, in the same shell.
+    pub after: Option<usize>,
+    pub is_in_loop: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Script {
+    /// A substitution's commands come before the command that holds it.
+    pub commands: Vec<Simple>,
+    /// Where each stage of each pipeline lies in the text.
+    pub pipelines: Vec<Vec<Range<usize>>>,
+    /// The first thing that was not understood.
+    pub doubt: Option<&'static str>,
+    /// Another shell than bash would read it differently.
+    pub needs_bash: bool,
+    /// It has an operator, a substitution or a compound command.
+    pub is_chain: bool,
+    pub is_too_deep: bool,
+    /// How many atoms loops and braces have added.
+    expanded: usize,
+}
+
+/// `depth` is how deeply the text is already nested.
+pub fn parse(text: &str, depth: usize) -> Script {
+    let mut script = Script::default();
+    Parser::new(text.as_bytes(), &mut script, depth).whole();
+    script.is_chain |= script.commands.len() > 1;
+    script
+}
+
+/// The text of each stage of each pipeline that has several.
+pub fn pipelines(text: &str) -> Vec<Vec<&str>> {
+    let stage = |place: Range<usize>| text.get(place).unwrap_or_default().trim();
+    let all = parse(text, 0).pipelines.into_iter().filter(|stages| stages.len() > 1);
+    all.map(|stages| stages.into_iter().map(stage).collect()).collect()
+}
+
+struct Parser<'a> {
+    text: &'a [u8],
+    at: usize,
+    script: &'a mut Script,
+    depth: usize,
+    /// Opened, with their bodies to follow the next line end.
+    heredocs: Vec<redirects::Heredoc>,
+    after: Option<usize>,
+    /// The variable of each enclosing loop; empty for one that has none.
+    loops: Vec<String>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a [u8], script: &'a mut Script, depth: usize) -> Self {
+        Self { text, at: 0, script, depth, heredocs: Vec::new(), after: None, loops: Vec::new() }
+    }
+
+    /// Reads other text as a part of this script.
+    fn aside(&mut self, text: &[u8], read: impl FnOnce(&mut Parser)) {
+        let pipelines = self.script.pipelines.len();
+        let mut inner = Parser::new(text, self.script, self.depth);
+        (inner.after, inner.loops) = (self.after, self.loops.clone());
+        inner.nested(read);
+        self.script.pipelines.truncate(pipelines);
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self)) {
+        self.script.is_too_deep |= self.depth >= DEEPEST_NESTING;
+        if !self.script.is_too_deep {
+            self.depth += 1;
+            read(self);
+            self.depth -= 1;
+        }
+        if self.script.is_too_deep {
+            self.at = self.text.len();
+        }
+    }
+
+    fn doubt(&mut self, what: &'static str) {
+        self.script.doubt.get_or_insert(what);
+    }
+
+    /// Whether loops and braces may add this much more, which keeps the work linear.
+    fn may_expand(&mut self, atoms: usize) -> bool {
+        self.script.expanded = self.script.expanded.saturating_add(atoms);
+        let fits = self.script.expanded <= 100_000;
+        if !fits {
+            self.doubt("an expansion too large to follow");
+        }
+        fits
+    }
+
+    fn rest(&self) -> &'a [u8] {
+        self.text.get(self.at..).unwrap_or_default()
+    }
+
+    fn peek(&self) -> Option<u8> {
+        self.text.get(self.at).copied()
+    }
+
+    fn sees(&self, token: &str) -> bool {
+        self.rest().starts_with(token.as_bytes())
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let sees = self.sees(token);
+        self.at += if sees { token.len() } else { 0 };
+        sees
+    }
+
+    fn take_while(&mut self, is_wanted: impl Fn(u8) -> bool) -> &'a [u8] {
+        let rest = self.rest();
+        let length = rest.iter().position(|&byte| !is_wanted(byte)).unwrap_or(rest.len());
+        self.at += length;
+        &rest[..length]
+    }
+}
+
+fn ends_word(byte: u8) -> bool {
+    b" \t\n;&|()<>".contains(&byte)
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+impl Atom {
+    pub fn is_bare(&self, wanted: u8) -> bool {
+        *self == Self::Byte { byte: wanted, quoted: false }
+    }
+}
+
+impl Word {
+    /// Its text, if it has no expansion. A wildcard counts as text.
+    pub fn text(&self) -> Option<String> {
+        let byte =
+            |atom: &Atom| if let Atom::Byte { byte, .. } = atom { Some(*byte) } else { None };
+        let bytes: Option<Vec<u8>> = self.0.iter().map(byte).collect();
+        bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    fn push(&mut self, bytes: &[u8], quoted: bool) {
+        self.0.extend(bytes.iter().map(|&byte| Atom::Byte { byte, quoted }));
+    }
+}
