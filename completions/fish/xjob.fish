@@ -34,6 +34,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -f -a "gc" -d 'Remove old finish
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "rm" -d 'Remove finished jobs and their logs'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "config" -d 'Show each setting and its source'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "doctor" -d 'Check that this machine lets xjob keep its promises'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "review" -d 'Ask the model at reviewer.url about the request on stdin'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "schema" -d 'Print the JSON Schema of the job report'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "man" -d 'Print a manual page, as in `xjob man xrun | man -l -`'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "completions" -d 'Print completions for every tool'
@@ -69,6 +70,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand config" -s h -l help -d 'Print
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand review" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand review" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand review" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand schema" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand schema" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand schema" -s h -l help -d 'Print help'

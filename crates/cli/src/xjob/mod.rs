@@ -2,6 +2,7 @@
 
 mod completions;
 mod manual;
+mod review;
 mod roff;
 mod upkeep;
 
@@ -117,6 +118,8 @@ enum Verb {
     },
     /// Check that this machine lets xjob keep its promises
     Doctor,
+    /// Ask the model at reviewer.url about the request on stdin
+    Review,
     /// Print the JSON Schema of the job report
     Schema,
     /// Print a manual page, as in `xjob man xrun | man -l -`
@@ -191,6 +194,7 @@ impl Tool for Xjob {
             Verb::Rm { jobs } => return upkeep::remove(&caller()?, &jobs, console),
             Verb::Config { profile } => upkeep::config(&caller()?, profile.as_deref(), console)?,
             Verb::Doctor => return upkeep::doctor(caller(), console),
+            Verb::Review => review::run(console)?,
             Verb::Schema => {
                 let schema = schemars::generate::SchemaSettings::default().for_serialize();
                 let schema = schema.into_generator().into_root_schema_for::<Report>().to_value();

@@ -5,6 +5,8 @@ pub mod remembered;
 pub mod requests;
 mod reviewer;
 
+pub use reviewer::Opinion;
+
 use crate::Caller;
 use decisions::{Decider, Logged};
 use remembered::Scope;

@@ -4,7 +4,7 @@
 
 use super::requests::Question;
 use crate::start::Shell;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
@@ -22,11 +22,18 @@ use xjob_sys::{Pid, Signal};
 
 const LONGEST_REPLY: usize = 64 << 10;
 
-#[derive(Deserialize)]
+#[derive(Serialize, Deserialize)]
 pub struct Opinion {
     pub decision: Decision,
     #[serde(default)]
     pub reason: String,
+}
+
+impl Opinion {
+    /// `None` unless the text is one JSON object and nothing more.
+    pub fn parse(text: &[u8]) -> Option<Self> {
+        serde_json::from_slice(text).ok().filter(|_| text.trim_ascii_start().starts_with(b"{"))
+    }
 }
 
 /// `None` if no reviewer is named. Whatever goes wrong with one, the opinion is to ask.
@@ -43,20 +50,17 @@ pub fn consult(settings: &Settings, question: &Question, analysis: &Analysis) ->
     });
     let deadline = settings.reviewer().timeout.deadline();
     let reply = words.and_then(|words| run(&words, format!("{request}\n").as_bytes(), deadline));
-    let malformed = |_| io::Error::other("its reply is not {decision, reason}");
-    Some(
-        match reply.and_then(|reply| serde_json::from_slice::<Opinion>(&reply).map_err(malformed)) {
-            Ok(Opinion { decision, reason }) => Opinion {
-                decision,
-                reason: format!("the reviewer says: {}", xjob_text::clip(&reason, 300)),
-            },
-            Err(error) => {
-                let reason =
-                    format!("{}, and the reviewer failed: {}", question.reason, cause(&error));
-                Opinion { decision: Decision::Ask, reason }
-            }
+    let malformed = || io::Error::other("its reply is not {decision, reason}");
+    Some(match reply.and_then(|reply| Opinion::parse(&reply).ok_or_else(malformed)) {
+        Ok(Opinion { decision, reason }) => Opinion {
+            decision,
+            reason: format!("the reviewer says: {}", xjob_text::clip(&reason, 300)),
         },
-    )
+        Err(error) => {
+            let reason = format!("{}, and the reviewer failed: {}", question.reason, cause(&error));
+            Opinion { decision: Decision::Ask, reason }
+        }
+    })
 }
 
 fn program(settings: &Settings) -> io::Result<Option<Vec<OsString>>> {
