@@ -68,6 +68,7 @@ fn cause(error: Error) -> String {
 }
 
 #[cfg(not(target_os = "macos"))]
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
 fn tls() -> TlsConfig {
     // It fails only if one is installed already.
     let _ = rustls::crypto::ring::default_provider().install_default();
