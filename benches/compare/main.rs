@@ -10,6 +10,7 @@ mod preview;
 mod race;
 mod search;
 mod start;
+mod verdict;
 
 use bench::Bench;
 use clap::Parser;
@@ -22,6 +23,7 @@ type Row = fn(&Bench) -> Result;
 
 const ROWS: &[(&str, Row)] = &[
     ("start", start::run),
+    ("verdict", verdict::run),
     ("capture", capture::run),
     ("memory", memory::run),
     ("preview", preview::run),

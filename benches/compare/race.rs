@@ -16,11 +16,17 @@ pub struct Race<'a> {
     rounds: u32,
     entrants: Vec<Entrant<'a>>,
     target: Option<f64>,
+    most_added_ms: Option<f64>,
 }
 
 impl<'a> Race<'a> {
     pub fn new(bench: &Bench, usual_rounds: u32) -> Self {
-        Self { rounds: bench.rounds.unwrap_or(usual_rounds), entrants: Vec::new(), target: None }
+        Self {
+            rounds: bench.rounds.unwrap_or(usual_rounds),
+            entrants: Vec::new(),
+            target: None,
+            most_added_ms: None,
+        }
     }
 
     pub fn enter(
@@ -35,6 +41,11 @@ impl<'a> Race<'a> {
     /// The most that xjob should take, as a multiple of the first peer's time.
     pub fn target(self, target: Option<f64>) -> Self {
         Self { target, ..self }
+    }
+
+    /// The most that xjob should take beyond each peer's time.
+    pub fn most_added_ms(self, most: f64) -> Self {
+        Self { most_added_ms: Some(most), ..self }
     }
 
     pub fn run(mut self) -> Result {
@@ -60,6 +71,12 @@ impl<'a> Race<'a> {
         println!("{own}  {} runs", self.rounds);
         let mut target = self.target;
         for peer in peers {
+            if let Some(most) = self.most_added_ms {
+                let added = own.quartile_ms(2) - peer.quartile_ms(2);
+                let judged = verdict(added <= most, &format!("{most} ms"));
+                println!("{peer}  xjob adds {added:.2} ms{judged}");
+                continue;
+            }
             let ratio = own.quartile_ms(2) / peer.quartile_ms(2);
             let judged = target.take().map(|most| verdict(ratio <= most, &format!("{most}x")));
             println!("{peer}  xjob takes {ratio:.2}x{}", judged.unwrap_or_default());
