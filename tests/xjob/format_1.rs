@@ -79,6 +79,25 @@ fn names_are_found_from_the_project() {
 }
 
 #[test]
+fn rules_requests_and_decisions_can_be_read() {
+    let world = world();
+    // A request lasts for only a day.
+    let renew = r#"s/"asked_at":"[^"]*"/"asked_at":"'$(date -u +%FT%TZ)'"/"#;
+    world.sh(&format!("sed -i '{renew}' $XJOB_HOME/gate/requests/*")).ok();
+    let request = json!({ "id": "req3", "command": "npm publish", "options": ["sets TOKEN"] });
+    world.sh("xgate pending --json").ok().reports(request);
+    world.sh("xrun --mode ask touch made").exits(76).says("req5");
+
+    world.sh("xgate check --mode ask --owner agent npm test").ok();
+    world.sh("xgate check --mode ask npm test").exits(76);
+    world.sh("xgate check --mode ask 'make && make install'").ok();
+
+    let log = world.sh("xgate log --json").ok().json_lines();
+    assert_eq!(log.len(), 9);
+    assert_has(&log[1], json!({ "command": "npm test", "decision": "allow", "by": "person" }));
+}
+
+#[test]
 fn new_jobs_join_the_old_ones_and_collection_spares_the_pinned_one() {
     let world = world();
     let id = world.run("true");

@@ -6,11 +6,13 @@
 mod support;
 
 mod activity;
+mod approvals;
 mod checking;
 mod command_text;
 mod documents;
 mod events;
 mod format_1;
+mod gate;
 mod green;
 mod hangs;
 mod hints;
@@ -25,6 +27,7 @@ mod owners;
 mod previews;
 mod reading;
 mod retention;
+mod reviewer;
 mod running;
 mod searching;
 mod servers;

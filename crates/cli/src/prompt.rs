@@ -8,6 +8,9 @@ use xjob_ops::gate::requests::Question;
 use xjob_policy::Rule;
 use xjob_text::printable;
 
+/// All that a terminal holds, so that the end of a long line is never read as the next answer.
+const LONGEST_LINE: usize = 4096;
+
 /// `None` if there is no such person.
 pub fn ask(question: &Question) -> Option<Answer> {
     let terminal =
@@ -21,12 +24,15 @@ pub fn ask(question: &Question) -> Option<Answer> {
     };
     loop {
         terminal.write_all(choices.as_bytes()).ok()?;
-        let mut line = [0; 256];
+        let mut line = [0; LONGEST_LINE];
         let length = terminal.read(&mut line).ok()?;
+        if length == 0 {
+            let _ = writeln!(terminal);
+        }
         let word = String::from_utf8_lossy(&line[..length]).trim().to_lowercase();
         return Some(match (word.as_str(), question.remember.is_some()) {
             ("y" | "yes" | "o" | "once", _) => Answer::Once,
-            ("r" | "remember", true) => Answer::Remember(Scope::Owner),
+            ("r" | "remember" | "owner", true) => Answer::Remember(Scope::Owner),
             ("a" | "always", true) => Answer::Remember(Scope::Always),
             ("" | "n" | "no", _) => Answer::No,
             _ => continue,

@@ -6,6 +6,7 @@ use crate::report::Woke;
 use crate::show::{Output, PreviewOptions, Shown};
 use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
 use crate::{Caller, Survey, list};
+use std::collections::BTreeSet;
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
 use xjob_common::settings::Settings;
@@ -60,11 +61,11 @@ pub fn check(
         false => caller.find_all(&request.jobs)?,
     };
     if let Some(probe) = request.wait.as_ref().and_then(|wait| wait.conditions.probe.as_ref()) {
-        for job in jobs.iter().filter(|job| job.is_running()) {
-            let call = || Call {
-                folder: Some(job.spec.cwd.clone()),
-                ..Command::Shell(probe.clone()).into()
-            };
+        // Once for each folder, since the first would use up an approval that the next needs.
+        let running = jobs.iter().filter(|job| job.is_running());
+        for folder in running.map(|job| &job.spec.cwd).collect::<BTreeSet<_>>() {
+            let call =
+                || Call { folder: Some(folder.clone()), ..Command::Shell(probe.clone()).into() };
             gate::admit(caller, settings, request.asking, call)?;
         }
     }

@@ -160,6 +160,8 @@ impl Drop for World {
         let ids = jobs.filter_map(|job| job.file_name().into_string().ok());
         let ids: Vec<String> = ids.filter(|id| !id.starts_with('.')).collect();
         let mut stop = self.command("xstop");
+        // The test's policy could refuse the stop.
+        stop.env_remove("XJOB_CONFIG");
         let _ = stop.args(["--force", "--if-exists"]).args(&ids).current_dir(&self.root).output();
 
         // Supervisors write a little on their way out, which would leave the folder behind.

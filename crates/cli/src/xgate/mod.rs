@@ -221,10 +221,9 @@ fn log(caller: &Caller, tail: Option<usize>, console: &mut Console) -> Result<()
             (logged.time.to_the_second(), word(&logged.decision), logged.owner.as_str());
         let why =
             logged.rule.as_ref().map_or_else(|| word(&logged.by), |rule| format!("rule {rule}"));
-        console.either(
-            logged,
-            printable(&format!("{time}  {decision:5}  {owner}  [{why}]  {}", logged.command)),
-        )?;
+        let mut line = format!("{time}  {decision:5}  {owner}  [{why}]  {}", logged.command);
+        line.extend(logged.options.iter().map(|option| format!("  ({option})")));
+        console.either(logged, printable(&line))?;
     }
     Ok(())
 }

@@ -30,7 +30,8 @@ pub(super) fn read(path: &Path, trust: Trust, layer: &mut Layer) -> Result<()> {
             if both_forms { "; beside `profile = …`, write [profiles.NAME]" } else { "" };
         bad_settings(&reader.source(start), format_args!("{}{advice}", error.message()))
     })?;
-    reader.table(table.get_ref(), None)
+    reader.table(table.get_ref(), None);
+    Ok(())
 }
 
 fn read_text(path: &Path) -> io::Result<Option<String>> {
@@ -66,36 +67,41 @@ impl Reader<'_> {
         bad_settings(&self.source(at.span().start), problem)
     }
 
-    fn table(&mut self, table: &DeTable, profile: Option<&str>) -> Result<()> {
+    fn table(&mut self, table: &DeTable, profile: Option<&str>) {
         for (name, value) in table {
             let holds_profiles =
                 ["profile", "profiles"].contains(&name.get_ref().to_lowercase().as_str());
             match value.get_ref() {
                 DeValue::Table(profiles) if holds_profiles && profile.is_none() => {
-                    self.profiles(profiles)?
+                    self.profiles(profiles)
                 }
                 DeValue::Table(members) => {
                     for (member, value) in members {
                         let dotted = format!("{}.{}", name.get_ref(), member.get_ref());
-                        self.setting(&Spanned::new(member.span(), dotted), value, profile)?;
+                        let read =
+                            self.setting(&Spanned::new(member.span(), dotted), value, profile);
+                        self.layer.errors.extend(read.err());
                     }
                 }
-                _ => self.setting(name, value, profile)?,
+                _ => {
+                    let read = self.setting(name, value, profile);
+                    self.layer.errors.extend(read.err());
+                }
             }
         }
-        Ok(())
     }
 
-    fn profiles(&mut self, profiles: &DeTable) -> Result<()> {
+    fn profiles(&mut self, profiles: &DeTable) {
         for (name, value) in profiles {
             let DeValue::Table(table) = value.get_ref() else {
-                return Err(self.error(name, "a profile's settings go under [profile.NAME]"));
+                let error = self.error(name, "a profile's settings go under [profile.NAME]");
+                self.layer.errors.push(error);
+                continue;
             };
             let name = name.get_ref().to_lowercase();
-            self.table(table, Some(&name))?;
+            self.table(table, Some(&name));
             self.layer.profiles.push(name);
         }
-        Ok(())
     }
 
     fn setting(

@@ -66,6 +66,23 @@ struct Layer {
     settings: Vec<Setting>,
     profiles: Vec<String>,
     warnings: Vec<String>,
+    errors: Vec<Error>,
+}
+
+impl Layer {
+    /// Reads on past an error, so that a slip in one key hides no other.
+    fn of_every_source(project_root: Option<&Path>) -> Self {
+        let mut all = Self::default();
+        read_environment(&mut all);
+        let project =
+            project_root.map(|root| (root.join(Project::SETTINGS_FILE), file::Trust::Project));
+        let user = user_file().map(|path| (path, file::Trust::User));
+        for (path, trust) in project.into_iter().chain(user) {
+            let read = file::read(&path, trust, &mut all);
+            all.errors.extend(read.err());
+        }
+        all
+    }
 }
 
 pub struct Settings {
@@ -82,30 +99,17 @@ pub fn user_file() -> Option<PathBuf> {
 impl Settings {
     /// `named` is the profile that a flag asks for; `usual` applies when no source names one.
     pub fn load(project_root: Option<&Path>, named: Option<&str>, usual: &str) -> Result<Self> {
-        let mut all = Layer::default();
-        read_environment(&mut all)?;
-        if let Some(root) = project_root {
-            file::read(&root.join(Project::SETTINGS_FILE), file::Trust::Project, &mut all)?;
-        }
-        if let Some(path) = user_file() {
-            file::read(&path, file::Trust::User, &mut all)?;
-        }
+        let all = Layer::of_every_source(project_root);
+        all.errors.into_iter().next().map_or(Ok(()), Err)?;
         let settings = profiles::apply(all.settings, &all.profiles, named, usual)?;
         Ok(Self { settings, warnings: all.warnings })
     }
 
     /// What can be read of each source, for a call that a slip in one must not hold up.
     pub fn despite_errors(project_root: Option<&Path>) -> Self {
-        let mut all = Layer::default();
-        let _ = read_environment(&mut all);
-        let project =
-            project_root.map(|root| (root.join(Project::SETTINGS_FILE), file::Trust::Project));
-        for (path, trust) in
-            project.into_iter().chain(user_file().map(|path| (path, file::Trust::User)))
-        {
-            let _ = file::read(&path, trust, &mut all);
-        }
-        Self { settings: all.settings, warnings: all.warnings }
+        let Layer { mut settings, warnings, .. } = Layer::of_every_source(project_root);
+        settings.extend(profiles::defaults());
+        Self { settings, warnings }
     }
 
     /// The value in force for each key. For a key that only tightens, that is every source's.
@@ -216,13 +220,15 @@ impl Settings {
     }
 }
 
-fn read_environment(layer: &mut Layer) -> Result<()> {
+fn read_environment(layer: &mut Layer) {
     for key in KEYS {
         let name = format!("XJOB_{}", key.name.to_ascii_uppercase().replace('.', "_"));
         if let Some(text) = variable(&name) {
             let value = key.value_of_variable(&text.to_string_lossy());
-            layer.settings.push(Setting::checked(key, value, Source::Variable(name), None)?);
+            match Setting::checked(key, value, Source::Variable(name), None) {
+                Ok(setting) => layer.settings.push(setting),
+                Err(error) => layer.errors.push(error),
+            }
         }
     }
-    Ok(())
 }

@@ -51,7 +51,10 @@ impl Settings {
             url: Some(self.text("reviewer.url")).filter(|url| !url.is_empty()),
             model: self.text("reviewer.model"),
             key_variable: self.text("reviewer.key_env"),
-            timeout: self.delay("reviewer.timeout"),
+            timeout: match self.delay("reviewer.timeout") {
+                Delay::ZERO => Delay::Never,
+                timeout => timeout,
+            },
         }
     }
 }

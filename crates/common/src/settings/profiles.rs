@@ -53,11 +53,15 @@ pub(super) fn apply(
     let built_in =
         BUILT_IN.iter().filter(|(known, _)| *known == name).flat_map(|(_, values)| *values);
     settings.extend(built_in.map(|(key, value)| text(key, value, Source::Profile(name.clone()))));
-    settings.extend(KEYS.iter().map(|key| Setting {
+    settings.extend(defaults());
+    Ok(settings)
+}
+
+pub(super) fn defaults() -> impl Iterator<Item = Setting> {
+    KEYS.iter().map(|key| Setting {
         key: key.name,
         value: key.default_value(),
         source: Source::Default,
         profile: None,
-    }));
-    Ok(settings)
+    })
 }

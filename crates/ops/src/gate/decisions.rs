@@ -31,6 +31,8 @@ pub struct Logged {
     pub owner: Owner,
     pub cwd: String,
     pub command: String,
+    #[serde(default)]
+    pub options: Vec<String>,
     pub decision: Decision,
     pub class: Class,
     pub reason: String,
@@ -57,6 +59,7 @@ impl Logged {
             owner: question.owner.clone(),
             cwd: question.cwd.clone(),
             command: masked(&question.command),
+            options: question.options.iter().map(|option| masked(option)).collect(),
             decision,
             class: question.class,
             reason: masked(&question.reason),

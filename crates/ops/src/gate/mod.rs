@@ -12,7 +12,7 @@ use decisions::{Decider, Logged};
 use remembered::Scope;
 use requests::{Question, RequestId, Standing};
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::settings::{Settings, user_file};
 use xjob_common::units::Delay;
@@ -130,6 +130,7 @@ impl Judged {
         self.by = by;
         (self.verdict.decision, self.verdict.reason) = match is_approved {
             true => (Decision::Allow, "it was approved".into()),
+            false if by == Decider::Prompt => (Decision::Deny, "the answer was no".into()),
             false => (Decision::Deny, "its request was rejected".into()),
         };
     }
@@ -172,17 +173,16 @@ pub(crate) fn admit(
 /// Changes the verdict if it gets an answer. Returns the request that was made or answered.
 fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<Option<RequestId>> {
     let (caller, home) = (gate.caller, &gate.caller.home);
-    if let Some((id, is_approved)) =
-        requests::take_answer(home, &Question::about(caller, call, &judged.verdict)?)?
-    {
+    let question = Question::about(caller, call, &judged.verdict)?;
+    if let Some((id, is_approved)) = requests::take_answer(home, &question)? {
         judged.answered(Decider::Approval, is_approved);
         return Ok(Some(id));
     }
     gate.review(call, judged)?;
     if judged.verdict.decision != Decision::Ask {
-        return Ok(None);
+        return requests::withdraw(home, &question).map(|()| None);
     }
-    let question = Question::about(caller, call, &judged.verdict)?;
+    let question = Question { reason: judged.verdict.reason.clone(), ..question };
     // Whoever started a job could type its answers.
     let prompt = asking.prompt.filter(|_| asking.wait.is_none() && !caller.is_in_a_job());
     if let Some(answer) = prompt.and_then(|prompt| prompt(&question)) {
@@ -221,9 +221,11 @@ fn places(caller: &Caller, settings: &Settings) -> Result<Places> {
     let mut private = vec![caller.home.path().to_owned()];
     private.extend(user_file().and_then(|file| std::path::absolute(file).ok()));
     private.extend(home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name))));
-    let allowed = settings.allow_paths().iter().filter_map(|path| match path.strip_prefix('~') {
-        Some(rest) => Some(home.as_ref()?.join(rest.trim_start_matches('/'))),
-        None => Some(project.join(path)),
+    let allowed = settings.allow_paths().iter().map(Path::new).filter_map(|path| {
+        match path.strip_prefix("~") {
+            Ok(rest) => Some(home.as_ref()?.join(rest)),
+            Err(_) => Some(project.join(path)),
+        }
     });
     Ok(Places {
         folder: caller.folder()?.to_owned(),

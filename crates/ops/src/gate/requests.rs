@@ -174,6 +174,8 @@ pub(super) fn open(home: &Home, question: &Question) -> Result<Standing> {
         if let Some(standing) = standing(home, question)? {
             return Ok(standing);
         }
+        // Listing removes the expired ones, which would otherwise pile up where nobody answers.
+        pending(home);
         let id = RequestId(store::count_one(&home.gate().join("serial"))?);
         let request =
             Request { id, asked_at: Timestamp::now(), question: question.clone(), approved: None };
@@ -183,8 +185,12 @@ pub(super) fn open(home: &Home, question: &Question) -> Result<Standing> {
     })
 }
 
+/// A call that still waits for this request is woken, and makes it anew.
 pub(super) fn withdraw(home: &Home, question: &Question) -> Result<()> {
-    locked(home, || Ok(fs::remove_file(question.file(home)))).map(drop)
+    if locked(home, || Ok(fs::remove_file(question.file(home)).is_ok()))? {
+        ring(home);
+    }
+    Ok(())
 }
 
 /// Everyone's, oldest first.

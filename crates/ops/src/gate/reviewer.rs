@@ -13,12 +13,13 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use xjob_common::error::cause;
-use xjob_common::settings::{Settings, Value};
+use xjob_common::settings::{Settings, Value, user_file};
 use xjob_policy::{Analysis, Decision};
 use xjob_sys::descriptors::set_nonblocking;
 use xjob_sys::poll::{Poll, is_due};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::{Pid, Signal};
+use xjob_text::clip;
 
 const LONGEST_REPLY: usize = 64 << 10;
 
@@ -54,7 +55,7 @@ pub fn consult(settings: &Settings, question: &Question, analysis: &Analysis) ->
     Some(match reply.and_then(|reply| Opinion::parse(&reply).ok_or_else(malformed)) {
         Ok(Opinion { decision, reason }) => Opinion {
             decision,
-            reason: format!("the reviewer says: {}", xjob_text::clip(&reason, 300)),
+            reason: format!("{}, and the reviewer says: {}", question.reason, clip(&reason, 300)),
         },
         Err(error) => {
             let reason = format!("{}, and the reviewer failed: {}", question.reason, cause(&error));
@@ -82,6 +83,9 @@ fn run(words: &[OsString], request: &[u8], deadline: Option<Instant>) -> io::Res
     let mut command = Command::new(name);
     // Away from the project, whose files could otherwise stand in for the reviewer's own.
     command.args(arguments).current_dir("/").process_group(0);
+    if let Some(file) = user_file() {
+        command.env("XJOB_CONFIG", std::path::absolute(file)?);
+    }
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let reply = converse(&mut child, request, deadline);
