@@ -18,6 +18,7 @@ complete -c xbg -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xbg -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xbg -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xbg -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xbg -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
@@ -34,6 +35,8 @@ complete -c xbg -l pin -d 'Never remove the job for age or size'
 complete -c xbg -l wake-url -d 'Return when a local URL that it printed accepts connections'
 complete -c xbg -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
+complete -c xbg -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
+complete -c xbg -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
 complete -c xbg -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xbg -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xbg -s h -l help -d 'Print help'

@@ -28,6 +28,8 @@ complete -c xjob -n "__fish_xjob_needs_command" -l owner -d 'Whose jobs and read
 complete -c xjob -n "__fish_xjob_needs_command" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_needs_command" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job, or mark it as a server'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "gc" -d 'Remove old finished jobs now'
@@ -44,7 +46,20 @@ complete -c xjob -n "__fish_xjob_needs_command" -f -a "bg" -d 'Start a command i
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "check" -d 'List jobs, read their new output, and wait for them'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "log" -d 'Print, page, follow and search a job\'s output'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "stop" -d 'End a job and everything it started'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "send" -d 'Type into a job'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "gate" -d 'Judge and approve commands'
+complete -c xjob -n "__fish_xjob_using_subcommand attach" -l term -d 'Open or join this named terminal' -r
+complete -c xjob -n "__fish_xjob_using_subcommand attach" -l shell -d 'Its shell, if it is opened now: bash, zsh or fish [default: $SHELL]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand attach" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand attach" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand attach" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l as -d 'Put this request on top' -r -f -a "fix\t''
+explain\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand context" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -s h -l help -d 'Print help'
@@ -111,6 +126,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-cmd -d 'Return wh
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
@@ -124,6 +140,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove t
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when a local URL that it printed accepts connections'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
@@ -147,6 +165,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-cmd -d 'Return whe
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
@@ -163,6 +182,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove th
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when a local URL that it printed accepts connections'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'
@@ -195,6 +216,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l failed -d 'Only jobs
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s q -l quiet -d 'Only the ids'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l term -d 'Read this named terminal\'s scrollback' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
@@ -209,6 +231,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -s m -l max-count -d 'Sto
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s A -l after-context -d 'Also N lines after each match' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s B -l before-context -d 'Also N lines before' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s C -l context -d 'Also N lines around' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l screen -d 'What its terminal shows now'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s f -l follow -d 'Keep printing until the job ends'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s t -l timestamps -d 'Begin each line with its time, in UTC'
@@ -228,6 +251,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -s c -l count -d 'Only ho
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s l -l jobs-with-matches -d 'Only the ids of the jobs that match'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l term -d 'Close this named terminal' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l grace -d 'Time between TERM and KILL [default: the job\'s own]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s s -l signal -d 'Only send this signal to the job\'s processes' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
@@ -239,6 +263,21 @@ complete -c xjob -n "__fish_xjob_using_subcommand stop" -l if-exists -d 'An unkn
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l term -d 'Type into this named terminal' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -s k -l key -d 'Then press this: ctrl-c, up, tab, esc, enter, f5, a character… (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l wake -d 'Wait until the output after the input matches, and print it (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l fail-on -d 'The same, but return 1 (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l max-wait -d 'Wait at most this long, for a match or the job\'s end [default: 60s with --wake]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -s n -l no-enter -d 'Do not press Enter after the text'
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l eof -d 'Then end its input'
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand send" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand send" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and not __fish_seen_subcommand_from check pending approve reject allow rules forget log" -s h -l help -d 'Print help'
@@ -282,4 +321,4 @@ complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcomma
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
-complete -c xjob -n '__fish_seen_subcommand_from release set rm check log stop' -f -a '(xjob names 2>/dev/null)'
+complete -c xjob -n '__fish_seen_subcommand_from attach context release set rm check log stop send' -f -a '(xjob names 2>/dev/null)'

@@ -1,3 +1,4 @@
+complete -c xlog -l term -d 'Read this named terminal\'s scrollback' -r
 complete -c xlog -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xlog -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
 complete -c xlog -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
@@ -12,6 +13,7 @@ complete -c xlog -s m -l max-count -d 'Stop after N matching lines of a job' -r
 complete -c xlog -s A -l after-context -d 'Also N lines after each match' -r
 complete -c xlog -s B -l before-context -d 'Also N lines before' -r
 complete -c xlog -s C -l context -d 'Also N lines around' -r
+complete -c xlog -l screen -d 'What its terminal shows now'
 complete -c xlog -s f -l follow -d 'Keep printing until the job ends'
 complete -c xlog -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xlog -s t -l timestamps -d 'Begin each line with its time, in UTC'

@@ -22,6 +22,7 @@ complete -c xrun -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xrun -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xrun -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
+complete -c xrun -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xrun -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
@@ -35,6 +36,8 @@ complete -c xrun -l pin -d 'Never remove the job for age or size'
 complete -c xrun -l wake-url -d 'Return when a local URL that it printed accepts connections'
 complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
+complete -c xrun -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
+complete -c xrun -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
 complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xrun -s h -l help -d 'Print help'
 complete -c xrun -s V -l version -d 'Print version'

@@ -1,3 +1,4 @@
+complete -c xstop -l term -d 'Close this named terminal' -r
 complete -c xstop -l grace -d 'Time between TERM and KILL [default: the job\'s own]' -r
 complete -c xstop -s s -l signal -d 'Only send this signal to the job\'s processes' -r
 complete -c xstop -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r

@@ -13,4 +13,5 @@ pub mod xgate;
 pub mod xjob;
 pub mod xlog;
 pub mod xrun;
+pub mod xsend;
 pub mod xstop;

@@ -56,6 +56,8 @@ pub fn sentence(report: &Report) -> String {
             } else {
                 format!("`xcheck {id} --wait` waits, ")
             };
+            let asks = report.takes_input && report.activity == Some(Activity::Input);
+            let next = if asks { format!("`xsend {id} TEXT` answers, ") } else { next };
             format!("job {job} {doing} after {time}{why}; {next}`xstop {id}` ends it")
         }
         JobState::Lost => format!(
@@ -112,6 +114,11 @@ pub fn cause_of_waking(report: &Report) -> Option<String> {
     }
 }
 
+pub fn restart(report: &Report) -> Option<String> {
+    let name = report.terminal.as_ref().filter(|_| report.shell_restarted)?;
+    Some(format!("the shell of terminal {name} had to be restarted, and has lost its variables"))
+}
+
 /// What the caller may want to do next.
 pub fn advice(shown: &Shown) -> Vec<String> {
     let (report, id) = (&shown.report, shown.report.id);
@@ -126,6 +133,7 @@ pub fn advice(shown: &Shown) -> Vec<String> {
         let left = processes(&report.survivors);
         lines.push(format!("job {id} left {left} running; `xstop {id}` ends that"));
     }
+    lines.extend(restart(report));
     lines.extend(report.hints.iter().map(|hint| format!("hint: {}", hint.message)));
     lines
 }

@@ -69,7 +69,7 @@ impl Tool for Xrun {
         let settings = load_settings(&caller, self.profile.as_deref(), usual, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
         let mut request = self.start.into_request(console)?;
-        request.split |= streams && !are_one_file(io::stdout(), io::stderr());
+        request.split |= streams && !request.has_pty() && !are_one_file(io::stdout(), io::stderr());
         let delivery = if streams {
             Delivery::Stream
         } else {

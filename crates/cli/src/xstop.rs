@@ -8,7 +8,7 @@ use clap::Parser;
 use std::process::ExitCode;
 use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
-use xjob_common::{ErrorKind, JobRef, Result};
+use xjob_common::{ErrorKind, JobName, JobRef, Result};
 use xjob_ops::report::JobState;
 use xjob_ops::stop::{self, Manner, Stopped};
 use xjob_sys::Signal;
@@ -30,11 +30,14 @@ Exit status: 0 nothing is left; 1 some process could not be ended;\n76, 77 needs
 #[command(help_template = tool::HELP, before_help = EXAMPLES, after_help = STATUSES)]
 pub(crate) struct Xstop {
     /// The jobs to end
-    #[arg(value_name = "JOB", required_unless_present = "all")]
+    #[arg(value_name = "JOB", required_unless_present_any = ["all", "term"])]
     jobs: Vec<JobRef>,
     /// The owner's running and lost jobs, and the survivors of ended ones
     #[arg(short, long, conflicts_with = "jobs")]
     all: bool,
+    /// Close this named terminal
+    #[arg(long, value_name = "NAME")]
+    term: Option<JobName>,
     /// Time between TERM and KILL [default: the job's own]
     #[arg(long, value_name = "DUR", group = "manner")]
     grace: Option<Delay>,
@@ -69,8 +72,9 @@ impl Tool for Xstop {
         let mut ids = if self.all { stop::all_of_owner(&caller)? } else { Vec::new() };
         // One mistyped name must not leave the other jobs running.
         let mut errors = Vec::new();
-        for job in &self.jobs {
-            match caller.find_id(job) {
+        let in_terminal = self.term.iter().flat_map(|name| stop::of_terminal(&caller, name));
+        for found in self.jobs.iter().map(|job| caller.find_id(job)).chain(in_terminal) {
+            match found {
                 Ok(id) if ids.contains(&id) => {}
                 Ok(id) => ids.push(id),
                 Err(error) if self.if_exists && error.kind == ErrorKind::UnknownJob => {}
@@ -88,6 +92,7 @@ impl Tool for Xstop {
                 Err(error) => console.error(error),
             }
             console.notice(outcome(stopped, self.signal));
+            stopped.report.iter().filter_map(status::restart).for_each(|line| console.notice(line));
         }
         errors.iter().for_each(|error| console.error(error));
         Ok(match all.iter().any(|stopped| !stopped.remaining.is_empty()) {

@@ -4,17 +4,20 @@
 //! the job may have changed, and one JSON line for each request that has a reply. An empty line
 //! means only "look again", so dropping some for a slow client loses nothing.
 
-use crate::JobDir;
-use crate::state::{Met, Stopper};
+use crate::state::{Activity, Met, Stopper};
+use crate::terminal::GuestEnd;
 use crate::units::Delay;
+use crate::{JobDir, JobId};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Process;
 use xjob_sys::{Pid, Signal};
+use xjob_text::Offset;
 
 /// A supervisor answers at once unless it has been suspended.
 pub const REPLY_PATIENCE: Duration = Duration::from_secs(3);
@@ -35,6 +38,25 @@ pub enum Request {
     Await {
         checks: Checks,
     },
+    /// With `eof`, the input ends after these bytes.
+    Input {
+        bytes: Vec<u8>,
+        eof: bool,
+    },
+    /// This client shows the job's terminal in a window of this size. No reply.
+    View {
+        size: WindowSize,
+    },
+    /// To a named terminal: run this job's command. It answers at once, and later tells the end.
+    Guest {
+        id: JobId,
+        quiet_after: Delay,
+        stuck_after: Delay,
+    },
+    /// From that guest: end my command. No reply but the end.
+    StopGuest {
+        grace: Delay,
+    },
     Signal {
         signal: Signal,
     },
@@ -51,8 +73,27 @@ pub enum Reply {
     Done,
     Inspection(Inspection),
     Met(Met),
-    Stopped { remaining: Vec<Survivor> },
-    Refused { reason: String },
+    /// What follows `log_end` was written after the input.
+    Sent {
+        log_end: Offset,
+    },
+    Admitted {
+        shell: Pid,
+        supervisor: Pid,
+        older_groups: Vec<Pid>,
+    },
+    Activity {
+        activity: Activity,
+        reason: Option<String>,
+        is_news: bool,
+    },
+    Ended(GuestEnd),
+    Stopped {
+        remaining: Vec<Survivor>,
+    },
+    Refused {
+        reason: String,
+    },
 }
 
 /// Conditions that no output announces, so that the supervisor must try them again and again.
@@ -178,7 +219,7 @@ impl Link {
 
     /// Takes in what has arrived, and says whether anything had.
     pub fn receive(&mut self) -> bool {
-        let mut buffer = [0; 4096];
+        let mut buffer = [0; 16 << 10];
         match self.stream.read(&mut buffer) {
             Ok(0) => self.is_closed = true,
             Ok(length) => {

@@ -152,6 +152,10 @@ impl Home {
         Index::at(self.project_folder(project).join(format!("name.{name}.index")))
     }
 
+    pub fn terminal_index(&self, project: &Project, name: &JobName) -> Index {
+        Index::at(self.project_folder(project).join(format!("terminal.{name}.index")))
+    }
+
     pub fn owner_index(&self, owner: &Owner) -> Index {
         Index::at(self.owner_folder(owner).join("jobs.index"))
     }
@@ -223,6 +227,16 @@ impl JobDir {
     /// What the `--notify` command printed.
     pub fn notify_log(&self) -> PathBuf {
         self.path.join("notify.log")
+    }
+
+    /// The FIFO on which a named terminal passes this job's output, until both have opened it.
+    pub fn feed(&self) -> PathBuf {
+        self.path.join("feed")
+    }
+
+    /// What a named terminal's shell reads: its integration, and the next command.
+    pub fn shell_files(&self) -> PathBuf {
+        self.path.join("shell")
     }
 
     pub fn lock(&self) -> PathBuf {

@@ -19,6 +19,7 @@ pub mod spec;
 pub mod spelling;
 pub mod state;
 pub mod store;
+pub mod terminal;
 pub mod time;
 pub mod units;
 

@@ -1,6 +1,7 @@
 //! What a job was asked to be: `spec.json`, written once, and what `xjob set` changed since.
 
 use crate::ids::Key;
+use crate::terminal::TerminalPart;
 use crate::time::Timestamp;
 use crate::units::Delay;
 use crate::{JobId, JobName, Owner, Project};
@@ -31,9 +32,20 @@ pub struct Spec {
     pub expect_quiet: bool,
     #[serde(default)]
     pub may_fail: bool,
+    #[serde(default)]
+    pub terminal: Option<TerminalPart>,
 }
 
 impl Spec {
+    /// It is a named terminal's shell, and no command.
+    pub fn is_terminal(&self) -> bool {
+        self.terminal.as_ref().is_some_and(|part| part.host.is_none())
+    }
+
+    pub fn takes_input(&self) -> bool {
+        matches!(self.stdin, Stdin::Open | Stdin::Pty)
+    }
+
     /// The same for two runs of one command in one folder.
     pub fn work_key(&self) -> Key {
         Key::of(&[&self.cwd, &self.command])
@@ -54,6 +66,7 @@ pub enum Stdin {
     Null,
     /// A pipe that the supervisor keeps open.
     Open,
+    Pty,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

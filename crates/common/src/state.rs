@@ -1,8 +1,10 @@
 //! What has become of a job: `state.json`, which only its supervisor writes.
 
 use crate::FORMAT_VERSION;
+use crate::terminal::ShellState;
 use crate::time::Timestamp;
 use serde::{Deserialize, Serialize};
+use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Lineage;
 use xjob_sys::{Exit, Signal};
 use xjob_text::{Gap, LocalUrl, MarkerKind, MarkerMatch, Offset};
@@ -53,6 +55,11 @@ pub struct State {
     pub reason: Option<String>,
     #[serde(default)]
     pub urls: Vec<LocalUrl>,
+    /// The size of its pseudo-terminal.
+    #[serde(default)]
+    pub window: Option<WindowSize>,
+    #[serde(default)]
+    pub shell: Option<ShellState>,
 }
 
 impl Default for State {
@@ -70,6 +77,8 @@ impl Default for State {
             activity: Activity::Active,
             reason: None,
             urls: Vec::new(),
+            window: None,
+            shell: None,
         }
     }
 }
@@ -134,6 +143,9 @@ pub struct End {
     /// The status of each stage of the last pipeline, if the command's own 0 hides a failure.
     #[serde(default)]
     pub stages: Vec<u8>,
+    /// Stopping it took a restart of its terminal's shell.
+    #[serde(default)]
+    pub shell_restarted: bool,
 }
 
 impl End {
@@ -153,6 +165,7 @@ impl End {
             stopped_by: None,
             launch_error: None,
             stages: Vec::new(),
+            shell_restarted: false,
         }
     }
 

@@ -158,7 +158,9 @@ pub(crate) fn post_for_lost<'j>(
     jobs: impl Iterator<Item = &'j Job>,
 ) -> io::Result<()> {
     let is_untold = |job: &&Job| {
-        matches!(job.status(), Status::Lost) && !Seen::read(&job.dir, &job.spec.owner).end
+        matches!(job.status(), Status::Lost)
+            && !job.spec.is_terminal()
+            && !Seen::read(&job.dir, &job.spec.owner).end
     };
     for job in jobs.filter(is_untold) {
         let _turn = inbox.take_turn()?;

@@ -40,11 +40,26 @@ impl Caller {
 
     fn last(&self) -> Result<JobId> {
         let entries = self.read_index(&self.home.owner_index(&self.owner()?))?;
-        let last = entries.started().rfind(|&id| !self.runs_in(id) && self.home.job(id).exists());
+        let last = entries.started().rfind(|&id| {
+            !self.runs_in(id) && self.home.job(id).exists() && !self.is_typed_call(id)
+        });
         last.ok_or_else(|| {
             let message = "there is no `last` job, since this owner has none; `xcheck` lists jobs";
             Error::new(ErrorKind::UnknownJob, message)
         })
+    }
+
+    /// A command that was typed in a terminal does not know its own id.
+    fn is_typed_call(&self, id: JobId) -> bool {
+        let is_here = |job: &Job| {
+            job.spec
+                .terminal
+                .as_ref()
+                .and_then(|part| part.host)
+                .is_some_and(|host| self.runs_in(host))
+        };
+        !self.enclosing.is_empty()
+            && Job::load(&self.home, id).is_ok_and(|job| job.is_running() && is_here(&job))
     }
 
     pub(crate) fn newest_named(&self, name: &JobName) -> Result<Option<JobId>> {

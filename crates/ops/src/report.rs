@@ -68,6 +68,13 @@ pub struct Report {
     pub log: String,
     pub pinned: bool,
     pub expect_quiet: bool,
+    /// xsend can type into it.
+    pub takes_input: bool,
+    /// The named terminal that it runs in, or is the shell of.
+    #[schemars(with = "Option<String>")]
+    pub terminal: Option<JobName>,
+    /// Stopping it took a restart of that terminal's shell.
+    pub shell_restarted: bool,
     /// Null once it has ended.
     pub activity: Option<Activity>,
     /// What its processes are doing, unless it is active.
@@ -203,6 +210,9 @@ impl Report {
             log: caller.home.job(spec.log.job).log().to_string_lossy().into_owned(),
             pinned: spec.pinned,
             expect_quiet: spec.expect_quiet,
+            takes_input: spec.takes_input() && job.is_running(),
+            terminal: spec.terminal.as_ref().map(|part| part.name.clone()),
+            shell_restarted: end.is_some_and(|end| end.shell_restarted),
             activity: job.is_running().then_some(job.state.activity),
             reason: reason(job, log),
             open_failure: !caller.is_brief && survey.has_open_failure(job),

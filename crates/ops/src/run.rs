@@ -1,5 +1,6 @@
 //! Running a job in the foreground, and starting one in the background.
 
+use crate::attach::{self, Keys};
 use crate::log::{Cursor, LogRequest, Reading, Selection, Sink};
 use crate::report::Woke;
 use crate::show::{Output, PreviewOptions, Shown};
@@ -57,10 +58,11 @@ pub fn run(
     let started = start(caller, settings, request, launcher, &caught)?;
     let signals = Inbox::open(&caught)?;
     let is_reused = matches!(started, Started::Reused(_));
+    let is_attached = streams && !is_reused && request.has_pty() && attach::own_window().is_some();
     let (mut watch, streaming) = match started {
         Started::New { subscription, relays } => (
             Watch::of_launcher(subscription, &request.conditions),
-            streams.then(|| Streaming::begin(relays)).transpose()?,
+            streams.then(|| Streaming::begin(relays, is_attached)).transpose()?,
         ),
         Started::Reused(job) => (watch_reused(caller, job, request, streams)?, None),
     };
@@ -68,9 +70,11 @@ pub fn run(
         watch.wake_on_input();
     }
     Seen::prepare(&watch.job().dir, &caller.reader_of(watch.job()));
+    let keys = is_attached.then(|| Keys::start(watch.job(), Some(Request::Release))).transpose()?;
     let mut foreground = Foreground { watch, signals, streaming, interrupted_by: None };
     let otherwise = foreground.attend(bg_after.deadline(), streams, sink)?;
     foreground.finish_streaming()?;
+    drop(keys);
 
     let Foreground { watch, streaming, interrupted_by, .. } = foreground;
     let outcome = watch.finish(Some(otherwise), sink)?;

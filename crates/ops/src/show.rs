@@ -31,6 +31,8 @@ pub(crate) enum Output {
     /// The caller has had it already, up to this offset.
     Streamed(Offset),
     Unread(PreviewOptions),
+    /// All from this offset on, read or not.
+    Since(Offset, PreviewOptions),
     /// The unread output, which stays unread.
     Peek(PreviewOptions),
 }
@@ -63,9 +65,15 @@ impl Shown {
         let reader = caller.reader_of(job);
         let mut seen = Seen::default();
         let mut preview = None;
-        if let Output::Unread(options) | Output::Peek(options) = output {
+        if let Output::Unread(options) | Output::Peek(options) | Output::Since(_, options) = output
+        {
             let mut span = log.span()?;
-            span.start = Seen::read(&job.dir, &reader).output.max(span.start).min(span.end);
+            let from = if let Output::Since(from, _) = output {
+                from
+            } else {
+                Seen::read(&job.dir, &reader).output
+            };
+            span.start = from.max(span.start).min(span.end);
             if job.is_running() {
                 span.end = xjob_text::settled_end(&log, span.clone())?;
             }
@@ -75,7 +83,7 @@ impl Shown {
         seen = match output {
             Output::None | Output::Peek(_) => Seen::default(),
             Output::Streamed(end) => Seen { output: end, end: !job.is_running() },
-            Output::Unread(_) => Seen { end: !job.is_running(), ..seen },
+            Output::Unread(_) | Output::Since(..) => Seen { end: !job.is_running(), ..seen },
         };
 
         let mut report = Report::with_log(survey, job, Some(&log));

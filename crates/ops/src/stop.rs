@@ -10,7 +10,7 @@ use xjob_common::seen::Seen;
 use xjob_common::settings::Settings;
 use xjob_common::state::{Status, Stopper};
 use xjob_common::units::Delay;
-use xjob_common::{Job, JobDir, JobId, Result, failures};
+use xjob_common::{Job, JobDir, JobId, JobName, Result, failures};
 use xjob_policy::Command;
 use xjob_supervisor::LONGEST_KILL;
 use xjob_sys::Signal;
@@ -56,6 +56,12 @@ pub fn all_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
         Err(_) => caller.home.job(id).exists(),
     });
     Ok(ids)
+}
+
+/// The terminal's newest shell, and any earlier one that has left processes.
+pub fn of_terminal(caller: &Caller, name: &JobName) -> Vec<Result<JobId>> {
+    let earlier = caller.terminals(name).unwrap_or_default().into_iter().filter(may_have_processes);
+    earlier.map(Ok).chain([caller.terminal(name)]).map(|job| job.map(|job| job.id())).collect()
 }
 
 /// Stops the jobs side by side, and returns once nothing is left of any.

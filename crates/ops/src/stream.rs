@@ -3,6 +3,7 @@
 //! A write can block for as long as the reader likes, so each stream has a thread, and the
 //! caller stays free to act on signals and deadlines.
 
+use crate::attach::Mirror;
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -22,14 +23,15 @@ pub struct Streaming {
 }
 
 impl Streaming {
-    /// `relays` are the job's stdout and, if it is split, its stderr.
-    pub fn begin(relays: Vec<PipeReader>) -> io::Result<Self> {
+    /// `relays` are the job's stdout and, if it is split, its stderr. `is_attached` says that the job
+    /// draws on the caller's terminal.
+    pub fn begin(relays: Vec<PipeReader>, is_attached: bool) -> io::Result<Self> {
         let (news, teller) = io::pipe()?;
         let progress = Arc::new(Progress::default());
         for (position, relay) in relays.into_iter().enumerate() {
             let (progress, teller) = (Arc::clone(&progress), teller.try_clone()?);
             std::thread::Builder::new()
-                .spawn(move || copy(relay, position == 0, &progress, teller))?;
+                .spawn(move || copy(relay, position == 0, is_attached, &progress, teller))?;
         }
         Ok(Self { progress, news })
     }
@@ -52,12 +54,20 @@ impl Streaming {
     }
 }
 
-fn copy(mut relay: PipeReader, is_stdout: bool, progress: &Progress, mut teller: PipeWriter) {
+fn copy(
+    mut relay: PipeReader,
+    is_stdout: bool,
+    is_attached: bool,
+    progress: &Progress,
+    mut teller: PipeWriter,
+) {
+    let mut mirror = is_attached.then(Mirror::default);
     let mut buffer = vec![0; 64 << 10];
     while let Ok(length @ 1..) = relay.read(&mut buffer) {
-        let written = match is_stdout {
-            true => write_fully(io::stdout(), &buffer[..length]),
-            false => write_fully(io::stderr(), &buffer[..length]),
+        let written = match (&mut mirror, is_stdout) {
+            (Some(mirror), _) => mirror.show(&buffer[..length]),
+            (None, true) => write_fully(io::stdout(), &buffer[..length]),
+            (None, false) => write_fully(io::stderr(), &buffer[..length]),
         };
         if let Err(error) = written {
             if is_stdout && progress.stdout_error.set(error).is_ok() {

@@ -26,6 +26,10 @@ impl<'c> Survey<'c> {
 
     /// None can be seen from another pid namespace.
     pub(crate) fn processes(&self, job: &Job) -> Vec<Process> {
+        if let Some(host) = job.spec.terminal.as_ref().and_then(|part| part.host) {
+            let host = Job::load(&self.caller.home, host).ok().filter(|_| job.is_running());
+            return host.map_or(Vec::new(), |host| self.processes(&host));
+        }
         let lineage = job.state.process.as_ref();
         match lineage.filter(|_| job.is_running() || job.state.has_survivors) {
             Some(lineage) if job.dir.is_supervised() => {

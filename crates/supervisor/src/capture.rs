@@ -53,12 +53,12 @@ impl Capture {
         relays: Vec<Relay>,
     ) -> Self {
         let mut relays = relays.into_iter();
-        let streams = [Stream::Stdout, Stream::Stderr].into_iter().zip(pipes);
-        let channels = streams.map(|(stream, pipe)| Channel {
-            stream,
-            pipe: Some(pipe),
-            relay: relays.next(),
-        });
+        // The first is there for a pty too, whose output is handed in.
+        let count = pipes.len().max(1);
+        let mut pipes = pipes.into_iter();
+        let streams = [Stream::Stdout, Stream::Stderr].into_iter().take(count);
+        let channels =
+            streams.map(|stream| Channel { stream, pipe: pipes.next(), relay: relays.next() });
         Self {
             log,
             markers,
@@ -150,6 +150,24 @@ impl Capture {
             relay.pass(bytes);
         }
         bytes.len()
+    }
+
+    /// Output that was read elsewhere.
+    pub fn take(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() {
+            self.log.append(Stream::Stdout, bytes);
+            self.markers.feed(Stream::Stdout, bytes, self.log.end());
+            self.urls.feed(bytes);
+            self.channels[0].relay.iter_mut().for_each(|relay| relay.pass(bytes));
+        }
+    }
+
+    pub fn relay_to(&mut self, relay: Relay) {
+        self.channels[0].relay = Some(relay);
+    }
+
+    pub fn is_held_up(&self) -> bool {
+        self.channels.iter().any(Channel::is_held_up)
     }
 
     /// Reads what is in the pipes now and no more, since a survivor may never stop writing.

@@ -1,14 +1,17 @@
-//! Starting the command, in a process group of its own, with its output on pipes.
+//! Starting the command, in a process group of its own, with its output on pipes or a pty.
 
 use crate::Program;
 use std::ffi::{OsStr, OsString};
-use std::io::{self, PipeReader, PipeWriter};
+use std::fs::File;
+use std::io::{self, PipeReader};
+use std::os::fd::OwnedFd;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use xjob_common::error::cause;
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::state::exit_status;
+use xjob_sys::pty::Pty;
 use xjob_sys::{Pid, files};
 
 /// What `execvp` searches when there is no `PATH`.
@@ -18,7 +21,8 @@ pub struct Child {
     pub pid: Pid,
     /// Its stdout and, if the job is split, its stderr.
     pub outputs: Vec<PipeReader>,
-    pub input: Option<PipeWriter>,
+    /// It does not block.
+    pub input: Option<File>,
 }
 
 pub struct LaunchFailure {
@@ -43,6 +47,7 @@ pub fn start(
     spec: &Spec,
     program: &Program,
     extra: &[(&str, OsString)],
+    pty: Option<&Pty>,
 ) -> Result<Child, LaunchFailure> {
     let name = program.name.to_string_lossy();
     let Some(file) = find_program(&program.name, program.variable("PATH").as_deref(), &program.cwd)
@@ -54,12 +59,12 @@ pub fn start(
     };
     let mut direct = Command::new(&file);
     direct.arg0(&program.name);
-    let started = match spawn(direct, spec, program, extra) {
+    let started = match spawn(direct, spec, program, extra, pty) {
         // A script without a `#!` line is for sh, by the custom of every shell.
         Err(error) if files::is_unknown_format(&error) => {
             let mut by_shell = Command::new("/bin/sh");
             by_shell.arg(&file);
-            spawn(by_shell, spec, program, extra)
+            spawn(by_shell, spec, program, extra, pty)
         }
         started => started,
     };
@@ -89,9 +94,16 @@ fn spawn(
     spec: &Spec,
     program: &Program,
     extra: &[(&str, OsString)],
+    pty: Option<&Pty>,
 ) -> io::Result<Child> {
-    program.surround(&mut command);
+    program.furnish(&mut command);
     command.args(&program.arguments).envs(extra.iter().cloned());
+    if let Some(pty) = pty {
+        pty.lend_to(&mut command)?;
+        let input = Some(pty.master.try_clone()?);
+        return Ok(Child { pid: Pid::of(&command.spawn()?), outputs: Vec::new(), input });
+    }
+    command.process_group(0);
 
     let (stdout, stdout_input) = io::pipe()?;
     let mut outputs = vec![stdout];
@@ -108,10 +120,11 @@ fn spawn(
     let mut input = None;
     command.stdin(match spec.stdin {
         Stdin::Inherited => Stdio::inherit(),
-        Stdin::Null => Stdio::null(),
+        Stdin::Null | Stdin::Pty => Stdio::null(),
         Stdin::Open => {
             let (stdin, writer) = io::pipe()?;
-            input = Some(writer);
+            xjob_sys::descriptors::set_nonblocking(&writer)?;
+            input = Some(OwnedFd::from(writer).into());
             stdin.into()
         }
     });

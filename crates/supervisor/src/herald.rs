@@ -32,7 +32,9 @@ impl Herald {
             },
             _ => false,
         };
-        if job.state.background && !was_asked_for {
+        let is_in_sight =
+            job.spec.terminal.as_ref().is_some_and(|part| part.typed || part.host.is_none());
+        if job.state.background && !was_asked_for && !is_in_sight {
             self.unsent.extend(self.inbox.post(job.id(), news).ok());
         }
     }

@@ -8,6 +8,7 @@ mod capture;
 mod child;
 mod clients;
 mod herald;
+mod keyboard;
 mod markers;
 mod plan;
 mod readiness;
@@ -16,10 +17,12 @@ mod relay;
 mod stages;
 mod stopping;
 mod supervisor;
+mod terminal;
+mod tty;
 
 pub use child::find_program;
 pub use markers::MarkerWatch;
-pub use plan::{Plan, Program, Timeout};
+pub use plan::{Plan, Program, TerminalPlan, Timeout};
 pub use stopping::LONGEST_KILL;
 
 use std::io::{self, PipeReader};

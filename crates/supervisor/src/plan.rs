@@ -9,8 +9,10 @@ use std::process::Command;
 use std::time::Duration;
 use xjob_common::control::Checks;
 use xjob_common::retention::Retention;
+use xjob_common::settings::Settings;
 use xjob_common::units::{Delay, Size};
 use xjob_sys::process::ExitWatch;
+use xjob_sys::pty::WindowSize;
 use xjob_text::Markers;
 
 pub struct Plan {
@@ -33,11 +35,49 @@ pub struct Plan {
     pub notifier: Option<PipeWriter>,
     /// The command is bash with a pipeline, whose status could hide a failure.
     pub reports_stages: bool,
+    /// The size of its pseudo-terminal, if it is to have one.
+    pub window: Option<WindowSize>,
+    pub terminal: Option<TerminalPlan>,
     pub max_log: Size,
     pub retention: Retention,
 }
 
-#[derive(Clone)]
+impl Plan {
+    /// For a job that nobody waits for, with nothing but the settings to go by.
+    pub fn new(program: Program, settings: &Settings) -> Self {
+        Self {
+            program,
+            foreground: false,
+            relay: false,
+            background: true,
+            timeout: None,
+            tie: None,
+            markers: None,
+            wake_patterns: Vec::new(),
+            checks: Checks::default(),
+            quiet_after: settings.quiet_after(),
+            stuck_after: settings.stuck_after(),
+            notifier: None,
+            reports_stages: false,
+            window: None,
+            terminal: None,
+            max_log: settings.max_log(),
+            retention: settings.retention(),
+        }
+    }
+}
+
+/// For the job that is a named terminal's shell.
+pub struct TerminalPlan {
+    /// What the shell's marks carry.
+    pub secret: String,
+    /// What its log begins with.
+    pub scrollback: Vec<u8>,
+    /// Gets a line for each command that a person types.
+    pub clerk: PipeWriter,
+}
+
+#[derive(Clone, Default)]
 pub struct Program {
     /// A path, or a name to find on the job's `PATH`.
     pub name: OsString,
@@ -52,11 +92,17 @@ pub struct Program {
 impl Program {
     /// Gives a command this folder and environment, and a process group of its own.
     pub fn surround(&self, command: &mut Command) {
+        self.furnish(command);
+        command.process_group(0);
+    }
+
+    /// The same without the group, for a command that starts a session.
+    pub fn furnish(&self, command: &mut Command) {
         if self.clear_environment {
             command.env_clear();
         }
         command.envs(self.environment.iter().map(|(name, value)| (name, value)));
-        command.current_dir(&self.cwd).process_group(0);
+        command.current_dir(&self.cwd);
     }
 
     pub fn variable(&self, name: &str) -> Option<OsString> {

@@ -42,12 +42,13 @@ pub struct Readiness {
 }
 
 impl Readiness {
-    pub fn new(asker: Option<ClientId>, checks: Checks) -> Self {
+    /// The job's processes are those below `root`.
+    pub fn new(asker: Option<ClientId>, checks: Checks, root: Pid) -> Self {
         let now = Instant::now();
         Self {
             asker,
             checks,
-            family: Family::established(Pid::current()),
+            family: Family::established(root),
             since: now,
             last_try: now,
             next_try: now,

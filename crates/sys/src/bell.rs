@@ -12,17 +12,27 @@ pub struct Bell(OwnedFd);
 
 impl Bell {
     pub fn listen(path: &Path) -> io::Result<Self> {
-        match rustix::fs::mkfifoat(rustix::fs::CWD, path, Mode::RUSR | Mode::WUSR) {
-            Ok(()) | Err(rustix::io::Errno::EXIST) => {}
-            Err(error) => return Err(error.into()),
-        }
-        Ok(Self(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?))
+        fifo_to_read(path).map(Self)
     }
 
     /// Returns whether anyone was listening.
     pub fn ring(path: &Path) -> bool {
-        open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty()).is_ok()
+        fifo_to_write(path).is_ok()
     }
+}
+
+/// Makes it if need be. Neither opening nor reading blocks.
+pub fn fifo_to_read(path: &Path) -> io::Result<OwnedFd> {
+    match rustix::fs::mkfifoat(rustix::fs::CWD, path, Mode::RUSR | Mode::WUSR) {
+        Ok(()) | Err(rustix::io::Errno::EXIST) => {}
+        Err(error) => return Err(error.into()),
+    }
+    Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
+}
+
+/// Fails if it has no reader.
+pub fn fifo_to_write(path: &Path) -> io::Result<OwnedFd> {
+    Ok(open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
 }
 
 impl AsFd for Bell {

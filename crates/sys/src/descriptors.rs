@@ -82,3 +82,10 @@ pub fn raise_limit() {
 pub fn is_in_foreground(terminal: impl AsFd) -> bool {
     rustix::termios::tcgetpgrp(terminal).is_ok_and(|group| group == rustix::process::getpgrp())
 }
+
+/// Whether the other end of a pipe is still there.
+pub fn is_open(pipe: impl AsFd) -> bool {
+    let mut poll = crate::poll::Poll::new();
+    poll.closed((), pipe.as_fd());
+    poll.wait(Some(std::time::Instant::now())).is_ok_and(|closed| closed.is_empty())
+}

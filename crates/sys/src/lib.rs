@@ -9,6 +9,7 @@ pub mod files;
 pub mod poll;
 pub mod ports;
 pub mod process;
+pub mod pty;
 pub mod signals;
 pub mod socket;
 pub mod tree;

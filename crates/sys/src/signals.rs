@@ -24,6 +24,7 @@ impl Signal {
     pub const QUIT: Self = Self::from_kernel(libc::SIGQUIT);
     pub const STOP: Self = Self::from_kernel(libc::SIGSTOP);
     pub const SUSPEND: Self = Self::from_kernel(libc::SIGTSTP);
+    pub const RESIZED: Self = Self::from_kernel(libc::SIGWINCH);
     pub const TERMINATE: Self = Self::from_kernel(libc::SIGTERM);
 
     pub(crate) const fn from_kernel(number: i32) -> Self {

@@ -108,8 +108,10 @@ impl Table {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Lineage {
     pub pid: Pid,
-    /// Also the id of the job's session.
     pub supervisor_pid: Pid,
+    /// The command leads the job's session, as on a pty. Otherwise the supervisor does.
+    #[serde(default)]
+    pub has_own_session: bool,
     pub birth: Option<Birth>,
     pub boot: Option<String>,
     /// The inode of the pipe that the job writes to.
@@ -119,11 +121,22 @@ pub struct Lineage {
 impl Lineage {
     pub fn of_child(pid: Pid, output_pipe: Option<u64>) -> Self {
         let birth = Process::find(pid).map(|process| process.birth);
-        Self { pid, supervisor_pid: Pid::current(), birth, boot: platform::boot_id(), output_pipe }
+        Self {
+            pid,
+            supervisor_pid: Pid::current(),
+            has_own_session: false,
+            birth,
+            boot: platform::boot_id(),
+            output_pipe,
+        }
+    }
+
+    fn session(&self) -> Pid {
+        if self.has_own_session { self.pid } else { self.supervisor_pid }
     }
 
     fn proves(&self, process: &Process) -> bool {
-        process.session == Some(self.supervisor_pid)
+        process.session == Some(self.session())
             && (process.pid == self.pid && Some(process.birth) == self.birth
                 || self.output_pipe.is_some_and(|pipe| platform::holds_pipe(process.pid, pipe)))
     }
@@ -146,7 +159,7 @@ pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<P
         })
         .cloned()
         .collect();
-    let session = lineage.map(|lineage| lineage.supervisor_pid);
+    let session = lineage.map(Lineage::session);
     if session.is_some() && found.iter().any(|process| process.session == session) {
         found.extend(candidates().filter(|process| process.session == session).cloned());
     }

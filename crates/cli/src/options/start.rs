@@ -98,6 +98,15 @@ pub struct StartOptions {
     /// Its failure does not count for xcheck --green
     #[arg(long)]
     may_fail: bool,
+    /// Run it on a pseudo-terminal, which xsend and xjob attach can type into
+    #[arg(long)]
+    tty: bool,
+    /// Run it in your $SHELL, with your profile's variables and aliases
+    #[arg(long)]
+    login: bool,
+    /// Run it in the lasting shell of this name, where cd and export carry over
+    #[arg(long, value_name = "NAME")]
+    term: Option<JobName>,
     #[command(flatten)]
     gate: GateOptions,
 }
@@ -146,6 +155,9 @@ impl StartOptions {
             quiet_after: self.quiet_after,
             stuck_after: self.stuck_after,
             notify: self.notify,
+            tty: self.tty,
+            login: self.login,
+            terminal: self.term,
             asking: self.gate.asking(console),
         })
     }

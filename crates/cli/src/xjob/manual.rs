@@ -15,7 +15,8 @@ macro_rules! prose {
     };
 }
 
-const PROSE: &[(&str, &str)] = &prose!["xrun", "xbg", "xcheck", "xlog", "xstop", "xgate", "xjob"];
+const PROSE: &[(&str, &str)] =
+    &prose!["xrun", "xbg", "xcheck", "xlog", "xstop", "xsend", "xgate", "xjob"];
 
 /// One tool's page, or all of them.
 pub fn pages(tool: Option<&str>) -> Result<Vec<Document>> {

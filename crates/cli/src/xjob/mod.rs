@@ -4,12 +4,16 @@ mod completions;
 mod manual;
 mod review;
 mod roff;
+mod terminals;
 mod upkeep;
 
 use crate::console::Console;
 use crate::options::Shared;
 use crate::tool::{self, Tool};
-use crate::{status, xbg::Xbg, xcheck::Xcheck, xgate::Xgate, xlog::Xlog, xrun::Xrun, xstop::Xstop};
+use crate::{
+    status, xbg::Xbg, xcheck::Xcheck, xgate::Xgate, xlog::Xlog, xrun::Xrun, xsend::Xsend,
+    xstop::Xstop,
+};
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -45,12 +49,13 @@ impl Alias {
     }
 }
 
-const ALIASES: [Alias; 6] = [
+const ALIASES: [Alias; 7] = [
     Alias::of::<Xrun>(),
     Alias::of::<Xbg>(),
     Alias::of::<Xcheck>(),
     Alias::of::<Xlog>(),
     Alias::of::<Xstop>(),
+    Alias::of::<Xsend>(),
     Alias::of::<Xgate>(),
 ];
 
@@ -72,6 +77,10 @@ pub(crate) struct Xjob {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Join a job's terminal; Ctrl-\ detaches
+    Attach(terminals::Attach),
+    /// Print a job as Markdown for a model
+    Context(terminals::Context),
     /// Make the xrun that waits for a job hand it off now
     Release {
         /// An id, a name or `last`
@@ -175,6 +184,8 @@ impl Tool for Xjob {
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = || self.shared.caller();
         match self.verb {
+            Verb::Attach(attach) => return attach.run(&caller()?, console),
+            Verb::Context(context) => context.run(&caller()?, console)?,
             Verb::Release { job } => {
                 let report = manage::release(&caller()?, &job)?;
                 print_if_json(console, &report)?;

@@ -13,7 +13,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
 use xjob_common::settings::AGENT;
-use xjob_common::{ErrorKind, Job, JobRef, Result};
+use xjob_common::{ErrorKind, Job, JobName, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
 use xjob_ops::wait::Alarm;
@@ -45,6 +45,12 @@ pub(crate) struct Xlog {
     /// The jobs to read [default: last]
     #[arg(value_name = "JOB")]
     jobs: Vec<JobRef>,
+    /// Read this named terminal's scrollback
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["jobs", "everywhere"])]
+    term: Option<JobName>,
+    /// What its terminal shows now
+    #[arg(long, conflicts_with_all = NOT_FOR_LINES, conflicts_with_all = ["follow", "raw", "path", "preview"])]
+    screen: bool,
     /// Keep printing until the job ends
     #[arg(short, long)]
     follow: bool,
@@ -94,6 +100,12 @@ impl Tool for Xlog {
             LogRequest { selection: self.part.selection()?, stream: self.part.stream(), reading };
         if self.path {
             print_paths(&caller, &jobs, console)?;
+        } else if self.screen {
+            for job in &jobs {
+                let text = xjob_ops::screen::of(&caller, job)?.text();
+                let as_json = json!({ "id": job.id(), "output": text });
+                if console.is_json { console.json(&as_json) } else { console.print(&text) }?;
+            }
         } else if self.preview.is_given() {
             self.print_previews(&caller, &jobs, request, console)?;
         } else {
@@ -116,18 +128,22 @@ struct Read {
 
 impl Xlog {
     fn searches_all(&self) -> bool {
-        self.jobs.is_empty() && !self.search.grep.is_empty()
+        self.jobs.is_empty() && self.term.is_none() && !self.search.grep.is_empty()
     }
 
     /// Also says whether a job had to be left out.
     fn find_jobs(&self, caller: &Caller, console: &mut Console) -> Result<(Vec<Job>, bool)> {
-        if !self.searches_all() {
+        if let Some(name) = &self.term {
+            return Ok((vec![caller.terminal(name)?], false));
+        } else if !self.searches_all() {
             let named = if self.jobs.is_empty() { &[JobRef::Last] } else { &self.jobs[..] };
             return Ok((caller.find_all(named)?, false));
         }
         let (mut jobs, mut has_trouble) = (Vec::new(), false);
         for id in log::searchable(caller, self.search.everywhere)? {
             match Job::load(&caller.home, id) {
+                // Its commands have the same text in their own logs.
+                Ok(job) if job.spec.is_terminal() => {}
                 Ok(job) if self.part.stream().is_none() || job.spec.split => jobs.push(job),
                 Err(error) if error.kind != ErrorKind::UnknownJob => {
                     console.error(&error);

@@ -84,6 +84,7 @@ pub const KEYS: &[Key] = &[
     key("pipefail", SWITCH, "false", Scope::Anywhere),
     key("quiet_after", Kind::Duration, "60s", Scope::Anywhere),
     key("stuck_after", Kind::Duration, "5m", Scope::Anywhere),
+    key("shell_start_timeout", Kind::Duration, "5s", Scope::Anywhere),
     key("notify", Kind::Text, "", Scope::User),
     key("shell", Kind::Text, "", Scope::User),
     key("env", Kind::Assignments, "", Scope::User),

@@ -199,6 +199,10 @@ impl Settings {
         self.delay("stuck_after")
     }
 
+    pub fn shell_start_timeout(&self) -> Delay {
+        self.delay("shell_start_timeout")
+    }
+
     pub fn notify(&self) -> Option<&str> {
         Some(self.text("notify")).filter(|text| !text.is_empty())
     }

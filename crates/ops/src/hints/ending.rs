@@ -1,6 +1,7 @@
 //! Hints that follow from how a job ended, or from its command.
 
 use super::Case;
+use xjob_common::spec::Stdin;
 use xjob_common::state::Status;
 use xjob_common::{Job, failures};
 use xjob_policy::syntax;
@@ -54,9 +55,8 @@ pub fn needs_terminal(case: &Case) -> Option<String> {
         "inappropriate ioctl for device",
         "raw mode is not supported",
     ];
-    case.says(&PHRASES).then(|| {
-        "it wants a terminal, and a job has none; give it its answers by flags, variables or stdin".into()
-    })
+    (case.job.spec.stdin != Stdin::Pty && case.says(&PHRASES))
+        .then(|| "it wants a terminal; run it with --tty, and answer its prompts with xsend".into())
 }
 
 /// For a job that has printed nothing.

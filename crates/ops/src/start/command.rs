@@ -1,12 +1,11 @@
 //! The command as the caller wrote it: shell text, or an argument vector.
 
-use super::{Shell, saved_file};
+use super::saved_file;
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use xjob_common::{Error, Result};
-use xjob_supervisor::Program;
 
 const LONGEST_TEXT: usize = 1 << 20;
 
@@ -63,40 +62,6 @@ impl CommandText {
             }
         })
     }
-
-    /// Sets the program's name and arguments.
-    pub(super) fn fill_in(
-        &self,
-        program: &mut Program,
-        shell: impl FnOnce() -> Result<Shell>,
-        pipefail: bool,
-    ) -> Result<Invocation<'_>> {
-        match self {
-            Self::Argv(words) => {
-                let (name, arguments) =
-                    words.split_first().ok_or_else(|| Error::usage("no command was given"))?;
-                (program.name, program.arguments) = (name.clone(), arguments.to_vec());
-                Ok(Invocation { script: None, may_hide_failure: false })
-            }
-            Self::Shell { text, parameters } => {
-                let shell = shell()?;
-                let script = shell.invoke(program, text, pipefail)?;
-                program.arguments.extend_from_slice(parameters);
-                let has_pipe = text.as_encoded_bytes().contains(&b'|');
-                Ok(Invocation {
-                    script,
-                    may_hide_failure: has_pipe && shell.is_bash() && !pipefail,
-                })
-            }
-        }
-    }
-}
-
-pub(super) struct Invocation<'t> {
-    /// Text that must be stored as the job's script.
-    pub script: Option<&'t [u8]>,
-    /// It is bash with a pipeline, and only the last stage gives the status.
-    pub may_hide_failure: bool,
 }
 
 /// The word as a POSIX shell would read it back.

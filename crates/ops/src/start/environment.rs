@@ -4,6 +4,7 @@ use super::{StartRequest, saved_file};
 use crate::Caller;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use xjob_common::home::variable;
 use xjob_common::settings::{Settings, parse_assignment};
 use xjob_common::{Error, JobDir, JobId, Result};
 
@@ -39,6 +40,10 @@ impl EnvironmentRequest {
     }
 }
 
+pub(super) fn unattended() -> impl Iterator<Item = (OsString, OsString)> {
+    UNATTENDED.into_iter().map(|(name, value)| (name.into(), value.into()))
+}
+
 /// What xjob and the settings add. Weakest first.
 pub(super) fn for_job(
     caller: &Caller,
@@ -46,19 +51,42 @@ pub(super) fn for_job(
     request: &StartRequest,
     cwd: &Path,
 ) -> Result<Variables> {
+    let kept = KEPT_WHEN_CLEAN.into_iter().filter(|_| request.environment.clean);
+    let mut all: Variables =
+        kept.filter_map(|name| Some((name.into(), std::env::var_os(name)?))).collect();
+    all.extend(
+        unattended().chain(request.tty.then(|| terminal_kind(request.environment.clean)).flatten()),
+    );
+    all.extend(request.cwd.is_some().then(|| ("PWD".into(), cwd.into())));
+    all.extend(common(caller, settings)?);
+    Ok(all)
+}
+
+/// A person wants pagers and editors to work.
+pub(crate) fn for_terminal(
+    caller: &Caller,
+    settings: &Settings,
+    is_persons: bool,
+    cwd: &Path,
+) -> Result<Variables> {
+    let own = unattended()
+        .filter(|_| !is_persons)
+        .chain(terminal_kind(false))
+        .chain([("PWD".into(), cwd.into())]);
+    Ok(own.chain(common(caller, settings)?).collect())
+}
+
+/// A harness often says that it is no terminal at all.
+fn terminal_kind(is_clean: bool) -> Option<(OsString, OsString)> {
+    let is_missing = is_clean || variable("TERM").is_none_or(|kind| kind == "dumb");
+    is_missing.then(|| ("TERM".into(), "xterm-256color".into()))
+}
+
+fn common(caller: &Caller, settings: &Settings) -> Result<Variables> {
     let mut all = Variables::new();
     let mut set = |name: &str, value: OsString| all.push((name.into(), value));
-    if request.environment.clean {
-        for name in KEPT_WHEN_CLEAN {
-            std::env::var_os(name).into_iter().for_each(|value| set(name, value));
-        }
-    }
-    UNATTENDED.into_iter().for_each(|(name, value)| set(name, value.into()));
     set("PROJECT_PATH", caller.project_root()?.into());
     set("SHARED_PATH", caller.home.shared().into());
-    if request.cwd.is_some() {
-        set("PWD", cwd.into());
-    }
     // A tool called inside the job then finds the same jobs, as the same owner, from any folder.
     if std::env::var_os("XJOB_HOME").is_some() {
         set("XJOB_HOME", caller.home.path().into());
@@ -72,7 +100,7 @@ pub(super) fn for_job(
     Ok(all)
 }
 
-pub(super) fn identity(caller: &Caller, id: JobId) -> Variables {
+pub(crate) fn identity(caller: &Caller, id: JobId) -> Variables {
     let parents: Vec<String> = caller.enclosing.iter().map(JobId::to_string).collect();
     vec![
         ("XJOB_ID".into(), id.to_string().into()),

@@ -1,66 +1,47 @@
 //! Starting a job: everything that can be refused is checked before anything runs.
 
+mod aside;
 mod command;
-mod environment;
+pub(crate) mod environment;
+mod login;
 mod name;
 mod notifier;
+mod prepared;
+mod request;
 mod saved_file;
 mod shell;
 
+pub(crate) use aside::fork_aside;
 pub use command::CommandText;
 pub(crate) use command::quote;
 pub use environment::EnvironmentRequest;
+pub(crate) use login::slow_profile;
 pub use name::NameClash;
 pub(crate) use name::in_use;
-pub(crate) use shell::Shell;
+pub use request::StartRequest;
+pub(crate) use shell::{Dialect, Shell};
 
-use crate::Caller;
-use crate::gate::{self, Asking};
-use crate::show::PreviewOptions;
-use crate::wait::{Conditions, Subscription};
+use crate::terminal::{self, Opening};
+use crate::wait::Subscription;
+use crate::{Caller, attach, gate};
 use name::Claim;
 use notifier::Notifier;
-use std::ffi::OsString;
+use prepared::Prepared;
 use std::io::{self, IsTerminal, PipeReader};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use xjob_common::draft::{self, NewJob};
 use xjob_common::index::Entry;
 use xjob_common::settings::Settings;
 use xjob_common::spec::{LogPlace, Spec, Stdin};
+use xjob_common::terminal::TerminalPart;
 use xjob_common::time::Timestamp;
-use xjob_common::units::{Delay, Size};
-use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Job, JobName, Result};
-use xjob_policy::{Call, Command};
-use xjob_supervisor::{Plan, Program, Timeout};
+use xjob_common::units::Delay;
+use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Job, Result};
+use xjob_supervisor::{Plan, Timeout};
 use xjob_sys::process::ExitWatch;
+use xjob_sys::pty::WindowSize;
 use xjob_sys::{Pid, Signal};
 use xjob_text::Offset;
-
-/// What is left out comes from the settings.
-pub struct StartRequest {
-    pub command: CommandText,
-    pub cwd: Option<PathBuf>,
-    pub environment: EnvironmentRequest,
-    pub shell: Option<String>,
-    pub pipefail: bool,
-    pub timeout: Option<Delay>,
-    pub grace: Option<Delay>,
-    pub name: Option<JobName>,
-    pub name_clash: NameClash,
-    pub stdin: Option<Stdin>,
-    pub split: bool,
-    pub tie: Option<Pid>,
-    pub max_log: Option<Size>,
-    pub pin: bool,
-    pub conditions: Conditions,
-    pub expect_quiet: bool,
-    pub may_fail: bool,
-    pub quiet_after: Option<Delay>,
-    pub stuck_after: Option<Delay>,
-    /// Shell text to run on each event.
-    pub notify: Option<String>,
-    pub asking: Asking,
-}
 
 /// What the starting caller does next.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,52 +72,31 @@ pub(crate) fn start(
     launcher: Launcher,
     caught: &[Signal],
 ) -> Result<Started> {
-    let cwd = working_folder(caller, request.cwd.as_deref())?;
-    let command = request.command.checked_text()?;
+    request.check()?;
+    let mut prepared = Prepared::new(caller, settings, request)?;
     let markers = request.conditions.markers()?;
+    let checks = request.conditions.checks(prepared.helper_shell)?;
     let tie = request.tie.map(watch_tie).transpose()?;
-    let mut environment = environment::for_job(caller, settings, request, &cwd)?;
-    let first_own_variable = environment.len();
-    environment.extend(request.environment.variables()?);
-    let mut program = Program {
-        name: Default::default(),
-        arguments: Vec::new(),
-        clear_environment: request.environment.clean,
-        environment,
-        cwd,
-    };
-    let shell = request.shell.as_deref().or(settings.shell());
-    let checks = request.conditions.checks(shell)?;
-    let notifier = notifier(caller, settings, request, &program)?;
-    let pipefail = request.pipefail || settings.pipefail();
-    let invocation = request.command.fill_in(&mut program, || Shell::find(shell), pipefail)?;
-    let cwd = program.cwd.to_string_lossy().into_owned();
+    let notifier = Notifier::of(caller, settings, request, &prepared.program)?;
+    gate::admit(caller, settings, request.asking, || prepared.call())?;
 
-    let own_variables = &program.environment[first_own_variable..];
-    gate::admit(caller, settings, request.asking, || {
-        call(request, shell, &command, &cwd, own_variables)
-    })?;
-
-    let unusable = |error: io::Error| caller.home.unusable(&error);
-    let held_name = match name::claim(caller, request, &command, &cwd)? {
+    let cwd = prepared.program.cwd.to_string_lossy().into_owned();
+    let mut script = prepared.invoke(settings)?;
+    if request.terminal.is_some() {
+        // A job that is to be replaced may be what keeps the terminal busy.
+        if let Claim::Reuse(job) = name::claim(caller, request, &prepared.text, &cwd)? {
+            return Ok(Started::Reused(*job));
+        }
+    }
+    let terminal = enter_terminal(caller, settings, request, &prepared)?;
+    let held_name = match name::claim(caller, request, &prepared.text, &cwd)? {
         Claim::Reuse(job) => return Ok(Started::Reused(*job)),
         Claim::Free(held) => held,
     };
     xjob_sys::signals::hold(caught);
-    let id = draft::new_id(&caller.home).map_err(unusable)?;
-    program.environment.splice(..0, environment::identity(caller, id));
-    let timeout = timeout(request, settings, &command, launcher);
-    let spec = Spec {
-        version: FORMAT_VERSION,
-        id,
+    let timeout = timeout(request, settings, &prepared.text, launcher);
+    let mut spec = Spec {
         name: request.name.clone(),
-        owner: caller.owner()?,
-        project: caller.project()?,
-        command,
-        cwd,
-        started_at: Timestamp::now(),
-        parents: caller.enclosing.clone(),
-        log: LogPlace { job: id, start: Offset::ZERO },
         split: request.split,
         stdin: request.stdin.unwrap_or_else(|| usual_stdin(request, launcher)),
         timeout: timeout.map_or(Delay::Never, |timeout| Delay::After(timeout.after)),
@@ -144,25 +104,36 @@ pub(crate) fn start(
         pinned: request.pin,
         expect_quiet: request.expect_quiet,
         may_fail: request.may_fail,
+        terminal,
+        ..new_spec(caller, settings, prepared.text.clone(), cwd)?
     };
-    if let Some(index) = &held_name {
-        index.append(&[Entry::Start(id)]).map_err(unusable)?;
+    if let (Some(host), Some(shell)) =
+        (spec.terminal.as_ref().and_then(|part| part.host), &prepared.shell)
+    {
+        spec.parents.push(host);
+        let move_to = request.cwd.as_ref().map(|_| prepared.program.cwd.as_path());
+        script = Some(terminal::guest_script(&spec, shell, &request.command, move_to));
     }
-    let new_job =
-        NewJob::create(&caller.home, spec.clone(), invocation.script).map_err(unusable)?;
+    let reports_stages = prepared.may_hide_failure(settings);
+    let mut program = prepared.program;
+    program.environment.extend(environment::identity(caller, spec.id));
+
+    let unusable = |error: io::Error| caller.home.unusable(&error);
+    held_name
+        .iter()
+        .try_for_each(|index| index.append(&[Entry::Start(spec.id)]))
+        .map_err(unusable)?;
+    let (id, job) =
+        (spec.id, NewJob::create(&caller.home, spec, script.as_deref()).map_err(unusable)?);
     // Before the fork, or the supervisor would keep the name's lock.
     drop(held_name);
-    let cannot_fork = || "cannot start a supervisor".into();
-    let (new_job, notifier) = match notifier {
-        Some(notifier) => {
-            let (new_job, pipe) = notifier.fork(new_job).context(ErrorKind::Io, cannot_fork)?;
-            (new_job, Some(pipe))
-        }
-        None => (new_job, None),
+    let (job, notifier) = match notifier {
+        Some(notifier) => fork_aside(job, |notices| notifier.serve(id, notices))
+            .map(|(job, pipe)| (job, Some(pipe)))?,
+        None => (job, None),
     };
-
+    let own_window = || attach::own_window().filter(|_| launcher == Launcher::Streams);
     let plan = Plan {
-        program,
         foreground: launcher.is_foreground(),
         relay: launcher == Launcher::Streams,
         background: launcher == Launcher::Leaves,
@@ -174,77 +145,86 @@ pub(crate) fn start(
         quiet_after: request.quiet_after.unwrap_or(settings.quiet_after()),
         stuck_after: request.stuck_after.unwrap_or(settings.stuck_after()),
         notifier,
-        reports_stages: invocation.may_hide_failure,
+        reports_stages,
+        window: (request.tty && request.terminal.is_none())
+            .then(|| own_window().unwrap_or(WindowSize::UNATTENDED)),
         max_log: request.max_log.unwrap_or(settings.max_log()),
-        retention: settings.retention(),
+        ..Plan::new(program, settings)
     };
-    let job = Job { dir: new_job.dir.clone(), spec, state: Default::default() };
-    let launched =
-        xjob_supervisor::launch(&caller.home, new_job, plan).context(ErrorKind::Io, cannot_fork)?;
+    let (subscription, relays) = supervise(caller, job, plan)?;
+    Ok(Started::New { subscription, relays })
+}
+
+/// A job with a new id, and nothing but the settings to go by.
+pub(crate) fn new_spec(
+    caller: &Caller,
+    settings: &Settings,
+    command: String,
+    cwd: String,
+) -> Result<Spec> {
+    let id = draft::new_id(&caller.home).map_err(|error| caller.home.unusable(&error))?;
+    Ok(Spec {
+        version: FORMAT_VERSION,
+        id,
+        name: None,
+        owner: caller.owner()?,
+        project: caller.project()?,
+        command,
+        cwd,
+        started_at: Timestamp::now(),
+        parents: caller.enclosing.clone(),
+        log: LogPlace { job: id, start: Offset::ZERO },
+        split: false,
+        stdin: Stdin::Null,
+        timeout: Delay::Never,
+        grace: settings.grace(),
+        pinned: false,
+        expect_quiet: false,
+        may_fail: false,
+        terminal: None,
+    })
+}
+
+/// Also returns the job's streams, if the plan relays them.
+pub(crate) fn supervise(
+    caller: &Caller,
+    new: NewJob,
+    plan: Plan,
+) -> Result<(Subscription, Vec<PipeReader>)> {
+    let job = Job { dir: new.dir.clone(), spec: new.spec.clone(), state: Default::default() };
+    let launched = xjob_supervisor::launch(&caller.home, new, plan);
+    let launched = launched.context(ErrorKind::Io, || "cannot start a supervisor".into())?;
     let mut subscription = Subscription::over(job, Some(launched.link), false);
     subscription.refresh()?;
-    Ok(Started::New { subscription, relays: launched.relays })
+    Ok((subscription, launched.relays))
 }
 
-/// What the policy judges. What comes from the user's own settings is left out, but for the shell.
-fn call(
+fn enter_terminal(
+    caller: &Caller,
+    settings: &Settings,
     request: &StartRequest,
-    shell: Option<&str>,
-    text: &str,
-    cwd: &str,
-    variables: &[(OsString, OsString)],
-) -> Call {
-    let lossy = |text: &OsString| text.to_string_lossy().into_owned();
-    let command = match &request.command {
-        CommandText::Argv(words) => Command::Argv(words.iter().map(lossy).collect()),
-        CommandText::Shell { .. } => Command::Shell(text.into()),
-    };
-    Call {
-        command,
-        shell: shell.map(String::from),
-        folder: Some(cwd.into()),
-        variables: variables.iter().map(|(name, value)| (lossy(name), lossy(value))).collect(),
-        helpers: request.notify.iter().chain(&request.conditions.probe).cloned().collect(),
-        stops_job: request.name_clash == NameClash::Replace,
-    }
-}
-
-fn working_folder(caller: &Caller, asked: Option<&Path>) -> Result<PathBuf> {
-    let Some(asked) = asked else { return caller.folder().map(Path::to_owned) };
-    let checked = asked.canonicalize().and_then(|folder| {
-        xjob_sys::files::check_enterable(&folder)?;
-        Ok(folder)
-    });
-    checked.context(ErrorKind::BadFolder, || format!("cannot run in {}", asked.display()))
+    prepared: &Prepared,
+) -> Result<Option<TerminalPart>> {
+    let Some(name) = &request.terminal else { return Ok(None) };
+    let cwd: &Path = &prepared.program.cwd;
+    let opening =
+        Opening { name, shell: request.shell.as_deref(), cwd, login: request.login, window: None };
+    let host = terminal::open(caller, settings, &opening)?;
+    terminal::refuse_if_busy(caller, &host, name)?;
+    // The terminal refuses the job unless it still stands where the command was judged.
+    let judged_in = request.cwd.is_none().then_some(prepared.terminal_cwd.clone()).flatten();
+    Ok(terminal::part_of(&host)
+        .map(|part| TerminalPart { cwd: judged_in.unwrap_or(part.cwd), ..part }))
 }
 
 fn watch_tie(pid: Pid) -> Result<ExitWatch> {
     ExitWatch::new(pid).context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))
 }
 
-/// `surroundings` give the folder and environment to run in.
-fn notifier(
-    caller: &Caller,
-    settings: &Settings,
-    request: &StartRequest,
-    surroundings: &Program,
-) -> Result<Option<Notifier>> {
-    let Some(text) = request.notify.as_deref().or(settings.notify()) else { return Ok(None) };
-    let mut words =
-        Shell::find(settings.shell())?.words_for(text, "--notify")?.into_iter().map(Into::into);
-    let command = Program {
-        name: words.next().unwrap_or_default(),
-        arguments: words.collect(),
-        ..surroundings.clone()
-    };
-    let mut caller = caller.clone();
-    caller.is_brief = false;
-    let preview = PreviewOptions { size: settings.preview(), excerpt: settings.excerpt() };
-    Ok(Some(Notifier { caller, command, preview }))
-}
-
 fn usual_stdin(request: &StartRequest, launcher: Launcher) -> Stdin {
-    if request.expect_quiet {
+    if request.has_pty() {
+        return Stdin::Pty;
+    } else if request.expect_quiet {
         return Stdin::Open;
     }
     // A job is in another session, where reading the caller's terminal would steal its keys.

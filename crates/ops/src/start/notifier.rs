@@ -3,52 +3,56 @@
 //! It stands beside the supervisor, not below it. So its commands are no part of the job, a stop
 //! does not cut them short, and it can tell of the supervisor's own death.
 
+use super::{Shell, StartRequest};
 use crate::events::{self, Event};
 use crate::show::{Output, PreviewOptions};
 use crate::{Caller, Survey};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, PipeReader, PipeWriter, Write};
+use std::io::{self, BufRead, BufReader, PipeReader, Write};
 use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use xjob_common::draft::NewJob;
 use xjob_common::inbox::{Inbox, News, Notice};
+use xjob_common::settings::Settings;
 use xjob_common::store::{self, Lock};
 use xjob_common::{Job, JobId, Result};
 use xjob_supervisor::Program;
 use xjob_sys::poll::Poll;
-use xjob_sys::process::{ExitWatch, Forked, become_supervisor, exit_now, fork};
-use xjob_sys::{Pid, Signal, descriptors};
+use xjob_sys::process::ExitWatch;
+use xjob_sys::{Pid, Signal};
 
 /// A command that hangs must not hold up later events for ever.
 const LONGEST_COMMAND: Duration = Duration::from_secs(60);
 
 pub(super) struct Notifier {
-    pub caller: Caller,
-    pub command: Program,
-    pub preview: PreviewOptions,
+    caller: Caller,
+    command: Program,
+    preview: PreviewOptions,
 }
 
 impl Notifier {
-    /// Takes the job only so that the new process can let go of its lock.
-    pub fn fork(self, job: NewJob) -> io::Result<(NewJob, PipeWriter)> {
-        let (notices, sender) = io::pipe()?;
-        descriptors::set_nonblocking(&sender)?;
-        if let Forked::Parent = fork()? {
-            return Ok((job, sender));
-        }
-        let id = job.spec.id;
-        drop((job, sender));
-        exit_now(u8::from(self.serve(id, notices).is_err()))
+    /// `surroundings` give the folder and environment to run in.
+    pub fn of(
+        caller: &Caller,
+        settings: &Settings,
+        request: &StartRequest,
+        surroundings: &Program,
+    ) -> Result<Option<Self>> {
+        let Some(text) = request.notify.as_deref().or(settings.notify()) else { return Ok(None) };
+        let mut words =
+            Shell::find(settings.shell())?.words_for(text, "--notify")?.into_iter().map(Into::into);
+        let command = Program {
+            name: words.next().unwrap_or_default(),
+            arguments: words.collect(),
+            ..surroundings.clone()
+        };
+        let mut caller = caller.clone();
+        caller.is_brief = false;
+        let preview = PreviewOptions { size: settings.preview(), excerpt: settings.excerpt() };
+        Ok(Some(Self { caller, command, preview }))
     }
 
-    fn serve(&self, id: JobId, notices: PipeReader) -> Result<()> {
-        become_supervisor()?;
-        xjob_sys::signals::restore_defaults();
-        xjob_sys::signals::hold(&[]);
-        descriptors::close_inherited()?;
-        descriptors::release_standard_streams()?;
-        std::env::set_current_dir("/")?;
+    pub fn serve(&self, id: JobId, notices: PipeReader) -> Result<()> {
         let mut has_ended = false;
         for notice in BufReader::new(notices).lines().map_while(io::Result::ok) {
             if let Ok(notice) = notice.parse::<Notice>() {

@@ -1,6 +1,7 @@
 //! Finding a shell, and giving it text to run with none of the user's start-up files.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 use xjob_common::{Error, Result};
 use xjob_supervisor::{Program, find_program};
@@ -9,7 +10,7 @@ use xjob_supervisor::{Program, find_program};
 const LONGEST_ARGUMENT: usize = 100 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Dialect {
+pub(crate) enum Dialect {
     Bash,
     Zsh,
     Fish,
@@ -19,7 +20,7 @@ enum Dialect {
 
 pub(crate) struct Shell {
     pub path: PathBuf,
-    dialect: Dialect,
+    pub dialect: Dialect,
 }
 
 impl Shell {
@@ -33,6 +34,28 @@ impl Shell {
             })?,
             None => locate("bash").or_else(|| locate("sh")).unwrap_or_else(|| "/bin/sh".into()),
         };
+        Ok(Self::at(path))
+    }
+
+    /// The one that is named, or else the user's `$SHELL`.
+    pub fn of_user(name: Option<&str>) -> Result<Self> {
+        let own =
+            std::env::var("SHELL").ok().and_then(|shell| locate(&shell)).filter(|_| name.is_none());
+        own.map_or_else(|| Self::find(name), |path| Ok(Self::at(path)))
+    }
+
+    /// One that a named terminal can have.
+    pub fn interactive(name: Option<&str>) -> Result<Self> {
+        match Self::of_user(name)? {
+            shell if matches!(shell.dialect, Dialect::Bash | Dialect::Zsh | Dialect::Fish) => {
+                Ok(shell)
+            }
+            _ if name.is_none() => Self::find(Some("bash")),
+            _ => Err(Error::usage("a named terminal's shell is bash, zsh or fish")),
+        }
+    }
+
+    pub fn at(path: PathBuf) -> Self {
         let file = path.file_name().unwrap_or_default().to_string_lossy();
         let dialect = match file.split(['-', '.']).next() {
             Some("bash") => Dialect::Bash,
@@ -41,11 +64,26 @@ impl Shell {
             Some("pwsh") => Dialect::PowerShell,
             _ => Dialect::Posix,
         };
-        Ok(Self { path, dialect })
+        Self { path, dialect }
     }
 
-    pub fn is_bash(&self) -> bool {
-        self.dialect == Dialect::Bash
+    /// A plain word stays bare, so that it can be an alias.
+    pub fn quote(&self, word: &OsStr) -> Vec<u8> {
+        let word = word.as_bytes();
+        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"+,-./:@_".contains(byte);
+        if !word.is_empty() && word.iter().all(is_plain) {
+            return word.into();
+        }
+        let escaped = word.iter().flat_map(|byte| match (byte, self.dialect) {
+            (b'\'', _) => br"'\''",
+            (b'\\', Dialect::Fish) => br"\\".as_slice(),
+            _ => std::slice::from_ref(byte),
+        });
+        b"'".iter().chain(escaped).chain(b"'").copied().collect()
+    }
+
+    pub fn join(&self, words: &[OsString]) -> Vec<u8> {
+        words.iter().map(|word| self.quote(word)).collect::<Vec<_>>().join(&b' ')
     }
 
     /// Its flags to read no start-up file, its flags to run text, and text that runs the job's script.
@@ -77,25 +115,34 @@ impl Shell {
             .collect())
     }
 
-    /// Returns the text if it is too long for an argument, and must be stored as the job's script.
-    pub(super) fn invoke<'t>(
+    /// `definitions` are read before the text. Returns what must be stored as the job's script.
+    pub(super) fn invoke(
         &self,
         program: &mut Program,
-        text: &'t OsStr,
+        definitions: Vec<u8>,
+        text: Vec<u8>,
         pipefail: bool,
-    ) -> Result<Option<&'t [u8]>> {
+    ) -> Result<Option<Vec<u8>>> {
         let (without_profile, run, read_script) = self.manners();
         if pipefail && matches!(self.dialect, Dialect::Fish | Dialect::PowerShell) {
             let shell = self.path.display();
             return Err(Error::usage(format!("{shell} has no pipefail; use bash or zsh for that")));
         }
         let pipefail: &[&str] = if pipefail { &["-o", "pipefail"] } else { &[] };
-        let is_long = text.len() > LONGEST_ARGUMENT;
         program.name = self.path.clone().into();
         program.arguments =
             [without_profile, pipefail, run].concat().iter().map(Into::into).collect();
-        program.arguments.push(if is_long { read_script.into() } else { text.to_owned() });
-        Ok(is_long.then_some(text.as_encoded_bytes()))
+        let text = OsString::from_vec(text);
+        let (argument, script) = if !definitions.is_empty() {
+            // Through `eval`, so that the text is read only once its aliases exist.
+            (read_script.into(), Some([&definitions, &b"\neval "[..], &self.quote(&text)].concat()))
+        } else if text.len() > LONGEST_ARGUMENT {
+            (read_script.into(), Some(text.into_vec()))
+        } else {
+            (text, None)
+        };
+        program.arguments.push(argument);
+        Ok(script)
     }
 }
 

@@ -9,7 +9,6 @@ use std::time::Instant;
 use xjob_common::control::{Checks, Link, Reply, Request};
 use xjob_common::inbox::{Inbox, Notice};
 use xjob_common::log::Log;
-use xjob_common::spec::Stdin;
 use xjob_common::state::{Activity, Met};
 use xjob_common::{Error, Home, Job, Result};
 use xjob_sys::poll::is_due;
@@ -104,7 +103,7 @@ impl Watch {
 
     /// Makes a prompt that can be answered end the wait.
     pub fn wake_on_input(&mut self) {
-        self.wakes_on_input = self.job().spec.stdin == Stdin::Open;
+        self.wakes_on_input = self.job().spec.takes_input();
     }
 
     fn take_checked(&mut self) -> Option<Met> {

@@ -5,13 +5,14 @@ use crate::markers::MarkerWatch;
 use crate::stages;
 use crate::stopping::Stopping;
 use std::time::{Duration, Instant};
-use xjob_common::control::{Reply, Survivor};
+use xjob_common::control::{Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::state::{Activity, End, Status};
+use xjob_common::terminal::GuestEnd;
 use xjob_common::units::Delay;
-use xjob_sys::Exit;
 use xjob_sys::process::{Reaped, reap};
 use xjob_sys::tree::Process;
+use xjob_sys::{Exit, Signal};
 
 /// Children that end just after the command, as in `cmd > >(tee log)`, are not survivors.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -21,16 +22,22 @@ impl Supervisor {
         while self.has_children {
             match (reap(), self.command) {
                 (Reaped::Child(pid, exit), Command::Running(command)) if pid == command => {
-                    self.command = Command::Exited { exit, settle_by: Instant::now() + SETTLING };
-                    self.readiness.clear();
+                    if !self.restart_shell() {
+                        self.drain_for_guest(exit);
+                        self.command = Command::Exited {
+                            exit: Some(exit),
+                            settle_by: Instant::now() + SETTLING,
+                        };
+                        self.readiness.clear();
+                    }
                 }
                 (Reaped::Child(pid, exit), _) => self.on_other_exit(pid, exit),
-                (Reaped::AllRunning, _) => return,
+                (Reaped::AllRunning, _) | (Reaped::NoChildren, Command::Hosted) => return,
                 (Reaped::NoChildren, _) => {
                     self.has_children = false;
                     self.record_end();
                     if std::mem::take(&mut self.record.job.state.has_survivors) {
-                        self.capture.drain();
+                        self.drain();
                         self.publish();
                     }
                 }
@@ -45,12 +52,36 @@ impl Supervisor {
         let grace = grace.unwrap_or(self.record.job.spec.grace);
         if let Some(stopping) = &mut self.stopping {
             stopping.hurry(grace);
+        } else if let (Some(host), Command::Hosted) = (&mut self.host, self.command) {
+            self.cause.get_or_insert(cause);
+            self.readiness.clear();
+            host.link.send(&Request::StopGuest { grace });
         } else if let Command::Running(pid) = self.command {
             self.cause = Some(cause);
             self.readiness.clear();
             self.stopping = Some(Stopping::begin(Some(pid), grace));
+            // An interactive shell ignores TERM.
+            if self.terminal.is_some() {
+                let _ = pid.signal(Signal::HANG_UP);
+            }
         } else if self.has_children {
             self.stopping = Some(Stopping::begin(None, grace));
+        }
+    }
+
+    /// A terminal's shell has ended, and takes its guest's command with it.
+    fn drain_for_guest(&mut self, exit: Exit) {
+        if self.terminal.is_some() {
+            self.read_tty(true);
+            let exit_code = Some(match exit {
+                Exit::Code(code) => code,
+                Exit::Signal(signal) => signal.shell_status(),
+            });
+            self.end_guest(GuestEnd {
+                exit_code,
+                terminal_closed: self.cause.is_some(),
+                ..GuestEnd::default()
+            });
         }
     }
 
@@ -65,15 +96,18 @@ impl Supervisor {
     pub(super) fn record_end(&mut self) {
         let exit = match std::mem::replace(&mut self.command, Command::Recorded) {
             Command::Recorded => return,
-            Command::Exited { exit, .. } => Some(exit),
-            Command::Running(_) => None,
+            Command::Exited { exit, .. } => exit,
+            Command::Running(_) | Command::Hosted => None,
         };
-        self.capture.drain();
+        self.drain();
         self.capture.markers.test_unfinished();
         self.capture.urls.flush();
         self.take_findings();
         self.capture.markers = MarkerWatch::new(None, Vec::new());
         let mut end = End::now(exit, self.capture.log.end(), self.capture.log.gap());
+        if let Some(told) = self.host.take().and_then(|host| host.end) {
+            (end.launch_error, end.shell_restarted) = (told.launch_error, told.shell_restarted);
+        }
         if self.reports_stages {
             end.stages = stages::collect(&self.record.job.dir);
             end.stages.retain(|_| exit == Some(Exit::Code(0)) && self.cause.is_none());

@@ -1,29 +1,36 @@
 //! A supervisor's life outside its loop: starting the command, and tidying up.
 
+use super::visiting::{self, Host};
 use super::{Command, Supervisor};
 use crate::activity::ActivityWatch;
 use crate::capture::Capture;
 use crate::child::{self, LaunchFailure};
 use crate::clients::{ClientId, Clients};
 use crate::herald::Herald;
+use crate::keyboard::Keyboard;
 use crate::markers::MarkerWatch;
 use crate::readiness::Readiness;
 use crate::record::Record;
 use crate::relay::Relay;
+use crate::terminal::Terminal;
+use crate::tty::Tty;
 use crate::{Plan, stages};
-use std::io::{self, PipeWriter};
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, PipeReader, PipeWriter};
 use std::os::unix::net::UnixStream;
 use std::time::Instant;
 use xjob_common::control::Reply;
 use xjob_common::draft::{self, NewJob};
-use xjob_common::log::LogWriter;
-use xjob_common::spec::Stdin;
-use xjob_common::state::{End, State, Status};
+use xjob_common::error::cause;
+use xjob_common::log::{LogWriter, Stream};
+use xjob_common::spec::{Spec, Stdin};
+use xjob_common::state::{End, State, Status, exit_status};
 use xjob_common::{Home, Job, failures, retention};
 use xjob_sys::activity::Input;
 use xjob_sys::signals::Inbox;
 use xjob_sys::tree::Lineage;
-use xjob_sys::{Exit, Signal, descriptors};
+use xjob_sys::{Exit, Pid, Signal, descriptors};
 
 /// The last two are caught only to be survived: ignoring them would pass to the command.
 const CAUGHT: [Signal; 6] = [
@@ -34,6 +41,44 @@ const CAUGHT: [Signal; 6] = [
     Signal::HANG_UP,
     Signal::FILE_TOO_LARGE,
 ];
+
+struct Begun {
+    command: Command,
+    outputs: Vec<PipeReader>,
+    input: Option<File>,
+    tty: Option<Tty>,
+    host: Option<Host>,
+}
+
+fn begin(
+    home: &Home,
+    spec: &Spec,
+    plan: &Plan,
+    extra: &[(&str, OsString)],
+) -> Result<Begun, LaunchFailure> {
+    if let Some(host) = spec.terminal.as_ref().and_then(|part| part.host) {
+        let (host, feed) = visiting::join(home, host, spec, (plan.quiet_after, plan.stuck_after))?;
+        return Ok(Begun {
+            command: Command::Hosted,
+            outputs: vec![feed],
+            input: None,
+            tty: None,
+            host: Some(host),
+        });
+    }
+    let tty = plan.window.map(Tty::open).transpose().map_err(|error| LaunchFailure {
+        status: exit_status::OWN_FAILURE,
+        message: format!("cannot open a pseudo-terminal: {}", cause(&error)),
+    })?;
+    let child = child::start(spec, &plan.program, extra, tty.as_ref().map(|tty| &tty.pty))?;
+    Ok(Begun {
+        command: Command::Running(child.pid),
+        outputs: child.outputs,
+        input: child.input,
+        tty,
+        host: None,
+    })
+}
 
 pub fn supervise(
     home: &Home,
@@ -54,7 +99,7 @@ pub fn supervise(
         descriptors::close_inherited()?;
     }
     let extra = if plan.reports_stages { stages::prepare(&dir, &plan.program) } else { Vec::new() };
-    let started = child::start(&spec, &plan.program, &extra);
+    let started = begin(home, &spec, &plan, &extra);
     // From here the command runs, so nothing may end the supervisor early.
     let inherited_input =
         (spec.stdin == Stdin::Inherited).then(|| Input::of(io::stdin())).flatten();
@@ -65,23 +110,43 @@ pub fn supervise(
     let _ = std::env::set_current_dir("/");
 
     let mut state = State::default();
-    let (command, outputs, input) = match started {
-        Ok(child) => {
-            let output_pipe = child.outputs.first().and_then(descriptors::inode);
-            state.process = Some(Lineage::of_child(child.pid, output_pipe));
+    let Begun { command, outputs, input, tty, host } = match started {
+        Ok(begun) => {
+            let output_pipe = begun.outputs.first().and_then(descriptors::inode);
+            let own = if let Command::Running(pid) = begun.command { Some(pid) } else { None };
+            let pid = own.or(begun.host.as_ref().map(|host| host.shell));
+            state.process = pid.map(|pid| Lineage {
+                has_own_session: begun.tty.is_some(),
+                ..Lineage::of_child(pid, output_pipe)
+            });
             state.background = plan.background;
             state.armed = plan.markers.is_some() || !plan.checks.is_empty();
-            (Command::Running(child.pid), child.outputs, child.input)
+            state.window = plan.window;
+            begun
         }
         Err(LaunchFailure { status, message }) => {
             let end = End::now(Some(Exit::Code(status)), spec.log.start, None);
             state.status = Status::Exited(End { launch_error: Some(message), ..end });
-            (Command::Recorded, Vec::new(), None)
+            Begun {
+                command: Command::Recorded,
+                outputs: Vec::new(),
+                input: None,
+                tty: None,
+                host: None,
+            }
         }
     };
-    let log = LogWriter::new(log, dir.clone(), spec.started_at, plan.max_log);
+    let mut log = LogWriter::new(log, dir.clone(), spec.started_at, plan.max_log);
+    let terminal = plan.terminal.map(|terminal| {
+        terminal.scrollback.chunks(64 << 10).for_each(|chunk| log.append(Stream::Stdout, chunk));
+        Terminal::new(&terminal.secret, terminal.clerk)
+    });
     let markers = MarkerWatch::new(plan.markers, plan.wake_patterns);
-    let awaited_input = input.as_ref().and_then(Input::of).or(inherited_input);
+    let awaited_input = match &tty {
+        Some(tty) => tty.pty.input(),
+        None => input.as_ref().and_then(Input::of).or(inherited_input),
+    };
+    let root = host.as_ref().map_or(Pid::current(), |host| host.supervisor);
     let job = Job { dir, spec, state };
     let checks = Some(plan.checks).filter(|checks| job.is_running() && !checks.is_empty());
     let mut supervisor = Supervisor {
@@ -92,7 +157,12 @@ pub fn supervise(
         clients,
         signals,
         command,
-        _input: input,
+        home: home.clone(),
+        keyboard: input.map(Keyboard::new),
+        tty,
+        terminal,
+        restarts_shell: false,
+        host,
         tie: plan.tie,
         timeout_at: plan.timeout.and_then(|timeout| Instant::now().checked_add(timeout.after)),
         timeout_is_foreground_only: plan.timeout.is_some_and(|timeout| timeout.foreground_only),
@@ -102,7 +172,7 @@ pub fn supervise(
         announces_end: !plan.foreground,
         reports_stages: plan.reports_stages,
         program: plan.program,
-        readiness: Vec::from_iter(checks.map(|checks| Readiness::new(None, checks))),
+        readiness: Vec::from_iter(checks.map(|checks| Readiness::new(None, checks, root))),
         activity: ActivityWatch::new(plan.quiet_after, plan.stuck_after, awaited_input),
         flush_urls_at: None,
         has_news: false,
@@ -110,6 +180,8 @@ pub fn supervise(
     supervisor.record.save();
     supervisor.clients.reply(ClientId::LAUNCHER, &Reply::Done);
     supervisor.herald.announce_start();
+    // Its terminal may have said more along with the admission.
+    supervisor.hear_host();
     supervisor.run();
 
     let Supervisor { record, clients, .. } = supervisor;

@@ -1,8 +1,11 @@
 //! The supervisor's loop.
 
 mod ending;
+mod hosting;
 mod launch;
 mod requests;
+mod typing;
+mod visiting;
 mod watching;
 
 pub use launch::supervise;
@@ -12,12 +15,16 @@ use crate::activity::ActivityWatch;
 use crate::capture::{Capture, Flow};
 use crate::clients::{Call, ClientId, Clients};
 use crate::herald::Herald;
+use crate::keyboard::Keyboard;
 use crate::readiness::Readiness;
 use crate::record::Record;
 use crate::stopping::Stopping;
-use std::io::PipeWriter;
+use crate::terminal::Terminal;
+use crate::tty::Tty;
 use std::os::fd::AsFd;
 use std::time::Instant;
+use visiting::Host;
+use xjob_common::Home;
 use xjob_common::state::Stopper;
 use xjob_common::units::Delay;
 use xjob_sys::poll::{Poll, earliest, is_due};
@@ -29,9 +36,11 @@ use xjob_sys::{Exit, Pid, Signal};
 #[derive(Clone, Copy)]
 enum Command {
     Running(Pid),
+    /// It runs in a named terminal.
+    Hosted,
     /// Reaped; the end is recorded once the other processes have gone, or at `settle_by`.
     Exited {
-        exit: Exit,
+        exit: Option<Exit>,
         settle_by: Instant,
     },
     /// The job's end is on record. Only survivors and nested jobs may be left.
@@ -47,6 +56,9 @@ enum Cause {
 enum Ready {
     Signals,
     TieEnded,
+    Tty,
+    InputRoom,
+    Host,
     Flow(Flow),
     Call(Call),
 }
@@ -70,8 +82,15 @@ struct Supervisor {
     signals: Inbox,
     command: Command,
     has_children: bool,
-    /// Held so that the job's stdin never ends.
-    _input: Option<PipeWriter>,
+    home: Home,
+    keyboard: Option<Keyboard>,
+    tty: Option<Tty>,
+    /// If the job is a named terminal's shell.
+    terminal: Option<Terminal>,
+    /// That shell has been killed, to make way for a new one.
+    restarts_shell: bool,
+    /// If the job is a command in a named terminal.
+    host: Option<Host>,
     tie: Option<ExitWatch>,
     timeout_at: Option<Instant>,
     timeout_is_foreground_only: bool,
@@ -100,8 +119,9 @@ impl Supervisor {
             for ready in self.wait() {
                 self.handle(ready);
             }
-            let has_output = self.capture.log.end() != log_end;
             self.keep_time();
+            self.host();
+            let has_output = self.capture.log.end() != log_end;
             self.watch(has_output);
             if self.has_news {
                 self.publish();
@@ -117,6 +137,15 @@ impl Supervisor {
         if let Some(tie) = &self.tie {
             poll.readable(Ready::TieEnded, tie.as_fd());
         }
+        if let Some(tty) = self.tty.as_ref().filter(|_| self.may_read_tty()) {
+            poll.readable(Ready::Tty, tty.pty.master.as_fd());
+        }
+        if let Some(keyboard) = self.keyboard.as_ref().filter(|keyboard| keyboard.has_waiting()) {
+            poll.writable(Ready::InputRoom, keyboard.as_fd());
+        }
+        if let (Some(host), Command::Hosted) = (&self.host, self.command) {
+            poll.readable(Ready::Host, host.link.as_fd());
+        }
         self.capture.enlist(&mut poll);
         self.clients.enlist(&mut poll);
         let stopping = self.stopping.as_ref().and_then(Stopping::deadline);
@@ -126,6 +155,7 @@ impl Supervisor {
             stopping,
             self.capture.deadline(),
             self.next_watch(),
+            self.terminal.as_ref().and_then(Terminal::deadline),
         ]);
         poll.wait(deadline).unwrap_or_default()
     }
@@ -147,6 +177,9 @@ impl Supervisor {
                 self.tie = None;
                 self.stop(Cause::Stop(Stopper::Tie), None);
             }
+            Ready::Tty => self.read_tty(false),
+            Ready::InputRoom => self.flush_input(),
+            Ready::Host => self.hear_host(),
             Ready::Flow(flow) => self.capture.handle(flow),
             Ready::Call(Call::Connecting) => self.clients.accept(),
             Ready::Call(Call::From(client)) => {
@@ -171,6 +204,10 @@ impl Supervisor {
 
     fn keep_time(&mut self) {
         self.capture.keep_time();
+        // A terminal that cannot pass on its output cannot see its command end.
+        if self.host.is_some() && self.cause.is_some() && self.capture.is_held_up() {
+            self.capture.close_relays();
+        }
         if is_due(self.timeout_at) {
             self.timeout_at = None;
             self.stop(Cause::Timeout, None);

@@ -1,6 +1,6 @@
 //! Answering clients.
 
-use super::{Cause, Supervisor, own_processes};
+use super::{Cause, Command, Supervisor, own_processes};
 use crate::clients::ClientId;
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
 use xjob_common::inbox::News;
@@ -9,7 +9,24 @@ use xjob_sys::tree::signal_groups;
 
 impl Supervisor {
     pub(super) fn on_request(&mut self, client: ClientId, request: Request) {
+        let is_guest = self.terminal.as_ref().is_some_and(|terminal| terminal.is_guest(client));
         match request {
+            Request::StopGuest { grace } => {
+                return if is_guest {
+                    self.stop_guest(grace)
+                };
+            }
+            Request::Guest { id, quiet_after, stuck_after } => {
+                let reply = self.admit(client, id, (quiet_after, stuck_after));
+                let reply =
+                    reply.unwrap_or_else(|error| Reply::Refused { reason: error.to_string() });
+                return self.clients.reply(client, &reply);
+            }
+            Request::Input { bytes, eof } => {
+                let reply = self.on_input(client, bytes, eof);
+                return self.clients.reply(client, &reply);
+            }
+            Request::View { size } => return self.on_view(client, Some(size)),
             Request::WatchOutput => return self.clients.watch_output(client),
             Request::Stop { by, grace } => {
                 self.stoppers.push(client);
@@ -36,23 +53,42 @@ impl Supervisor {
                 self.watch(false);
                 self.publish();
             }
-            Request::Signal { signal } => {
-                let processes = own_processes();
-                signal_groups(processes.iter().filter(|process| !process.is_supervisor), signal);
-            }
+            Request::Signal { signal } => match (&mut self.host, &self.terminal, self.command) {
+                (Some(host), ..) => host.link.send(&Request::Signal { signal }),
+                (_, Some(terminal), Command::Running(shell)) if is_guest => {
+                    terminal
+                        .command_processes(shell)
+                        .iter()
+                        .for_each(|process| process.signal(signal));
+                }
+                _ => signal_groups(
+                    own_processes().iter().filter(|process| !process.is_supervisor),
+                    signal,
+                ),
+            },
         }
         self.clients.reply(client, &Reply::Done);
     }
 
     pub(super) fn on_departure(&mut self, client: ClientId) {
         self.readiness.retain(|readiness| readiness.asker != Some(client));
+        self.on_view(client, None);
+        if let Some(terminal) = self.terminal.as_mut().filter(|terminal| terminal.is_guest(client))
+        {
+            // Its job is lost, and nothing else would free the terminal.
+            terminal.guest.iter_mut().for_each(|guest| guest.client = None);
+            self.stop_guest(self.record.job.spec.grace);
+        }
         if client == ClientId::LAUNCHER {
             self.go_to_background(0);
         }
     }
 
     fn go_to_background(&mut self, conditions_told: usize) {
-        self.capture.close_relays();
+        // A terminal's relay is its guest's.
+        if self.terminal.is_none() {
+            self.capture.close_relays();
+        }
         if self.timeout_is_foreground_only {
             self.timeout_at = None;
         }

@@ -14,12 +14,20 @@ const UNFINISHED_URL_SILENCE: Duration = Duration::from_millis(20);
 
 impl Supervisor {
     /// The command runs, and nobody has asked it to end.
-    fn is_working(&self) -> bool {
-        matches!(self.command, Command::Running(_)) && self.stopping.is_none()
+    pub(super) fn is_working(&self) -> bool {
+        matches!(self.command, Command::Running(_) | Command::Hosted) && self.cause.is_none()
     }
 
+    /// A guest's processes are its terminal's to look at, since only an ancestor may.
     fn minds_silence(&self) -> bool {
-        self.is_working() && !self.record.job.spec.expect_quiet
+        let is_expected = match &self.terminal {
+            Some(terminal) => {
+                !terminal.takes_guest_input()
+                    || terminal.guest.iter().any(|guest| guest.expect_quiet)
+            }
+            None => self.record.job.spec.expect_quiet || self.host.is_some(),
+        };
+        self.is_working() && !is_expected
     }
 
     pub(super) fn next_watch(&self) -> Option<Instant> {
@@ -69,18 +77,27 @@ impl Supervisor {
 
     pub(super) fn await_for(&mut self, client: ClientId, checks: Checks) {
         if self.is_working() {
-            self.readiness.push(Readiness::new(Some(client), checks));
+            self.readiness.push(Readiness::new(
+                Some(client),
+                checks,
+                self.host.as_ref().map_or(Pid::current(), |host| host.supervisor),
+            ));
             self.try_checks();
         }
     }
 
-    fn probe_groups(&self) -> Vec<Pid> {
-        self.readiness.iter().filter_map(Readiness::probe_group).collect()
+    /// The process groups below the supervisor that are not the command's.
+    fn other_groups(&self) -> Vec<Pid> {
+        let mut groups: Vec<Pid> =
+            self.readiness.iter().filter_map(Readiness::probe_group).collect();
+        groups.extend(self.host.iter().flat_map(|host| &host.older_groups));
+        groups.extend(self.terminal.iter().flat_map(|terminal| terminal.older_groups()));
+        groups
     }
 
     fn try_checks(&mut self) {
         for position in 0..self.readiness.len() {
-            let (probes, urls) = (self.probe_groups(), &self.record.job.state.urls);
+            let (probes, urls) = (self.other_groups(), &self.record.job.state.urls);
             for passed in self.readiness[position].advance(&self.program, urls, &probes) {
                 self.on_passed(position, passed);
             }
@@ -103,7 +120,7 @@ impl Supervisor {
     fn on_passed(&mut self, position: usize, (condition, detail): Passed) {
         // What the job printed before it was ready belongs in the answer.
         let log_end = self.capture.log.end();
-        self.capture.drain();
+        self.drain();
         if self.capture.log.end() != log_end {
             self.on_output();
         }
@@ -119,17 +136,32 @@ impl Supervisor {
     }
 
     fn mind_silence(&mut self) {
-        if self.minds_silence() && is_due(self.activity.deadline()) {
-            let probes = self.probe_groups();
-            if let Some(activity) = self.activity.keep_time(&probes) {
-                self.herald.post(&self.record.job, News::Silence(activity));
-                self.has_news = true;
-            }
-        }
+        let is_time = self.minds_silence() && is_due(self.activity.deadline());
+        let others = if is_time { self.other_groups() } else { Vec::new() };
+        let news = is_time.then(|| self.activity.keep_time(&others)).flatten();
         let (activity, reason) = self.activity.current();
         let state = &mut self.record.job.state;
-        if (state.activity, state.reason.as_deref()) != (activity, reason) {
-            (state.activity, state.reason) = (activity, reason.map(String::from));
+        let shown = match &mut self.terminal {
+            Some(terminal) => (&mut terminal.told_activity.0, &mut terminal.told_activity.1),
+            None => (&mut state.activity, &mut state.reason),
+        };
+        if self.host.is_some()
+            || news.is_none() && (*shown.0, shown.1.as_deref()) == (activity, reason)
+        {
+            return;
+        }
+        let reason = reason.map(String::from);
+        (*shown.0, *shown.1) = (activity, reason.clone());
+        if let Some(terminal) = &self.terminal {
+            let told = Reply::Activity { activity, reason, is_news: news.is_some() };
+            terminal
+                .guest
+                .iter()
+                .flat_map(|guest| guest.client)
+                .for_each(|client| self.clients.reply(client, &told));
+        } else {
+            news.into_iter()
+                .for_each(|news| self.herald.post(&self.record.job, News::Silence(news)));
             self.has_news = true;
         }
     }

@@ -1,0 +1,125 @@
+//! Typing into a job, and waiting for what it answers.
+
+use crate::check::USUAL_CONDITION_WAIT;
+use crate::gate::{self, Asking};
+use crate::report::Woke;
+use crate::show::{Output, PreviewOptions, Shown};
+use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Watch};
+use crate::{Caller, screen, terminal};
+use xjob_common::control::{Link, Reply, Request};
+use xjob_common::settings::Settings;
+use xjob_common::spec::Stdin;
+use xjob_common::units::Delay;
+use xjob_common::{Error, ErrorKind, Job, Result};
+use xjob_policy::{Call, Command};
+use xjob_text::Offset;
+use xjob_text::keys::Key;
+
+pub const LONGEST_TEXT: usize = 1 << 20;
+/// As a request, this much still fits a socket's buffer.
+const PIECE: usize = 8 << 10;
+
+pub struct SendRequest {
+    pub text: Vec<u8>,
+    /// Press Enter after the text, and before the keys.
+    pub enter: bool,
+    pub keys: Vec<Key>,
+    pub eof: bool,
+    /// Only the output after the input counts for them.
+    pub conditions: Conditions,
+    pub max_wait: Option<Delay>,
+    pub preview: PreviewOptions,
+    pub asking: Asking,
+}
+
+/// The report has a preview only if there was something to wait for.
+pub fn send(
+    caller: &Caller,
+    settings: &Settings,
+    job: Job,
+    request: &SendRequest,
+    alarms: &[Alarm],
+) -> Result<Shown> {
+    // While a terminal runs a command, that is what gets the input, and only for as long as it runs.
+    let guest = job.state.shell.as_ref().and_then(|shell| shell.guest).filter(|_| job.is_running());
+    let mut job = guest.map_or(Ok(job), |guest| Job::load(&caller.home, guest))?;
+    request.conditions.markers()?;
+    let bytes = bytes_for(caller, &job, request)?;
+    gate::admit(caller, settings, request.asking, || call(&job, request))?;
+    let start = deliver(&job, &bytes, request.eof)?;
+    job.refresh()?;
+    if request.conditions.is_empty() && request.max_wait.is_none() {
+        let mut shown = Shown::new(caller, Outcome::without_waiting(job), Output::None)?;
+        shown.exit_status = 0;
+        return Ok(shown);
+    }
+    let mut watch = Watch::of_reader(&caller.home, job, &request.conditions, start, None)?;
+    let deadline = request.max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
+    wait::wait(
+        std::slice::from_mut(&mut watch),
+        Quorum::All,
+        deadline,
+        alarms,
+        &mut |_, _| Ok(()),
+    )?;
+    let outcome = watch.finish(Some(Woke::Deadline), &mut |_, _| Ok(()))?;
+    Shown::new(caller, outcome, Output::Since(start, request.preview))
+}
+
+fn bytes_for(caller: &Caller, job: &Job, request: &SendRequest) -> Result<Vec<u8>> {
+    let (id, is_pty) = (job.id(), job.spec.stdin == Stdin::Pty);
+    let refuse = |problem: &str| Err(Error::usage(format!("job {id} {problem}")));
+    if !job.is_running() {
+        return refuse(&format!("has ended; `xcheck {id}` says how"));
+    } else if !job.spec.takes_input() {
+        return refuse("takes no input; start it with --tty, or with --stdin open");
+    } else if !is_pty && !request.keys.iter().all(|key| key.is_text()) {
+        return refuse(
+            "reads a pipe, to which keys mean nothing; use --eof or `xstop --signal INT`, or start it with --tty",
+        );
+    } else if request.text.len() > LONGEST_TEXT {
+        return refuse("can be sent at most 1 MiB at a time");
+    }
+    let has_arrows = request.keys.iter().any(|key| key.is_arrow());
+    let is_application = has_arrows && screen::of(caller, job)?.has_application_arrows();
+    let keys = request.enter.then_some(Key::ENTER).into_iter().chain(request.keys.iter().copied());
+    let typed = keys.flat_map(|key| {
+        if key == Key::ENTER && !is_pty { b"\n".into() } else { key.bytes(is_application) }
+    });
+    Ok(request.text.iter().copied().chain(typed).collect())
+}
+
+/// What is typed into a program may be a password, so it is no part of what is judged or logged.
+/// What is typed at a terminal's prompt is a command.
+fn call(job: &Job, request: &SendRequest) -> Call {
+    let sending = ["xsend".to_owned(), job.id().to_string()];
+    let Some(part) = terminal::part_of(job).filter(|_| job.spec.is_terminal()) else {
+        return Command::Argv(sending.into()).into();
+    };
+    let text = String::from_utf8_lossy(&request.text).replace('\r', "\n");
+    let is_whole_line = request.enter
+        && request.keys.is_empty()
+        && !text.contains(|c: char| c == '!' || c.is_control() && c != '\n');
+    // The line editor could make anything of the rest, so it must not count as understood.
+    let edited = (!is_whole_line).then(|| "$WHATEVER_THE_KEYS_MAKE_OF_IT".into());
+    let helpers = [sending.join(" ")].into_iter().chain(edited).collect();
+    Call { shell: Some(part.shell), folder: Some(part.cwd), helpers, ..Command::Shell(text).into() }
+}
+
+/// Returns where the output that follows the input begins.
+fn deliver(job: &Job, bytes: &[u8], eof: bool) -> Result<Offset> {
+    let fail = |why: &str| {
+        Error::new(ErrorKind::Busy, format!("job {} did not get all of it: {why}", job.id()))
+    };
+    let mut link = Link::connect(&job.dir)?.ok_or_else(|| fail("it has ended"))?;
+    let (mut rest, mut start) = (bytes, None);
+    loop {
+        let piece = rest.split_off(..rest.len().min(PIECE)).unwrap_or_default();
+        match link.ask(&Request::Input { bytes: piece.into(), eof: eof && rest.is_empty() }) {
+            Some(Reply::Sent { log_end }) if rest.is_empty() => return Ok(start.unwrap_or(log_end)),
+            Some(Reply::Sent { log_end }) => start = start.or(Some(log_end)),
+            Some(Reply::Refused { reason }) => return Err(fail(&reason)),
+            _ => return Err(fail("it has ended, or its supervisor does not answer")),
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Named terminals: lasting interactive shells, in which each command is a job of its own.
+
+mod open;
+
+pub use open::{Opening, open};
+
+use crate::Caller;
+use crate::start::{CommandText, Shell};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use xjob_common::spec::Spec;
+use xjob_common::terminal::TerminalPart;
+use xjob_common::{Error, ErrorKind, Job, JobId, JobName, Result};
+
+impl Caller {
+    /// Each time that the project's terminal of this name was opened, oldest first.
+    pub fn terminals(&self, name: &JobName) -> Result<Vec<Job>> {
+        let entries = self.read_index(&self.home.terminal_index(&self.project()?, name))?;
+        Ok(entries.started().flat_map(|id| Job::load(&self.home, id)).collect())
+    }
+
+    /// The newest, open or not. Its log begins with the scrollback of those before it.
+    pub fn terminal(&self, name: &JobName) -> Result<Job> {
+        self.terminals(name)?.pop().ok_or_else(|| {
+            let message = format!(
+                "this project has no terminal `{name}`; `xjob attach --term {name}` opens one"
+            );
+            Error::new(ErrorKind::UnknownJob, message)
+        })
+    }
+
+    pub(crate) fn open_terminal(&self, name: &JobName) -> Result<Option<Job>> {
+        Ok(self.terminals(name)?.pop().filter(Job::is_running))
+    }
+}
+
+/// A terminal's name and shell, and where that stands now.
+pub(crate) fn part_of(terminal: &Job) -> Option<TerminalPart> {
+    let mut part = terminal.spec.terminal.clone()?;
+    part.cwd = terminal.state.shell.as_ref().map_or(part.cwd, |shell| shell.cwd.clone());
+    Some(TerminalPart { host: Some(terminal.id()), ..part })
+}
+
+pub(crate) fn refuse_if_busy(caller: &Caller, terminal: &Job, name: &JobName) -> Result<()> {
+    let Some(shell) = terminal.state.shell.as_ref().filter(|shell| shell.busy) else {
+        return Ok(());
+    };
+    let with = |id: JobId| {
+        let command = Job::load(&caller.home, id).map(|job| job.spec.command).unwrap_or_default();
+        format!(
+            " with job {id} ({}); wait for it, end it with `xstop {id}`, or",
+            xjob_text::clip(&command, 60)
+        )
+    };
+    let with = shell.guest.map_or(";".into(), with);
+    Err(Error::new(
+        ErrorKind::Busy,
+        format!("terminal `{name}` is busy{with} use another terminal"),
+    ))
+}
+
+/// What the terminal's shell is to evaluate for a guest.
+pub(crate) fn guest_script(
+    spec: &Spec,
+    shell: &Shell,
+    command: &CommandText,
+    move_to: Option<&Path>,
+) -> Vec<u8> {
+    let parents: Vec<String> = spec.parents.iter().map(JobId::to_string).collect();
+    let mut script =
+        format!("export XJOB_ID={} XJOB_PARENTS='{}'\n", spec.id, parents.join(" ")).into_bytes();
+    if let Some(folder) = move_to {
+        script.extend([b"cd ", &shell.quote(folder.as_os_str())[..], b"\n"].concat());
+    }
+    match command {
+        CommandText::Shell { text, .. } => script.extend(text.as_bytes()),
+        CommandText::Argv(words) => script.extend(shell.join(words)),
+    }
+    script
+}

@@ -1,0 +1,84 @@
+# shellcheck shell=bash disable=SC1090,SC1091,SC2016
+# Read in the place of ~/.bashrc. It reads the user's own files, then marks where commands begin and end.
+__xjob_secret=$XJOB_SECRET __xjob_files=$XJOB_SHELL_FILES __xjob_start=$PWD
+__xjob_id=$XJOB_ID __xjob_parents=$XJOB_PARENTS __xjob_prompted=
+[[ -n $XJOB_LOGIN && -r /etc/profile ]] && . /etc/profile
+unset XJOB_SECRET XJOB_SHELL_FILES XJOB_LOGIN
+
+__xjob_profile=
+for __xjob_file in ~/.bash_profile ~/.bash_login ~/.profile; do
+    if [[ -r $__xjob_file ]]; then
+        __xjob_profile=$(<"$__xjob_file")
+        . "$__xjob_file"
+        break
+    fi
+done
+[[ $__xjob_profile != *bashrc* && -r ~/.bashrc ]] && . ~/.bashrc
+unset __xjob_file __xjob_profile
+builtin cd -- "$__xjob_start" || :
+
+# A typed command's text comes from the history, so none may be left out of it. One that starts
+# with a space is taken out again afterwards, if the user wants that.
+__xjob_private=' eval "$(xjob_job)"'
+[[ ${HISTCONTROL-} == *ignore[sb]* ]] && __xjob_private=' '
+HISTCONTROL=${HISTCONTROL-}
+HISTCONTROL=${HISTCONTROL//ignoreboth/ignoredups}
+HISTCONTROL=${HISTCONTROL//ignorespace/}
+unset HISTIGNORE
+
+function __xjob_mark {
+    builtin printf '\033]7770;%s%s%s\a' "$__xjob_secret" "$1" "$__xjob_secret" >/dev/tty
+}
+
+function __xjob_typed {
+    local entry
+    entry=$(HISTTIMEFORMAT='' builtin history 1)
+    __xjob_mark "T${entry#*[0-9][ *] }"
+}
+
+function xjob_job {
+    local text
+    text=$(<"$__xjob_files/command")
+    __xjob_mark S
+    builtin printf %s "$text"
+}
+
+function xjob_done {
+    local status=$? _
+    __xjob_mark "D$status;$PWD"
+    # Input that the command left unread must not become the next command.
+    for _ in {1..999}; do
+        builtin read -r -t 0 || break
+        builtin read -r -t 1 _ || :
+    done
+    return "$status"
+}
+
+function __xjob_prompt {
+    local status=$? entry number
+    __xjob_mark "P$status;$PWD"
+    __xjob_prompted=yes
+    export XJOB_ID=$__xjob_id XJOB_PARENTS=$__xjob_parents
+    entry=$(HISTTIMEFORMAT='' builtin history 1)
+    if [[ ${entry#*[0-9][ *] } == "$__xjob_private"* ]]; then
+        number=${entry%%[0-9][ *] *}
+        builtin history -d "${entry:0:${#number}+1}"
+    fi
+    return "$status"
+}
+
+# From bash 5.1 on this runs too, and so mends the hooks after a command has replaced them.
+function __xjob_mend {
+    local status=$? others=${PROMPT_COMMAND-}
+    [[ -n $__xjob_prompted ]] || __xjob_mark "P$status;$PWD"
+    __xjob_prompted=
+    [[ $others == __xjob_prompt* ]] || PROMPT_COMMAND=$'__xjob_prompt\n'${others//__xjob_prompt/:}
+    [[ ${PS0-} == *__xjob_typed* ]] || PS0+='$(__xjob_typed)'
+    return "$status"
+}
+
+__xjob_prompted=yes
+__xjob_mend
+PROMPT_COMMAND+=(__xjob_mend)
+export -n PS0
+true

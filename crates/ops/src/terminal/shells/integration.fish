@@ -1,0 +1,33 @@
+# Read after the user's own files. It marks where commands begin and end.
+set -gu __xjob_secret $XJOB_SECRET
+set -gu __xjob_files $XJOB_SHELL_FILES
+set -gu __xjob_id $XJOB_ID
+set -gu __xjob_parents $XJOB_PARENTS
+builtin cd $XJOB_START
+set -e XJOB_SECRET XJOB_SHELL_FILES XJOB_START XJOB_LOGIN
+
+function __xjob_mark
+    printf '\e]7770;%s%s%s\a' $__xjob_secret $argv[1] $__xjob_secret >/dev/tty
+end
+
+function __xjob_typed --on-event fish_preexec
+    __xjob_mark "T$argv[1]"
+end
+
+function xjob_job
+    read -lz text <$__xjob_files/command
+    __xjob_mark S
+    printf %s $text
+end
+
+function xjob_done --on-event fish_postexec
+    set -l code $status
+    __xjob_mark "D$code;$PWD"
+    return $code
+end
+
+function __xjob_prompt --on-event fish_prompt
+    __xjob_mark "P$status;$PWD"
+    set -gx XJOB_ID $__xjob_id
+    set -gx XJOB_PARENTS $__xjob_parents
+end

@@ -1,0 +1,53 @@
+# Reads the user's own files, then marks where commands begin and end.
+if [[ -n $__xjob_zdotdir ]]; then ZDOTDIR=$__xjob_zdotdir; else unset ZDOTDIR; fi
+[[ ${HISTFILE-} == $__xjob_files/* ]] && HISTFILE=${ZDOTDIR:-$HOME}/.zsh_history
+[[ -r ${ZDOTDIR:-$HOME}/.zprofile ]] && source "${ZDOTDIR:-$HOME}/.zprofile"
+[[ -r ${ZDOTDIR:-$HOME}/.zshrc ]] && source "${ZDOTDIR:-$HOME}/.zshrc"
+builtin cd -q -- "$__xjob_start"
+setopt interactive_comments
+
+function __xjob_mark {
+    builtin printf '\033]7770;%s%s%s\a' "$__xjob_secret" "$1" "$__xjob_secret" >/dev/tty
+}
+
+function __xjob_typed {
+    __xjob_mark "T$1"
+}
+
+function __xjob_is_worth_history {
+    [[ $1 != ' eval "$(xjob_job)"'* ]]
+}
+
+function xjob_job {
+    local text=$(<"$__xjob_files/command")
+    __xjob_mark S
+    builtin printf %s "$text"
+}
+
+function xjob_done {
+    local code=$? line
+    __xjob_mark "D$code;$PWD"
+    # Input that the command left unread must not become the next command.
+    while builtin read -r -t 0 line; do :; done
+    __xjob_mend
+    return $code
+}
+
+function __xjob_prompt {
+    __xjob_mark "P$?;$PWD"
+    export XJOB_ID=$__xjob_id XJOB_PARENTS=$__xjob_parents
+    __xjob_mend
+}
+
+function __xjob_mend {
+    emulate -L zsh
+    precmd_functions=(__xjob_prompt ${precmd_functions:#__xjob_prompt})
+    preexec_functions=(${preexec_functions:#__xjob_typed} __xjob_typed)
+    # zsh draws its end-of-line mark before any hook runs, so the output must end in there.
+    local over=$'%{\e]7770;'${__xjob_secret}O$__xjob_secret$'\a%}'
+    [[ ${PROMPT_EOL_MARK-} == "$over"* ]] || PROMPT_EOL_MARK=$over${PROMPT_EOL_MARK-%B%S%#%s%b}
+    typeset -g +x PROMPT_EOL_MARK
+}
+
+zshaddhistory_functions+=(__xjob_is_worth_history)
+__xjob_mend

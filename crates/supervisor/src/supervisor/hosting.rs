@@ -1,0 +1,329 @@
+//! A named terminal's side: running one guest's command at a time, and telling it how that went.
+
+use super::{Command, Supervisor};
+use crate::activity::ActivityWatch;
+use crate::clients::ClientId;
+use crate::relay::Relay;
+use crate::terminal::interrupting::{Interrupting, Step};
+use crate::terminal::marks::{Mark, Piece};
+use crate::terminal::{Guest, Phase};
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+use xjob_common::control::Reply;
+use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
+use xjob_common::units::Delay;
+use xjob_common::{Job, JobId, store};
+use xjob_sys::poll::is_due;
+use xjob_sys::tree::Lineage;
+use xjob_sys::{Pid, Signal};
+
+/// Goes to the end of the line and clears it, then runs the command. The shell's integration
+/// defines both functions, and the space keeps the line out of its history.
+const TRIGGER: &[u8] = b"\x05\x15 eval \"$(xjob_job)\"; xjob_done\r";
+const OVER_THE_TRIGGER: &str = "\x1b[A\r\x1b[K";
+const INTERRUPT: &[u8] = b"\x03";
+const PROMPT_PATIENCE: Duration = Duration::from_millis(300);
+const START_PATIENCE: Duration = Duration::from_secs(15);
+const ADOPTION_PATIENCE: Duration = Duration::from_secs(3);
+/// With its folder and escapes, it fits an empty pipe.
+const LONGEST_TYPED: usize = 8000;
+
+impl Supervisor {
+    fn shell(&self) -> Option<Pid> {
+        if let Command::Running(pid) = self.command { Some(pid) } else { None }
+    }
+
+    fn type_keys(&mut self, keys: &[u8]) {
+        self.keyboard.iter_mut().for_each(|keyboard| keyboard.send_instead(keys));
+    }
+
+    pub(super) fn admit(
+        &mut self,
+        client: ClientId,
+        id: JobId,
+        silences: (Delay, Delay),
+    ) -> io::Result<Reply> {
+        let refuse = |reason: &str| Err(io::Error::other(reason));
+        let (shell, is_working) = (self.shell(), self.is_working());
+        let (Some(terminal), Some(shell), true) = (&mut self.terminal, shell, is_working) else {
+            return refuse("the terminal is closing");
+        };
+        let job = Job::load(&self.home, id).map_err(io::Error::other)?;
+        let is_typed = job.spec.terminal.as_ref().is_some_and(|part| part.typed);
+        if let Some(guest) = &terminal.guest {
+            return refuse(&format!("the terminal is busy with job {}", guest.id));
+        } else if is_typed != terminal.is_holding() || !is_typed && terminal.is_busy() {
+            return refuse("the terminal is busy with a typed command");
+        } else if !is_typed {
+            // The command was judged in that folder.
+            if terminal.cwd.as_ref() != job.spec.terminal.as_ref().map(|part| &part.cwd) {
+                return refuse("the terminal has changed its folder meanwhile; try again");
+            }
+            let text = std::fs::read(job.dir.script())?;
+            store::replace(&self.record.job.dir.shell_files().join("command"), &text)?;
+            let _ = std::fs::remove_file(job.dir.script());
+        }
+        terminal.guest = Some(Guest {
+            client: Some(client),
+            id,
+            command: job.spec.command,
+            expect_quiet: job.spec.expect_quiet,
+            feed: Some(xjob_sys::bell::fifo_to_write(&job.dir.feed())?.into()),
+            early_input: Vec::new(),
+            stop: None,
+            interrupting: None,
+            end: None,
+        });
+        terminal.told_activity = Default::default();
+        let older_groups = terminal.older_groups();
+        self.activity = ActivityWatch::new(
+            silences.0,
+            silences.1,
+            self.tty.as_ref().and_then(|tty| tty.pty.input()),
+        );
+        if is_typed {
+            self.start_output();
+        }
+        self.note_shell_state();
+        self.publish();
+        Ok(Reply::Admitted { shell, supervisor: Pid::current(), older_groups })
+    }
+
+    fn start_output(&mut self) {
+        let Some(terminal) = &mut self.terminal else { return };
+        (terminal.phase, terminal.is_inside_line) = (Phase::Running, false);
+        let Some(guest) = &mut terminal.guest else { return };
+        if let Some(Ok(relay)) = guest.feed.take().map(Relay::new) {
+            self.capture.relay_to(relay);
+        }
+        let early_input = std::mem::take(&mut guest.early_input);
+        self.keyboard.iter_mut().for_each(|keyboard| _ = keyboard.send(&early_input));
+        self.activity.restart();
+    }
+
+    /// Deals with what the shell has written.
+    pub(super) fn follow_shell(&mut self) {
+        while let Some(terminal) = self.terminal.as_mut().filter(|terminal| !terminal.is_holding())
+        {
+            match terminal.marks.next() {
+                Some(Piece::Output(output)) => {
+                    terminal.is_inside_line =
+                        output.last().map_or(terminal.is_inside_line, |&last| last != b'\n');
+                    self.capture.take(&output);
+                }
+                Some(Piece::Mark(mark)) => self.on_mark(mark),
+                None => return,
+            }
+        }
+    }
+
+    fn on_mark(&mut self, mark: Mark) {
+        let Some(terminal) = &mut self.terminal else { return };
+        let is_triggered = matches!(terminal.phase, Phase::Triggered(_));
+        match mark {
+            Mark::Start if is_triggered => {
+                if let Some(guest) = &terminal.guest {
+                    let lines = guest.command.lines().map(xjob_text::printable).collect::<Vec<_>>();
+                    let heading = format!(
+                        "{OVER_THE_TRIGGER}\x1b[2m[{}]\x1b[m \x1b[1m{}\x1b[m\r\n",
+                        guest.id,
+                        lines.join("\r\n")
+                    );
+                    self.capture.take(heading.as_bytes());
+                }
+                self.start_output();
+            }
+            Mark::Typed(text) if !is_triggered && !terminal.is_busy() => {
+                let text = xjob_text::clip(text.trim(), LONGEST_TYPED);
+                let typed = TypedCommand { text, cwd: terminal.cwd.clone().unwrap_or_default() };
+                let is_told = store::json_line(&typed)
+                    .and_then(|line| terminal.clerk.write_all(&line))
+                    .is_ok();
+                terminal.phase = if is_told {
+                    Phase::Adopting(Instant::now() + ADOPTION_PATIENCE)
+                } else {
+                    Phase::Running
+                };
+            }
+            Mark::OutputOver if terminal.phase == Phase::Running => {
+                terminal.phase = Phase::OutputOver;
+                self.end_output();
+            }
+            Mark::Done { status, cwd } if !is_triggered => {
+                self.on_done(status, cwd, Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE))
+            }
+            Mark::Prompt { status, cwd } if !is_triggered => {
+                self.on_done(status, cwd, Phase::AtPrompt)
+            }
+            _ => {}
+        }
+    }
+
+    fn on_done(&mut self, status: u8, cwd: String, next: Phase) {
+        let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
+        let phase = std::mem::replace(&mut terminal.phase, next);
+        // Keys that were typed ahead may be on the line by now.
+        terminal.has_keys &= phase != Phase::AtPrompt;
+        terminal.cwd = Some(cwd);
+        if matches!(phase, Phase::Running | Phase::OutputOver) {
+            self.end_guest(GuestEnd { exit_code: Some(status), ..GuestEnd::default() });
+        } else if phase == Phase::Starting && terminal.guest.is_none() {
+            terminal.note_older(shell);
+        }
+    }
+
+    fn end_output(&mut self) {
+        self.capture.close_relays();
+        // Or the prompt would be drawn over an unfinished line, and hide it in the scrollback.
+        if self
+            .terminal
+            .as_mut()
+            .is_some_and(|terminal| std::mem::take(&mut terminal.is_inside_line))
+        {
+            self.capture.take(b"\r\n");
+        }
+    }
+
+    pub(super) fn end_guest(&mut self, end: GuestEnd) {
+        self.end_output();
+        if let Some(guest) = self.terminal.as_mut().and_then(|terminal| terminal.guest.as_mut()) {
+            guest.feed = None;
+            guest.end.get_or_insert(end);
+        }
+    }
+
+    /// Does what is due. Call it after every turn of the loop.
+    pub(super) fn host(&mut self) {
+        let Some(terminal) = &mut self.terminal else { return };
+        match terminal.phase {
+            Phase::BeforePrompt(at) if is_due(Some(at)) => terminal.phase = Phase::AtPrompt,
+            Phase::Adopting(at) if is_due(Some(at)) => terminal.phase = Phase::Running,
+            Phase::Triggered(at) if is_due(Some(at)) => {
+                terminal.phase = Phase::AtPrompt;
+                self.type_keys(INTERRUPT);
+                let launch_error = Some(
+                    "the terminal's shell did not take it; close the terminal with `xstop --term`"
+                        .into(),
+                );
+                self.end_guest(GuestEnd {
+                    exit_code: Some(125),
+                    launch_error,
+                    ..GuestEnd::default()
+                });
+            }
+            _ => {}
+        }
+        self.follow_shell();
+        self.trigger();
+        self.interrupt_guest();
+        self.see_guest_off();
+        self.note_shell_state();
+    }
+
+    fn trigger(&mut self) {
+        let Some(terminal) =
+            self.terminal.as_mut().filter(|terminal| terminal.phase == Phase::AtPrompt)
+        else {
+            return;
+        };
+        match terminal.guest.as_ref().filter(|guest| guest.feed.is_some()) {
+            None => {}
+            Some(Guest { stop: Some(_), .. }) => self.end_guest(GuestEnd::default()),
+            Some(_) if std::mem::take(&mut terminal.has_keys) => {
+                terminal.phase = Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE);
+                self.type_keys(INTERRUPT);
+            }
+            Some(_) => {
+                terminal.phase = Phase::Triggered(Instant::now() + START_PATIENCE);
+                self.type_keys(TRIGGER);
+            }
+        }
+    }
+
+    pub(super) fn stop_guest(&mut self, grace: Delay) {
+        if let Some(guest) = self.terminal.as_mut().and_then(|terminal| terminal.guest.as_mut()) {
+            guest.interrupting.iter_mut().for_each(|interrupting| interrupting.hurry(grace));
+            guest.stop = Some(grace);
+        }
+    }
+
+    fn interrupt_guest(&mut self) {
+        let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
+        let Some(guest) = terminal.guest.as_mut().filter(|guest| guest.feed.is_none()) else {
+            return;
+        };
+        if guest.interrupting.is_none() && guest.end.is_none() {
+            guest.interrupting = guest.stop.map(Interrupting::begin);
+        }
+        let is_at_prompt = guest.end.is_some();
+        let Some(mut interrupting) = guest.interrupting.take_if(|it| is_due(Some(it.deadline())))
+        else {
+            return;
+        };
+        let step = interrupting.advance(shell, &terminal.command_processes(shell), is_at_prompt);
+        if let Some(guest) = terminal.guest.as_mut().filter(|_| !matches!(step, Step::Over)) {
+            guest.interrupting = Some(interrupting);
+        }
+        match step {
+            Step::Wait | Step::Over => {}
+            Step::Interrupt => self.type_keys(INTERRUPT),
+            Step::RestartShell => {
+                self.restarts_shell = true;
+                let _ = shell.signal_group(Signal::KILL);
+            }
+        }
+    }
+
+    /// Returns whether a new shell runs in the place of the one that has just been reaped.
+    pub(super) fn restart_shell(&mut self) -> bool {
+        if !std::mem::take(&mut self.restarts_shell) || self.stopping.is_some() {
+            return false;
+        }
+        self.read_tty(true);
+        self.end_guest(GuestEnd { shell_restarted: true, ..GuestEnd::default() });
+        self.capture.take(b"\r\n[xjob restarted this shell, since its command would not end]\r\n");
+        let Some(terminal) = &mut self.terminal else { return false };
+        terminal.phase = Phase::Starting;
+        if let Some(cwd) = terminal.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).is_dir()) {
+            self.program.cwd = cwd.into();
+        }
+        let pty = self.tty.as_ref().map(|tty| &tty.pty);
+        let Ok(shell) = crate::child::start(&self.record.job.spec, &self.program, &[], pty) else {
+            return false;
+        };
+        self.command = Command::Running(shell.pid);
+        self.record.job.state.process =
+            Some(Lineage { has_own_session: true, ..Lineage::of_child(shell.pid, None) });
+        true
+    }
+
+    fn see_guest_off(&mut self) {
+        // If the shell has ended, the next command must find that on record.
+        let is_closing = self.shell().is_none() && self.record.job.is_running();
+        let (shell, is_relaying) = (self.shell(), self.capture.is_relaying() || is_closing);
+        let Some(terminal) = &mut self.terminal else { return };
+        let is_over = |guest: &mut Guest| {
+            guest.end.is_some() && !is_relaying && (guest.interrupting.is_none() || shell.is_none())
+        };
+        let Some(Guest { client, end: Some(end), .. }) = terminal.guest.take_if(is_over) else {
+            return;
+        };
+        // Whoever hears of the end may send the next command at once.
+        self.note_shell_state();
+        self.publish();
+        client
+            .into_iter()
+            .for_each(|client| self.clients.reply(client, &Reply::Ended(end.clone())));
+        if let (Some(shell), Some(terminal)) = (shell, &mut self.terminal) {
+            terminal.note_older(shell);
+        }
+    }
+
+    fn note_shell_state(&mut self) {
+        let Some(terminal) = &self.terminal else { return };
+        let (busy, guest) = (terminal.is_busy(), terminal.guest.as_ref().map(|guest| guest.id));
+        let now = terminal.cwd.clone().map(|cwd| ShellState { cwd, busy, guest });
+        self.has_news |= self.record.job.state.shell != now;
+        self.record.job.state.shell = now;
+    }
+}

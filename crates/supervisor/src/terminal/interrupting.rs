@@ -1,0 +1,88 @@
+//! Ending one command of a terminal: Ctrl-C, then TERM, then KILL, and at last its shell.
+
+use std::time::{Duration, Instant};
+use xjob_common::units::Delay;
+use xjob_sys::poll::{earliest, is_due};
+use xjob_sys::tree::{Process, signal_groups};
+use xjob_sys::{Pid, Signal};
+
+const INTERRUPT_PATIENCE: Duration = Duration::from_secs(1);
+/// How long the shell gets to show a prompt once its command's processes have been killed.
+const SHELL_PATIENCE: Duration = Duration::from_secs(1);
+const SWEEP_INTERVAL: Duration = Duration::from_millis(20);
+
+pub enum Step {
+    Wait,
+    /// Type Ctrl-C, which also keeps the shell from going on to the next command of a list.
+    Interrupt,
+    RestartShell,
+    Over,
+}
+
+pub struct Interrupting {
+    terminate_at: Option<Instant>,
+    kill_at: Option<Instant>,
+    killing_since: Option<Instant>,
+    has_interrupted: bool,
+    next_sweep: Instant,
+}
+
+impl Interrupting {
+    pub fn begin(grace: Delay) -> Self {
+        let (now, patience) = (
+            Instant::now(),
+            grace.duration().map_or(INTERRUPT_PATIENCE, |grace| INTERRUPT_PATIENCE.min(grace / 2)),
+        );
+        Self {
+            terminate_at: Some(now + patience),
+            kill_at: grace.deadline(),
+            killing_since: None,
+            has_interrupted: false,
+            next_sweep: now,
+        }
+    }
+
+    pub fn hurry(&mut self, grace: Delay) {
+        self.kill_at = earliest([self.kill_at, grace.deadline()]);
+    }
+
+    pub fn deadline(&self) -> Instant {
+        self.next_sweep
+    }
+
+    /// `processes` are the command's, and `is_at_prompt` says that the shell has finished with it.
+    pub fn advance(&mut self, shell: Pid, processes: &[Process], is_at_prompt: bool) -> Step {
+        self.next_sweep = Instant::now() + SWEEP_INTERVAL;
+        let signal = |signal| {
+            let (with_shell, others): (Vec<_>, Vec<_>) =
+                processes.iter().partition(|process| process.group == Some(shell));
+            with_shell.into_iter().for_each(|process| process.signal(signal));
+            signal_groups(others, signal);
+        };
+        let has_lasted =
+            |patience| self.killing_since.is_some_and(|since| since.elapsed() > patience);
+        let step = if is_at_prompt
+            && (processes.is_empty() || has_lasted(crate::LONGEST_KILL - SHELL_PATIENCE))
+        {
+            return Step::Over;
+        } else if !is_at_prompt && has_lasted(SHELL_PATIENCE) {
+            signal(Signal::KILL);
+            return Step::RestartShell;
+        } else if !std::mem::replace(&mut self.has_interrupted, true) {
+            Step::Interrupt
+        } else if is_due(self.kill_at) {
+            signal(Signal::KILL);
+            if self.killing_since.is_some() {
+                return Step::Wait;
+            }
+            self.killing_since = Some(Instant::now());
+            Step::Interrupt
+        } else if self.terminate_at.take_if(|at| is_at_prompt || is_due(Some(*at))).is_some() {
+            [Signal::TERMINATE, Signal::CONTINUE].into_iter().for_each(signal);
+            Step::Wait
+        } else {
+            Step::Wait
+        };
+        if is_at_prompt { Step::Wait } else { step }
+    }
+}

@@ -1,0 +1,143 @@
+//! What a named terminal's supervisor knows of its shell, and of the guest that runs there.
+
+pub mod interrupting;
+pub mod marks;
+
+use crate::clients::ClientId;
+use interrupting::Interrupting;
+use marks::Marks;
+use std::io::PipeWriter;
+use std::time::Instant;
+use xjob_common::JobId;
+use xjob_common::state::Activity;
+use xjob_common::terminal::GuestEnd;
+use xjob_common::units::Delay;
+use xjob_sys::Pid;
+use xjob_sys::poll::earliest;
+use xjob_sys::tree::{Nested, Process, Table};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Phase {
+    /// The shell has shown no prompt yet.
+    Starting,
+    AtPrompt,
+    /// A prompt is due. If none has come by then, the shell is taken to be reading all the same.
+    BeforePrompt(Instant),
+    /// The line that runs the guest's command has been typed, and must start by then.
+    Triggered(Instant),
+    /// A person has entered a command. Its output is held until its guest comes, or until then.
+    Adopting(Instant),
+    Running,
+    OutputOver,
+}
+
+pub struct Guest {
+    /// Absent once its supervisor has gone.
+    pub client: Option<ClientId>,
+    pub id: JobId,
+    pub command: String,
+    pub expect_quiet: bool,
+    /// Where its output will go, until that starts.
+    pub feed: Option<PipeWriter>,
+    /// Sent before its command had started.
+    pub early_input: Vec<u8>,
+    /// The grace, once it has been asked to stop.
+    pub stop: Option<Delay>,
+    pub interrupting: Option<Interrupting>,
+    /// It is told once its processes have gone, if it is being stopped, and it has all its output.
+    pub end: Option<GuestEnd>,
+}
+
+pub struct Terminal {
+    pub marks: Marks,
+    pub phase: Phase,
+    pub guest: Option<Guest>,
+    pub cwd: Option<String>,
+    /// To the process that makes jobs of typed commands. It does not block.
+    pub clerk: PipeWriter,
+    /// Keys have been typed since the prompt, so its line may not be empty.
+    pub has_keys: bool,
+    pub is_inside_line: bool,
+    /// What ran in the background when the last command ended.
+    pub older: Vec<Process>,
+    /// With its reason, as the guest last heard.
+    pub told_activity: (Activity, Option<String>),
+}
+
+impl Terminal {
+    pub fn new(secret: &str, clerk: PipeWriter) -> Self {
+        let (marks, phase) = (Marks::new(secret), Phase::Starting);
+        Self {
+            marks,
+            phase,
+            guest: None,
+            cwd: None,
+            clerk,
+            has_keys: false,
+            is_inside_line: false,
+            older: Vec::new(),
+            told_activity: Default::default(),
+        }
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.guest.is_some()
+            || matches!(self.phase, Phase::Adopting(_) | Phase::Running | Phase::OutputOver)
+    }
+
+    /// No more of the shell's output may be dealt with for now.
+    pub fn is_holding(&self) -> bool {
+        matches!(self.phase, Phase::Adopting(_))
+    }
+
+    pub fn is_guest(&self, client: ClientId) -> bool {
+        self.guest.as_ref().is_some_and(|guest| guest.client == Some(client))
+    }
+
+    /// At any other time, the shell itself would read it.
+    pub fn takes_guest_input(&self) -> bool {
+        self.phase == Phase::Running && self.guest.as_ref().is_some_and(|guest| guest.end.is_none())
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        let phase = match self.phase {
+            Phase::BeforePrompt(at) | Phase::Triggered(at) | Phase::Adopting(at) => Some(at),
+            _ => None,
+        };
+        let interrupting = self.guest.as_ref().and_then(|guest| guest.interrupting.as_ref());
+        earliest([phase, interrupting.map(Interrupting::deadline)])
+    }
+
+    pub fn older_groups(&self) -> Vec<Pid> {
+        self.older.iter().filter_map(|process| process.group).collect()
+    }
+
+    pub fn note_older(&mut self, shell: Pid) {
+        self.older = Table::read().below(Pid::current(), Nested::SupervisorsOnly);
+        self.older.retain(|process| process.group != Some(shell));
+    }
+
+    /// Those that have started since the last command ended, and not from one that ran then.
+    pub fn command_processes(&self, shell: Pid) -> Vec<Process> {
+        let table = Table::read();
+        let is_older = |process: &&Process| {
+            self.older.iter().any(|older| (older.pid, older.birth) == (process.pid, process.birth))
+        };
+        let mut processes = table.below(Pid::current(), Nested::SupervisorsOnly);
+        let with_young = |older: &Process| {
+            table
+                .below(older.pid, Nested::Enter)
+                .into_iter()
+                .map(|young| young.pid)
+                .chain([older.pid])
+        };
+        let others: Vec<Pid> =
+            processes.iter().filter(is_older).flat_map(with_young).chain([shell]).collect();
+        // With no command left, the shell's own group is its prompt's helpers.
+        let has_ended = self.guest.as_ref().is_some_and(|guest| guest.end.is_some());
+        processes.retain(|process| {
+            !(others.contains(&process.pid) || has_ended && process.group == Some(shell))
+        });
+        processes
+    }
+}

@@ -1,0 +1,119 @@
+//! Pseudo-terminals, and the caller's own terminal.
+
+use crate::activity::Input;
+use rustix::fs::{Mode, OFlags};
+use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+use rustix::termios::{self, InputModes, LocalModes, OptionalActions, Termios, Winsize};
+use serde::{Deserialize, Serialize};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct WindowSize {
+    pub rows: u16,
+    pub columns: u16,
+}
+
+impl WindowSize {
+    /// For a terminal that nobody looks at. Wide, so that few lines are wrapped or cut.
+    pub const UNATTENDED: Self = Self { rows: 40, columns: 120 };
+
+    pub fn of(terminal: impl AsFd) -> Option<Self> {
+        let size = termios::tcgetwinsize(terminal).ok()?;
+        (size.ws_row > 0 && size.ws_col > 0)
+            .then_some(Self { rows: size.ws_row, columns: size.ws_col })
+    }
+
+    #[must_use]
+    pub fn within(self, other: Self) -> Self {
+        Self { rows: self.rows.min(other.rows), columns: self.columns.min(other.columns) }
+    }
+}
+
+pub struct Pty {
+    /// It does not block.
+    pub master: File,
+    /// Held open, so that the terminal outlasts any one program on it.
+    slave: OwnedFd,
+    first_settings: Termios,
+}
+
+impl Pty {
+    pub fn open(size: WindowSize) -> io::Result<Self> {
+        let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
+        rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
+        grantpt(&master)?;
+        unlockpt(&master)?;
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+        let slave = rustix::fs::open(ptsname(&master, [])?, flags, Mode::empty())?;
+        crate::descriptors::set_nonblocking(&master)?;
+        let mut first_settings = termios::tcgetattr(&slave)?;
+        first_settings.input_modes |= InputModes::IUTF8;
+        let pty = Self { master: master.into(), slave, first_settings };
+        pty.resize(size);
+        Ok(pty)
+    }
+
+    pub fn resize(&self, size: WindowSize) {
+        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+        let _ = termios::tcsetwinsize(&self.master, size);
+    }
+
+    /// Makes it the command's three streams, and the controlling terminal of a new session.
+    /// Whatever an earlier program set or left unread is forgotten.
+    pub fn lend_to(&self, command: &mut Command) -> io::Result<()> {
+        termios::tcflush(&self.slave, termios::QueueSelector::IFlush)?;
+        termios::tcsetattr(&self.slave, OptionalActions::Now, &self.first_settings)?;
+        command
+            .stdin(self.slave.try_clone()?)
+            .stdout(self.slave.try_clone()?)
+            .stderr(self.slave.try_clone()?);
+        start_session(command, true);
+        Ok(())
+    }
+
+    pub fn input(&self) -> Option<Input> {
+        Some(Input::of(&self.slave)?.with_terminal(self.master.try_clone().ok()?.into()))
+    }
+
+    /// Whether it hands its reader whole lines.
+    pub fn reads_lines(&self) -> bool {
+        termios::tcgetattr(&self.slave)
+            .is_ok_and(|settings| settings.local_modes.contains(LocalModes::ICANON))
+    }
+}
+
+/// With `on_stdin`, its stdin becomes its controlling terminal; otherwise it has none.
+pub fn start_session(command: &mut Command, on_stdin: bool) {
+    let start = move || {
+        rustix::process::setsid()?;
+        if on_stdin {
+            rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?;
+        }
+        Ok(())
+    };
+    // SAFETY: between fork and exec it makes two system calls, and neither allocates nor locks.
+    unsafe { command.pre_exec(start) };
+}
+
+/// While it lives, every key on stdin's terminal is passed on as it is typed.
+pub struct RawMode(Termios);
+
+impl RawMode {
+    pub fn enter() -> io::Result<Self> {
+        let before = termios::tcgetattr(io::stdin())?;
+        let mut raw = before.clone();
+        raw.make_raw();
+        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
+        Ok(Self(before))
+    }
+}
+
+impl Drop for RawMode {
+    fn drop(&mut self) {
+        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+    }
+}
