@@ -12,7 +12,7 @@ const START: Program = reads("xrun xbg", Operands::Text)
     .flags("-hV --argv --clean-env --pipefail --reuse --replace --split --pin --wake-url --expect-quiet --may-fail --no-wait --json --tty --login")
     .values("-cCenpt --cwd --env --env-file --script --shell --name --profile --timeout --grace --stdin --tie --max-log \
         --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
-        --excerpt --owner --mode --ask-wait");
+        --excerpt --owner --mode --ask-wait --term");
 
 const CHECK: Program = reads("xcheck", Operands::Text).values("--wake-cmd --wake --fail-on");
 const SHARED: Program = reads("xjob xgate", Operands::Text).flags("-hV --json").values("--owner");
@@ -112,7 +112,8 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
     let launch = Launch {
         command,
         shell: last("--shell"),
-        folder: last("-C --cwd"),
+        // A named terminal may stand anywhere.
+        folder: parsed.has("--term").then(Argument::anything).or(last("-C --cwd")),
         variables: parsed.values("-e --env").cloned().collect(),
         has_variable_file: parsed.has("--env-file"),
         helpers: parsed.values("--notify --wake-cmd").cloned().collect(),
