@@ -4,6 +4,7 @@
 //! words of its own.
 
 pub mod attach;
+pub mod browse;
 pub mod caller;
 pub mod check;
 pub mod context;

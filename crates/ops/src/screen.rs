@@ -38,10 +38,14 @@ pub(crate) fn require_pty(job: &Job) -> Result<()> {
     if job.spec.stdin == Stdin::Pty { Ok(()) } else { Err(Error::usage(message)) }
 }
 
+pub(crate) fn size_of(caller: &Caller, job: &Job) -> WindowSize {
+    let host = job.spec.terminal.as_ref().and_then(|part| Job::load(&caller.home, part.host?).ok());
+    host.as_ref().unwrap_or(job).state.window.unwrap_or(WindowSize::UNATTENDED)
+}
+
 pub fn of(caller: &Caller, job: &Job) -> Result<Screen> {
     require_pty(job)?;
-    let host = job.spec.terminal.as_ref().and_then(|part| Job::load(&caller.home, part.host?).ok());
-    let size = host.as_ref().unwrap_or(job).state.window.unwrap_or(WindowSize::UNATTENDED);
+    let size = size_of(caller, job);
     let mut screen = Screen::new(size.rows, size.columns);
     screen.feed(&raw_ending(caller, job, REPLAYED)?.0);
     Ok(screen)
