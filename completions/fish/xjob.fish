@@ -29,6 +29,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -l json -d 'Print one JSON objec
 complete -c xjob -n "__fish_xjob_needs_command" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "top" -d 'Watch jobs and their output, and answer approvals'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job, or mark it as a server'
@@ -53,6 +54,10 @@ complete -c xjob -n "__fish_xjob_using_subcommand attach" -l shell -d 'Its shell
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand top" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand top" -l everywhere -d 'Every project\'s jobs and requests'
+complete -c xjob -n "__fish_xjob_using_subcommand top" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand top" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l as -d 'Put this request on top' -r -f -a "fix\t''
 explain\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r

@@ -34,3 +34,4 @@ mod servers;
 mod settings;
 mod state;
 mod stopping;
+mod top;

@@ -5,6 +5,7 @@ mod manual;
 mod review;
 mod roff;
 mod terminals;
+mod top;
 mod upkeep;
 
 use crate::console::Console;
@@ -79,6 +80,8 @@ pub(crate) struct Xjob {
 enum Verb {
     /// Join a job's terminal; Ctrl-\ detaches
     Attach(terminals::Attach),
+    /// Watch jobs and their output, and answer approvals
+    Top(top::Top),
     /// Print a job as Markdown for a model
     Context(terminals::Context),
     /// Make the xrun that waits for a job hand it off now
@@ -185,6 +188,7 @@ impl Tool for Xjob {
         let caller = || self.shared.caller();
         match self.verb {
             Verb::Attach(attach) => return attach.run(&caller()?, console),
+            Verb::Top(top) => top.run(caller()?, console)?,
             Verb::Context(context) => context.run(&caller()?, console)?,
             Verb::Release { job } => {
                 let report = manage::release(&caller()?, &job)?;

@@ -1,0 +1,150 @@
+//! What top does to jobs and requests, by the same routes as the other tools.
+
+use crate::app::App;
+use crate::tasks::Done;
+use std::os::fd::AsFd;
+use std::process::{Command, Stdio};
+use xjob_common::home::variable;
+use xjob_common::settings::Settings;
+use xjob_common::{Context, ErrorKind, JobId, JobRef, Result};
+use xjob_ops::browse::Browser;
+use xjob_ops::gate::requests::{self, RequestId};
+use xjob_ops::gate::{Answer, Asking};
+use xjob_ops::manage;
+use xjob_ops::stop::{self, Manner};
+use xjob_sys::poll::Poll;
+use xjob_sys::signals::Inbox;
+use xjob_sys::{Pid, Signal};
+use xjob_text::{Pattern, Query};
+
+const USUAL_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+pub enum Direction {
+    Older,
+    Newer,
+}
+
+pub fn stop(app: &mut App, id: JobId, label: String) {
+    app.say(format!("stopping job {label}…"));
+    let caller = app.caller.clone();
+    app.tasks.act(move || {
+        let settings = Settings::despite_errors(caller.project_root().ok());
+        // The person has just confirmed it.
+        let asking = Asking { prompt: Some(|_| Some(Answer::Once)), ..Asking::default() };
+        let stopped = stop::stop(&caller, &settings, asking, &[id], Manner::Graceful(None))?;
+        Ok(match stopped.first().map(|it| (it.had_processes, it.remaining.len())) {
+            Some((_, left @ 1..)) => format!("could not end {left} of job {label}'s processes"),
+            Some((true, _)) => format!("stopped job {label}"),
+            _ => format!("job {label} had already ended"),
+        })
+    });
+}
+
+pub fn release(app: &mut App) {
+    let Some(id) = app.selected_id() else { return };
+    let caller = app.caller.clone();
+    app.tasks.act(move || {
+        let report = manage::release(&caller, &JobRef::Word(id.to_string()))?;
+        Ok(match report.ended_at {
+            None => format!("released job {}; it runs on", report.label()),
+            Some(_) => format!("job {} had already ended", report.label()),
+        })
+    });
+}
+
+pub fn answer(app: &mut App, id: RequestId, answer: Answer) {
+    let caller = app.caller.clone();
+    app.snapshot.requests.retain(|request| request.id != id);
+    app.tasks.act(move || {
+        requests::answer(&caller, id, answer)?;
+        Ok(match answer {
+            Answer::Once => format!("approved {id} for one run"),
+            Answer::Remember(_) => format!("approved {id}, and remembered it"),
+            Answer::No => format!("rejected {id}"),
+        })
+    });
+}
+
+pub fn begin_search(app: &mut App, text: String) {
+    (app.pattern, app.output.current_match) = (None, None);
+    if text.is_empty() {
+        return;
+    }
+    let ignore_case = !text.chars().any(char::is_uppercase);
+    match Pattern::new(Query { patterns: vec![text], ignore_case, ..Query::default() }) {
+        Ok(pattern) => {
+            app.pattern = Some(pattern);
+            search(app, Direction::Older);
+        }
+        Err(error) => app.say(error.to_string()),
+    }
+}
+
+pub fn search(app: &mut App, direction: Direction) {
+    let Some(job) = app.selected().map(|entry| entry.job.clone()) else { return };
+    let Some(pattern) = app.pattern.clone() else { return app.say("/ starts a search") };
+    if std::mem::replace(&mut app.is_searching, true) {
+        return app.say("a search is still under way");
+    }
+    app.say("searching…");
+    let (caller, from) = (app.caller.clone(), app.output.current_match);
+    app.tasks.start(move || {
+        let found = Browser::open(&caller, &job).and_then(|log| match (direction, from) {
+            (Direction::Newer, Some(line)) => log.match_after(&pattern, line),
+            _ => log.match_before(&pattern, from.unwrap_or(log.span.end)),
+        });
+        Done::Searched(job.id(), found)
+    });
+}
+
+pub fn open_url(app: &mut App) {
+    let Some(url) = app.selected().and_then(|entry| entry.report.urls.first().cloned()) else {
+        return app.say("this job has printed no local URL");
+    };
+    app.say(format!("opening {url}"));
+    app.tasks.start(move || Done::Acted(run_browser(&url)));
+}
+
+fn run_browser(url: &str) -> Result<String> {
+    let chosen = variable("BROWSER").unwrap_or_default().to_string_lossy().into_owned();
+    let mut words = chosen.split_whitespace();
+    let program = words.next().unwrap_or(USUAL_OPENER);
+    let mut command = Command::new(program);
+    command.args(words.map(|word| word.replace("%s", url)));
+    command.args((!chosen.contains("%s")).then_some(url));
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    // The browser must neither draw on this terminal nor end with it.
+    xjob_sys::pty::start_session(&mut command, false);
+    let attempt = || format!("cannot run {program} (BROWSER names another)");
+    Ok(match command.status().context(ErrorKind::Io, attempt)?.success() {
+        true => format!("opened {url}"),
+        false => format!("{program} could not open {url}"),
+    })
+}
+
+/// Returns when the person detaches, or with a signal that is to end top.
+pub fn attach(app: &mut App, id: JobId, signals: &mut Inbox) -> Result<Option<Signal>> {
+    let start = |program| Command::new(program).args(["attach", &id.to_string()]).spawn();
+    let mut child = match std::env::current_exe().and_then(start) {
+        Ok(child) => child,
+        Err(error) => {
+            app.say(format!("cannot run xjob attach: {error}"));
+            return Ok(None);
+        }
+    };
+    loop {
+        if let Some(status) = child.try_wait()? {
+            app.notice = (!status.success()).then(|| format!("xjob attach {id}: {status}"));
+            return Ok(None);
+        }
+        let mut poll = Poll::new();
+        poll.readable((), signals.as_fd());
+        poll.wait(None)?;
+        if let Some(signal) = crate::ending_signal(signals) {
+            // The child has the terminal now, and restores it on its way out.
+            Pid::of(&child).signal(Signal::TERMINATE)?;
+            child.wait()?;
+            return Ok(Some(signal));
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The terminal: taken over, written to only when the picture changes, and given back.
+
+use ratatui::backend::CrosstermBackend;
+use ratatui::buffer::Buffer;
+use ratatui::crossterm::{cursor, execute, terminal};
+use ratatui::style::Color;
+use ratatui::{Frame, Terminal};
+use std::io::{self, Stdout};
+use std::mem::ManuallyDrop;
+
+pub struct Display {
+    /// Its own clean-up panics on a terminal that has hung up.
+    terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
+    shown: Buffer,
+    has_colour: bool,
+}
+
+impl Display {
+    pub fn open(has_colour: bool) -> io::Result<Self> {
+        let terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
+        let display = Self { terminal, shown: Buffer::default(), has_colour };
+        terminal::enable_raw_mode()?;
+        let clear = terminal::Clear(terminal::ClearType::All);
+        execute!(io::stdout(), terminal::EnterAlternateScreen, clear)?;
+        Ok(display)
+    }
+
+    pub fn show(&mut self, mut draw: impl FnMut(&mut Buffer)) -> io::Result<()> {
+        let mut picture = Buffer::empty(self.terminal.size()?.into());
+        draw(&mut picture);
+        if !self.has_colour {
+            picture.content.iter_mut().for_each(|cell| cell.fg = Color::Reset);
+        }
+        if picture != self.shown {
+            // If the size has changed again, a signal is about to ask for another picture.
+            self.terminal.draw(|frame: &mut Frame| {
+                if frame.area() == picture.area {
+                    frame.buffer_mut().clone_from(&picture);
+                }
+                self.shown.clone_from(frame.buffer_mut());
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn restore() {
+    let _ = execute!(io::stdout(), terminal::LeaveAlternateScreen, cursor::Show);
+    let _ = terminal::disable_raw_mode();
+}
+
+/// A release build aborts on a panic, and drops nothing.
+pub fn restore_on_panic() {
+    let report = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        restore();
+        report(panic);
+    }));
+}

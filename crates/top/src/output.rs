@@ -1,0 +1,93 @@
+//! The part of the selected job's output that is in view.
+
+use xjob_common::spec::Stdin;
+use xjob_common::state::Activity;
+use xjob_common::{Job, Result};
+use xjob_ops::browse::{Browser, LiveScreen};
+use xjob_ops::{Caller, Survey};
+use xjob_text::{Offset, printable};
+
+const TAB_STOP: usize = 8;
+
+#[derive(Default)]
+pub struct Output {
+    /// The first line in view; `None` follows the end.
+    pub top: Option<Offset>,
+    /// Characters hidden on the left.
+    pub pan: usize,
+    pub current_match: Option<Offset>,
+    pub height: u64,
+    /// Rows of a screen have no offset.
+    pub lines: Vec<(Option<Offset>, String)>,
+    pub hints: Vec<String>,
+    pub end: Offset,
+    hinted_at: Option<(bool, Activity)>,
+    screen: Option<LiveScreen>,
+}
+
+impl Output {
+    pub fn of_height(height: u64) -> Self {
+        Self { height, ..Self::default() }
+    }
+
+    pub fn shows_screen(&self, job: &Job) -> bool {
+        job.spec.stdin == Stdin::Pty && self.top.is_none()
+    }
+
+    pub fn read(&mut self, caller: &Caller, job: &Job) -> Result<()> {
+        let browser = Browser::open(caller, job)?;
+        self.end = browser.span.end;
+        let stage = Some((job.is_running(), job.state.activity));
+        if std::mem::replace(&mut self.hinted_at, stage) != stage {
+            let hints = browser.hints(&Survey::new(caller), job);
+            self.hints = hints.into_iter().map(|hint| hint.message).collect();
+        }
+        if self.shows_screen(job) {
+            let screen = LiveScreen::updated(self.screen.take(), caller, job, &browser)?;
+            self.lines = screen.text().lines().map(|row| (None, as_text(row))).collect();
+            self.screen = Some(screen);
+        } else {
+            let top = self.top.map_or_else(|| browser.up(self.end, self.height), Ok)?;
+            let lines = browser.lines(top, self.height)?.into_iter();
+            self.lines = lines.map(|(offset, line)| (Some(offset), as_text(&line))).collect();
+        }
+        if self.top.is_none() {
+            self.lines.drain(..self.lines.len().saturating_sub(self.height as usize));
+        }
+        Ok(())
+    }
+
+    /// Up if negative. Reaching the end follows it again.
+    pub fn scroll(&mut self, browser: &Browser, lines: i64) -> Result<()> {
+        let last_page = browser.up(browser.span.end, self.height)?;
+        let (from, count) = (self.top.unwrap_or(last_page), lines.unsigned_abs());
+        self.top = match lines < 0 {
+            true => Some(browser.up(from, count)?),
+            false => Some(browser.down(from, count)?).filter(|&top| top < last_page),
+        };
+        Ok(())
+    }
+
+    pub fn show_match(&mut self, browser: &Browser, line: Offset) -> Result<()> {
+        self.current_match = Some(line);
+        self.top = Some(browser.up(line, self.height / 2)?);
+        // The lines above may be so long that the page would end before the match.
+        let page = browser.lines(self.top.unwrap_or(line), self.height)?;
+        if page.iter().all(|(offset, _)| *offset != line) {
+            self.top = Some(line);
+        }
+        Ok(())
+    }
+}
+
+fn as_text(line: &str) -> String {
+    let mut pieces = line.split('\t').map(printable);
+    let mut text = pieces.next().unwrap_or_default();
+    let mut column = text.chars().count();
+    for piece in pieces {
+        let spaces = TAB_STOP - column % TAB_STOP;
+        column += spaces + piece.chars().count();
+        text.extend([" ".repeat(spaces), piece]);
+    }
+    text
+}

@@ -1,0 +1,111 @@
+//! The table of jobs.
+
+use super::put;
+use crate::app::App;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use ratatui::style::{Color, Style, Stylize};
+use ratatui::text::{Line, Span};
+use xjob_common::state::Activity;
+use xjob_common::time::Timestamp;
+use xjob_ops::Report;
+use xjob_text::{clip, printable};
+
+const HEADING: [&str; 7] = ["ID", "NAME", "STATE", "AGE", "URL", "PROJECT", "COMMAND"];
+const STATE: usize = 2;
+const COMMAND: usize = 6;
+
+pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
+    let entries = &app.snapshot.entries;
+    let mut rows: Vec<_> =
+        entries.iter().map(|entry| cells(app, &entry.report, area.width)).collect();
+    // A column with nothing in it is left out.
+    let widths: [usize; 7] = std::array::from_fn(|column| {
+        let widest = rows.iter().map(|row| Span::raw(&row[column]).width()).max();
+        widest.filter(|&width| width > 0).map_or(0, |width| width.max(HEADING[column].len()))
+    });
+    let taken: usize = widths[..COMMAND].iter().filter(|&&it| it > 0).map(|it| it + 2).sum();
+    let left = usize::from(area.width).saturating_sub(taken + 2);
+    rows.iter_mut().for_each(|row| row[COMMAND] = clip(&row[COMMAND], left));
+    let padded = |row: [&str; 7]| -> Vec<Span> {
+        let pad = |(text, width): (&str, usize)| match width {
+            0 => Span::default(),
+            _ => {
+                format!("{text}{}", " ".repeat((width + 2).saturating_sub(Span::raw(text).width())))
+                    .into()
+            }
+        };
+        row.into_iter().zip(widths).map(pad).collect()
+    };
+    let room = usize::from(area.height.saturating_sub(1));
+    let first = app.position.saturating_sub(room / 2).min(rows.len().saturating_sub(room));
+    let mut lines = vec![Line::from_iter(["  ".into()].into_iter().chain(padded(HEADING))).dim()];
+    for (position, row) in rows.iter().enumerate().skip(first).take(room) {
+        let mut spans = padded(row.each_ref().map(String::as_str));
+        let mark = match position {
+            _ if position == app.position => "> ",
+            _ if position == first && first > 0 => "↑ ",
+            _ if position + 1 == first + room && position + 1 < rows.len() => "↓ ",
+            _ => "  ",
+        };
+        let mut style = Style::new();
+        if position == app.position {
+            style = style.reversed();
+            spans.push(" ".repeat(area.width.into()).into());
+        } else {
+            spans[STATE].style = colour(&entries[position].report).into();
+        }
+        spans.insert(0, mark.into());
+        lines.push(Line::from(spans).style(style));
+    }
+    put(buffer, area, lines);
+}
+
+fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
+    let mut state = match report.activity {
+        None | Some(Activity::Active) => (app.options.word_state)(report),
+        Some(activity) => activity.word().into(),
+    };
+    state.extend(report.open_failure.then_some(" !"));
+    state.extend((!report.survivors.is_empty()).then(|| format!(" +{}", report.survivors.len())));
+    let is_up = report.ended_at.is_none() || !report.ports.is_empty();
+    let url = report.urls.first().filter(|_| is_up);
+    let url = url.map(|url| url.trim_start_matches("http://").trim_end_matches('/').to_owned());
+    let port = || report.ports.first().map(|port| format!("port {port}"));
+    let project = report.project.as_str().rsplit('/').next().filter(|_| app.options.everywhere);
+    let short = |text: &str| clip(&printable(text), usize::from(width / 5).max(8));
+    [
+        report.id.to_string(),
+        report
+            .name
+            .iter()
+            .chain(&report.terminal)
+            .next()
+            .map(|name| short(&name.to_string()))
+            .unwrap_or_default(),
+        state,
+        age(Timestamp::now().since(report.started_at).as_secs()),
+        short(&url.or_else(port).unwrap_or_default()),
+        short(project.unwrap_or_default()),
+        printable(&clip(report.command.trim(), width.into())),
+    ]
+}
+
+/// One unit only, so that a list of older jobs seldom changes.
+pub fn age(seconds: u64) -> String {
+    match seconds {
+        0..60 => format!("{seconds}s"),
+        60..3600 => format!("{}m", seconds / 60),
+        3600..86400 => format!("{}h", seconds / 3600),
+        _ => format!("{}d", seconds / 86400),
+    }
+}
+
+fn colour(report: &Report) -> Color {
+    match report.activity {
+        _ if report.open_failure => Color::Red,
+        Some(Activity::Active) => Color::Green,
+        Some(_) => Color::Yellow,
+        None => Color::Reset,
+    }
+}
