@@ -2,10 +2,11 @@
 
 use crate::syntax::{Atom, Word};
 
+const LONGEST_REPEATED: usize = 512;
 const SECRET_WORDS: [&str; 8] =
     ["KEY", "TOKEN", "SECRET", "PASS", "CREDENTIAL", "AUTH", "COOKIE", "DATABASE_URL"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Certainty {
     Exact,
     /// It has a wildcard, so it stands for the files that match.
@@ -50,19 +51,21 @@ impl Argument {
                 Atom::Variable { name, quoted } => (&**name, *quoted),
                 Atom::Unknown { quoted } => ("…", *quoted),
             };
-            match variable(name)
+            // A variable that is known is set, so it needs no default.
+            let plain =
+                name.split_once(":-").or(name.split_once(":?")).map_or(name, |(name, _)| name);
+            match variable(plain)
                 .filter(|value| quoted || !value.contains([' ', '\t', '\n', '*', '?', '[']))
             {
                 Some(value) => bytes.extend(value.bytes()),
                 None => {
                     bytes.extend(format!("${name}").bytes());
-                    certainty = certainty.max(if quoted {
+                    certainty = certainty.max(if quoted || ["?", "#", "$"].contains(&name) {
                         Certainty::OneWord
                     } else {
                         Certainty::Anything
                     });
-                    let name = name.to_ascii_uppercase();
-                    may_be_secret |= SECRET_WORDS.iter().any(|word| name.contains(word));
+                    may_be_secret |= suggests_secret(name);
                 }
             }
         }
@@ -87,8 +90,24 @@ impl Argument {
             || !self.is_known() && self.text.starts_with(['$', '*', '?', '['])
     }
 
+    /// For use in many places: one that is long becomes unknown, which keeps the work linear.
+    pub fn repeatable(&self) -> Self {
+        if self.text.len() > LONGEST_REPEATED { Self::anything() } else { self.clone() }
+    }
+
     /// Its end, such as the value in `--file=x`.
     pub fn with_text(&self, text: &str) -> Self {
         Self { text: text.into(), ..*self }
     }
+}
+
+pub fn suggests_secret(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    SECRET_WORDS.iter().any(|word| name.contains(word))
+}
+
+/// For a reason, which should fit on a few lines.
+pub fn shortened(text: &str) -> String {
+    let kept = text.floor_char_boundary(120);
+    if kept < text.len() { format!("{}…", &text[..kept]) } else { text.to_owned() }
 }

@@ -3,17 +3,11 @@
 use std::path::{Component, Path, PathBuf};
 
 const MOST_LINKS: usize = 40;
-/// Past this, a wildcard is judged by what has been seen of its folders.
-const MOST_ENTRIES: usize = 5000;
-const HARMLESS_DEVICES: [&str; 7] = [
-    "/dev/null",
-    "/dev/stdin",
-    "/dev/stdout",
-    "/dev/stderr",
-    "/dev/zero",
-    "/dev/random",
-    "/dev/urandom",
-];
+/// The last is the pipe of a process substitution.
+const OUTPUT_DEVICES: [&str; 6] =
+    ["/dev/null", "/dev/stdout", "/dev/stderr", "/dev/fd/1", "/dev/fd/2", "/dev/fd/63"];
+const INPUT_DEVICES: [&str; 5] =
+    ["/dev/null", "/dev/stdin", "/dev/zero", "/dev/random", "/dev/urandom"];
 const SYSTEM_FOLDERS: [&str; 19] = [
     "bin", "boot", "dev", "etc", "home", "lib", "lib32", "lib64", "opt", "proc", "root", "run",
     "sbin", "sys", "usr", "var", "Users", "System", "Library",
@@ -55,6 +49,18 @@ impl Places {
             || self.shared.iter().chain(&self.allowed).any(is_under)
     }
 
+    /// A write there decides what later commands do.
+    pub(crate) fn is_protected(&self, path: &Path) -> bool {
+        let is_named = |path: &Path| {
+            let is = |wanted| path.iter().any(|name| name.eq_ignore_ascii_case(wanted));
+            is(".git") || is(".xjob.toml")
+        };
+        // The project itself may lie in a `.git` folder.
+        let below =
+            || path.strip_prefix(&self.project).or(path.strip_prefix(resolve(&self.project)));
+        is_named(path) && below().ok().is_none_or(is_named)
+    }
+
     /// The root, a home or a system folder. `path` has been resolved.
     pub(crate) fn is_vital(&self, path: &Path) -> bool {
         let holds_home = |home: &PathBuf| home.starts_with(path) || resolve(home).starts_with(path);
@@ -70,16 +76,15 @@ impl Places {
     }
 }
 
-pub(crate) fn is_harmless_device(path: &str) -> bool {
+pub(crate) fn is_input_device(path: &str) -> bool {
     let is_descriptor =
         path.strip_prefix("/dev/fd/").is_some_and(|number| number.parse::<u16>().is_ok());
-    is_descriptor || HARMLESS_DEVICES.contains(&path)
+    is_descriptor || INPUT_DEVICES.contains(&path)
 }
 
-/// A write there decides what later commands do.
-pub(crate) fn is_protected(path: &Path) -> bool {
-    path.iter()
-        .any(|name| name.eq_ignore_ascii_case(".git") || name.eq_ignore_ascii_case(".xjob.toml"))
+/// Any other descriptor may be a file that was opened to be read, and a write would reopen it.
+pub(crate) fn is_output_device(path: &str) -> bool {
+    OUTPUT_DEVICES.contains(&path)
 }
 
 /// Follows `..` and links as far as the path exists, and takes the rest as written.
@@ -118,51 +123,4 @@ pub(crate) fn normalise(path: &Path) -> PathBuf {
         }
         done
     })
-}
-
-/// At least the paths that a pattern matches: only a name's text before its first wildcard and
-/// after its last is compared. `budget` counts the entries that may still be read.
-pub(crate) fn matches(folder: &Path, pattern: &str, budget: &mut Budget) -> Vec<PathBuf> {
-    let mut paths = vec![folder.to_owned()];
-    for name in Path::new(pattern).iter().map(|name| name.to_string_lossy()) {
-        let (Some(first), Some(last)) = (name.find(['*', '?', '[']), name.rfind(['*', '?', ']']))
-        else {
-            paths.iter_mut().for_each(|path| path.push(&*name));
-            continue;
-        };
-        let (start, end) = (&name[..first], &name[last + 1..]);
-        let fits = |entry: &String| {
-            entry.starts_with(start)
-                && entry.ends_with(end)
-                && entry.starts_with('.') == name.starts_with('.')
-        };
-        let mut found = Vec::new();
-        for path in &paths {
-            let entries = std::fs::read_dir(path).into_iter().flatten().flatten();
-            let entries = entries.take_while(|_| budget.spend());
-            let names = entries.map(|entry| entry.file_name().to_string_lossy().into_owned());
-            // Before bash 5.2, `.*` matches `..` too.
-            let may_match_parent =
-                !name[first..].starts_with("[!") && !name[first..].starts_with("[^");
-            let parent = may_match_parent.then(|| "..".to_owned());
-            found.extend(names.chain(parent).filter(fits).map(|entry| path.join(entry)));
-        }
-        paths = found;
-    }
-    paths
-}
-
-pub(crate) struct Budget(usize);
-
-impl Default for Budget {
-    fn default() -> Self {
-        Self(MOST_ENTRIES)
-    }
-}
-
-impl Budget {
-    fn spend(&mut self) -> bool {
-        self.0 = self.0.saturating_sub(1);
-        self.0 > 0
-    }
 }

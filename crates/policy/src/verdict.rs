@@ -1,6 +1,7 @@
 //! Modes and rules, applied to the parts of a call.
 
 use crate::analysis::{Analysis, Class, Part};
+use crate::argument::shortened;
 use crate::rules::Ruling;
 use crate::{Rule, Rules, remember};
 use serde::{Deserialize, Serialize};
@@ -139,7 +140,7 @@ impl Judge<'_> {
         }
         match (mode, &self.analysis.doubt) {
             (Mode::Full, _) => {
-                self.says(Decision::Allow, "full mode allows all that is not dangerous")
+                self.says(Decision::Allow, "full mode allows whatever is not dangerous")
             }
             (Mode::Explore, _) if is_contained => Verdict {
                 must_be_contained: true,
@@ -203,10 +204,7 @@ fn stops_job(part: &Part) -> bool {
 }
 
 fn why(part: &Part) -> String {
-    shortened(part.reason.as_deref().unwrap_or("it is not read-only"))
-}
-
-fn shortened(text: &str) -> String {
-    let kept = text.floor_char_boundary(200);
-    if kept < text.len() { format!("{}…", &text[..kept]) } else { text.to_owned() }
+    let reason = part.reason.as_deref().unwrap_or("it is not read-only");
+    // Every other piece is quoted from the command, and can be of any length.
+    reason.split('`').take(9).map(shortened).collect::<Vec<_>>().join("`")
 }

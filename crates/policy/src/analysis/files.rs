@@ -1,121 +1,114 @@
 //! Placing the files that a command names.
 
+use super::folders::Folders;
 use super::walk::Walk;
 use super::{Class, Part};
+use crate::Places;
 use crate::argument::{Argument, Certainty};
-use crate::places::{self, is_harmless_device, is_protected, normalise, resolve};
+use crate::places::{is_input_device, normalise, resolve};
 use crate::programs::Effects;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-const MOST_FOLDERS: usize = 16;
+/// Folders and wildcards multiply paths, so the length of all together is limited.
+const MOST_RESOLVED: usize = 4 << 20;
 
-/// The folders that a shell may be in. With none, it could be anywhere.
-#[derive(Clone)]
-pub struct Folders(Vec<PathBuf>);
-
-impl Folders {
-    pub fn at(folder: Option<PathBuf>) -> Self {
-        Self(Vec::from_iter(folder))
-    }
-
-    pub fn only(&self) -> Option<&Path> {
-        if let [only] = &self.0[..] { Some(only) } else { None }
-    }
-
-    pub fn enter(&self, to: &Argument) -> Self {
-        let starts = self.starts(to).filter(|_| to.is_exact());
-        let mut entered = Vec::from_iter(starts.flat_map(|start| {
-            let path = start.join(&to.text);
-            [resolve(&path), resolve(&normalise(&path))]
-        }));
-        entered.dedup();
-        Self(if entered.len() > MOST_FOLDERS { Vec::new() } else { entered })
-    }
-
-    pub fn include(&mut self, others: &Self) {
-        let is_unknown = self.0.is_empty() || others.0.is_empty();
-        let new: Vec<_> =
-            others.0.iter().filter(|other| !self.0.contains(other)).cloned().collect();
-        self.0.extend(new);
-        if is_unknown || self.0.len() > MOST_FOLDERS {
-            self.0.clear();
+impl Walk<'_> {
+    pub(super) fn place_files(&mut self, part: &mut Part, effects: &Effects, folders: &Folders) {
+        let Some(places) = self.places else { return };
+        if effects.uses_folder {
+            let is_outside = |folder: &&PathBuf| !places.holds(&resolve(folder));
+            let outside =
+                folders.all().iter().filter(|folder| self.may_resolve(folder)).find(is_outside);
+            let unknown = folders.all().is_empty().then(|| "$PWD".into());
+            part.outside = outside.map(|folder| folder.display().to_string()).or(unknown);
+        }
+        let read =
+            effects.reads.iter().filter(|file| !file.is_exact() || !is_input_device(&file.text));
+        // The shell lists a wildcard's files, whatever the program does with their names.
+        let is_glob =
+            |word: &&Argument| word.certainty == Certainty::Glob && !word.text.starts_with('-');
+        let mut seen = HashSet::new();
+        let is_new = |file: &&Argument| seen.insert((file.text.clone(), file.certainty));
+        for file in read.chain(effects.words.iter().filter(is_glob)).filter(is_new) {
+            self.place(file, places, folders, part);
+        }
+        for file in effects.writes.iter().chain(&effects.deletes) {
+            let is_protected = |path: &PathBuf| {
+                places.is_protected(&resolve(path)) || places.is_protected(&normalise(path))
+            };
+            let paths = self.place(file, places, folders, part);
+            if paths.iter().any(is_protected) {
+                let reason = format!("it changes `{}`, which steers later commands", file.text);
+                part.escalate(Class::Other, &reason);
+            } else if part.class == Class::Create
+                && file.text.split('/').any(|name| name.starts_with('-'))
+            {
+                let reason = format!("a wildcard could turn `{}` into an option", file.text);
+                part.escalate(Class::Other, &reason);
+            }
+        }
+        for file in &effects.deletes {
+            let paths = self.paths(&contents_of(file), folders).unwrap_or_default();
+            if paths.iter().any(|path| places.is_vital(&without_last_link(path))) {
+                part.escalate(Class::Dangerous, &format!("it deletes `{}`", file.text));
+            }
+        }
+        for tree in &effects.trees {
+            for root in self.paths(tree, folders).unwrap_or_default() {
+                if part.outside.is_none() {
+                    let mut links = self.lister.links_below(root).into_iter();
+                    let leaving = links.find(|link| !places.holds(&resolve(link)));
+                    part.outside = leaving.map(|link| normalise(&link).display().to_string());
+                }
+            }
         }
     }
 
-    /// The folders that a path may start from.
-    fn starts(&self, path: &Argument) -> impl Iterator<Item = &Path> {
-        let root = path.text.starts_with('/').then(|| Path::new("/"));
-        root.into_iter().chain(self.0.iter().map(PathBuf::as_path).filter(move |_| root.is_none()))
-    }
-}
-
-impl Walk<'_> {
-    /// Each path that an argument may stand for, unresolved. None, if that is not known.
-    fn paths(&mut self, file: &Argument, folders: &Folders) -> Vec<PathBuf> {
-        let mut paths = Vec::new();
-        for start in folders.starts(file).filter(|_| file.is_known()) {
-            paths.push(start.join(&file.text));
-            if file.certainty == Certainty::Glob {
-                paths.extend(places::matches(start, &file.text, &mut self.budget));
-            }
+    /// Notes a file that may be outside, and returns its paths.
+    fn place(
+        &mut self,
+        file: &Argument,
+        places: &Places,
+        folders: &Folders,
+        part: &mut Part,
+    ) -> Vec<PathBuf> {
+        let paths = self.paths(file, folders).unwrap_or_default();
+        let is_outside = |path: &PathBuf| !places.holds(&resolve(path));
+        if part.outside.is_none() && (paths.is_empty() || paths.iter().any(is_outside)) {
+            part.outside = Some(file.text.clone());
+        }
+        let is_like_option = |path: &PathBuf| {
+            let mut relative =
+                folders.all().iter().filter_map(|folder| path.strip_prefix(folder).ok());
+            relative.any(|path| path.as_os_str().as_encoded_bytes().starts_with(b"-"))
+        };
+        if file.text.starts_with(['*', '?', '[']) && paths.iter().any(is_like_option) {
+            let reason = format!("`{}` matches a file whose name is an option", file.text);
+            part.escalate(Class::Other, &reason);
         }
         paths
     }
 
-    pub(super) fn place_files(&mut self, part: &mut Part, effects: &Effects, folders: &Folders) {
-        let Some(places) = self.places else { return };
-        let is_inside = |folder: &PathBuf| places.holds(folder);
-        if effects.uses_folder && (folders.0.is_empty() || !folders.0.iter().all(is_inside)) {
-            let folder = folders.0.iter().find(|folder| !is_inside(folder));
-            part.outside =
-                Some(folder.map_or("its folder".into(), |folder| folder.display().to_string()));
+    /// Each path that an argument may stand for, unresolved, if that is known.
+    fn paths(&mut self, file: &Argument, folders: &Folders) -> Option<Vec<PathBuf>> {
+        let mut paths = Vec::new();
+        for start in folders.starts(file).filter(|_| file.is_known()) {
+            let mut found = vec![start.join(&file.text)];
+            if file.certainty == Certainty::Glob {
+                found.extend(self.lister.matches(start, &file.text)?);
+            }
+            found.iter().all(|path| self.may_resolve(path)).then(|| paths.append(&mut found))?;
         }
-        let named = effects.reads.iter().chain(&effects.writes).chain(&effects.deletes);
-        let globs = effects
-            .words
-            .iter()
-            .filter(|word| word.certainty == Certainty::Glob && !word.text.starts_with('-'));
-        let is_named =
-            |glob: &&Argument| effects.reads.first().is_some_and(|file| file.text == glob.text);
-        for file in named.chain(globs.filter(|glob| !is_named(glob))) {
-            if file.is_exact() && is_harmless_device(&file.text) {
-                continue;
-            }
-            let paths = self.paths(file, folders);
-            if paths.is_empty() || paths.iter().any(|path| !places.holds(&resolve(path))) {
-                part.outside.get_or_insert_with(|| file.text.clone());
-            }
-            let is_like_option =
-                |path: &PathBuf| path.iter().any(|name| name.as_encoded_bytes().starts_with(b"-"));
-            if file.text.starts_with(['*', '?', '[']) && paths.iter().any(is_like_option) {
-                part.escalate(
-                    Class::Other,
-                    &format!("`{}` matches a file whose name is an option", file.text),
-                );
-            }
+        Some(paths)
+    }
+
+    fn may_resolve(&mut self, path: &Path) -> bool {
+        self.resolved += path.as_os_str().len();
+        if self.resolved > MOST_RESOLVED {
+            self.analysis.excess = Some("it names too many paths to check");
         }
-        for file in effects.writes.iter().chain(&effects.deletes) {
-            for path in self.paths(file, folders) {
-                let resolved = resolve(&path);
-                let in_project =
-                    |path: &Path| path.strip_prefix(&places.project).is_ok_and(is_protected);
-                if in_project(&resolved) || in_project(&normalise(&path)) {
-                    part.escalate(
-                        Class::Other,
-                        &format!("it writes to `{}`, which steers later commands", file.text),
-                    );
-                }
-            }
-        }
-        for file in &effects.deletes {
-            if self
-                .paths(&contents_of(file), folders)
-                .iter()
-                .any(|path| places.is_vital(&without_last_link(path)))
-            {
-                part.escalate(Class::Dangerous, &format!("it deletes `{}`", file.text));
-            }
-        }
+        self.resolved <= MOST_RESOLVED
     }
 }
 

@@ -1,6 +1,8 @@
 //! From a call to its parts: every command that it would run, each with its class.
 
 mod files;
+mod folders;
+mod listing;
 mod walk;
 
 use crate::argument::Argument;

@@ -1,9 +1,9 @@
 //! Going through a call's commands, and through the commands that those run.
 
-use super::files::Folders;
+use super::folders::Folders;
+use super::listing::Lister;
 use super::{Analysis, Class, Part};
 use crate::argument::Argument;
-use crate::places::Budget;
 use crate::programs::{self, Effects, Inner, Launch, Runs};
 use crate::syntax::{self, Access, DEEPEST_NESTING, LONGEST_TEXT, Simple};
 use crate::{Call, Command, Places};
@@ -14,14 +14,23 @@ const MOST_READ: usize = 4 * LONGEST_TEXT;
 pub struct Walk<'p> {
     pub places: Option<&'p Places>,
     pub analysis: Analysis,
-    pub budget: Budget,
+    pub lister: Lister,
+    /// The length of all the paths that have been resolved.
+    pub resolved: usize,
     depth: usize,
     read: usize,
 }
 
 impl<'p> Walk<'p> {
     pub fn new(places: Option<&'p Places>) -> Self {
-        Self { places, analysis: Analysis::default(), budget: Budget::default(), depth: 0, read: 0 }
+        Self {
+            places,
+            analysis: Analysis::default(),
+            lister: Lister::default(),
+            resolved: 0,
+            depth: 0,
+            read: 0,
+        }
     }
 
     pub fn call(&mut self, call: &Call) {
@@ -74,7 +83,7 @@ impl<'p> Walk<'p> {
         }
         if let Some(reason) = inner.taint {
             if first == self.analysis.parts.len() {
-                self.doubt(reason.clone());
+                self.doubt("a variable that can change what runs");
             }
             self.analysis.parts[first..]
                 .iter_mut()
@@ -93,11 +102,14 @@ impl<'p> Walk<'p> {
         match shell.map(|shell| programs::system_name(shell).unwrap_or_default()) {
             None | Some("bash") => {}
             Some("sh" | "dash" | "zsh") if !script.needs_bash => {}
-            Some(_) => self.doubt("text for another shell than bash"),
+            Some(_) => self.doubt("text for a shell other than bash"),
         }
         // Where the shell may stand after each command has succeeded, and after any at all.
         let (mut after_success, mut anywhere) = (Vec::<Folders>::new(), start);
         for simple in &script.commands {
+            if self.analysis.excess.is_some() {
+                return;
+            }
             let certain = simple.after.and_then(|earlier| after_success.get(earlier));
             let folders = certain.unwrap_or(&anywhere).clone();
             let moved = self.simple(simple, &folders);
@@ -118,9 +130,17 @@ impl<'p> Walk<'p> {
             let path = if name == "PWD" { folders.only() } else { places?.variable(name) };
             path?.to_str().map(String::from)
         };
-        let words: Vec<Argument> =
-            simple.words.iter().map(|word| Argument::of(word, &variable)).collect();
-        let mut effects = programs::effects(&words, simple.input.as_deref());
+        let argument = |word| Argument::of(word, &variable);
+        let mut words: Vec<Argument> = simple.words.iter().map(argument).collect();
+        if matches!(&words[..], [only] if only.is("cd")) {
+            words.extend(variable("HOME").map(Argument::exact));
+        }
+        let inputs: Vec<Argument> = simple.inputs.iter().map(argument).collect();
+        let mut effects = programs::effects(&words, inputs.last());
+        effects.notice_secrets(&inputs);
+        if simple.is_in_for && words.first().is_some_and(|name| name.is("read")) {
+            self.doubt("a loop that may change its own variable");
+        }
         for (access, file) in &simple.files {
             let file = Argument::of(file, &variable);
             match access {
@@ -132,7 +152,10 @@ impl<'p> Walk<'p> {
             let value = Argument::of(value, &variable);
             value.with_text(&format!("{name}={}", value.text))
         });
-        let taint = programs::taint_of(&assigned.collect::<Vec<_>>());
+        let mut assigned: Vec<Argument> = assigned.collect();
+        effects.notice_secrets(&assigned);
+        assigned.retain(|assignment| !programs::stays_in_shell(assignment, &words));
+        let taint = programs::taint_of(&assigned);
         let first = self.analysis.parts.len();
         let moved = self.command(simple.source.clone(), effects, folders);
         if let Some(reason) = taint {
@@ -150,6 +173,7 @@ impl<'p> Walk<'p> {
         folders: &Folders,
     ) -> Option<Folders> {
         effects.doubt.take().into_iter().for_each(|doubt| self.doubt(doubt));
+        self.analysis.is_chain |= effects.is_chain;
         let mut part = Part {
             command,
             class: effects.class,

@@ -2,7 +2,7 @@
 
 use crate::Class;
 use crate::argument::Argument;
-use crate::places::is_harmless_device;
+use crate::places::is_output_device;
 use std::path::Path;
 
 pub enum Runs {
@@ -29,11 +29,15 @@ pub struct Effects {
     pub only_reads: bool,
     pub is_coverable: bool,
     pub is_wrapper: bool,
+    /// It joins commands as an operator would.
+    pub is_chain: bool,
     /// It works on the folder that it runs in.
     pub uses_folder: bool,
     pub reads: Vec<Argument>,
     pub writes: Vec<Argument>,
     pub deletes: Vec<Argument>,
+    /// Folders in which it follows the links that it meets.
+    pub trees: Vec<Argument>,
     pub moves_to: Option<Argument>,
     pub inner: Vec<Inner>,
 }
@@ -63,10 +67,12 @@ impl Effects {
             only_reads: true,
             is_coverable: true,
             is_wrapper: false,
+            is_chain: false,
             uses_folder: false,
             reads: Vec::new(),
             writes: Vec::new(),
             deletes: Vec::new(),
+            trees: Vec::new(),
             moves_to: None,
             inner: Vec::new(),
         }
@@ -89,7 +95,7 @@ impl Effects {
     }
 
     pub fn redirect_into(&mut self, file: Argument) {
-        if file.is_exact() && is_harmless_device(&file.text) {
+        if file.is_exact() && is_output_device(&file.text) {
             return;
         }
         let disks = [
@@ -107,6 +113,12 @@ impl Effects {
             format!("it writes to `{}`", file.text),
         );
         self.writes.push(file);
+    }
+
+    pub fn notice_secrets(&mut self, words: &[Argument]) {
+        if words.iter().any(|word| word.may_be_secret) {
+            self.raise(Class::Other, "it uses a variable that may hold a secret".into());
+        }
     }
 
     pub fn unknown_program(&mut self, name: &str, arguments: &[Argument]) {

@@ -4,9 +4,11 @@ use super::options::has;
 use super::{Effects, Runs};
 use crate::Class;
 use crate::argument::{Argument, Certainty};
+use std::path::Path;
 
 const FLAGS: &str = "( ) ! , -a -and -o -or -not -print -print0 -ls -prune -quit -true -false -empty -depth -xdev -mount \
-    -daystart -noleaf -readable -writable -executable -nouser -nogroup --help --version";
+    -daystart -follow -noleaf -nowarn -ignore_readdir_race -readable -writable -executable -nouser -nogroup --help \
+    --version";
 const VALUES: &str = "-name -iname -path -ipath -wholename -iwholename -regex -iregex -lname -ilname -regextype -type \
     -xtype -size -perm -user -group -uid -gid -links -inum -fstype -maxdepth -mindepth -mtime -atime -ctime -mmin \
     -amin -cmin -used -newermt -newerat -newerct -printf";
@@ -21,38 +23,76 @@ pub fn examine(arguments: &[Argument], effects: &mut Effects) {
     if roots.is_empty() {
         roots.push(Argument::exact("."));
     }
-    effects.uses_folder = true;
-    effects.reads.extend_from_slice(&roots);
-    let mut is_narrowed = false;
+    let has_any = |list| arguments.iter().any(|word| has(list, &word.text));
+    let (mut follows_links, has_branches) = (has_any("-L -follow"), has_any("-o -or , ("));
+    let (mut is_narrowed, mut skips_links, mut deletes_all) = (false, false, false);
+    let (mut is_open, mut is_negated) = (roots.iter().any(Argument::may_hide_option), false);
     while let Some(word) = rest.next() {
         let text = word.text.as_str();
-        if has(RUNS, text) || has(WRITES, text) {
-            effects.escalate(Class::Other, format!("`find {text}` writes or runs something"));
-        }
         if has(RUNS, text) {
-            let words: Vec<&Argument> =
-                rest.by_ref().take_while(|word| !word.is(";") && !word.is("+")).collect();
-            let found = |word: &Argument| match &roots[..] {
-                [root] if word.is("{}") && !is_narrowed => root.clone(),
+            let words = command(&mut rest);
+            let only_reads = text == "-exec" && is_reader(&words);
+            if only_reads {
+                (effects.is_chain, follows_links) = (true, follows_links || !skips_links);
+            } else {
+                effects.escalate(Class::Other, format!("`find {text}` runs another command"));
+            }
+            let root = roots[0].repeatable();
+            let found = |word: &Argument| match word.is("{}") {
+                // Like a wildcard, it stands for any number of files below the root.
+                true if only_reads => Argument {
+                    certainty: root.certainty.max(Certainty::Glob),
+                    ..Argument::exact(Path::new(".").join(&root.text).to_string_lossy())
+                },
+                true if !is_narrowed && roots.len() == 1 => root.clone(),
                 _ if word.text.contains("{}") => {
-                    Argument { certainty: Certainty::OneWord, ..word.clone() }
+                    Argument { certainty: word.certainty.max(Certainty::OneWord), ..word.clone() }
                 }
                 _ => word.clone(),
             };
             effects.inner.push(Runs::Words(words.into_iter().map(found).collect()).into());
-        } else if text == "-delete" && !is_narrowed {
-            effects.deletes.extend_from_slice(&roots);
+        } else if has(WRITES, text) {
+            effects.escalate(Class::Other, format!("`find {text}` changes files"));
+            deletes_all |= text == "-delete" && !is_narrowed;
         } else if has(PATHS, text) {
             effects.reads.extend(rest.next().cloned());
         } else if has(VALUES, text) {
+            let Some(value) = rest.next() else { break };
             is_narrowed |= !has("-type -maxdepth -mindepth", text);
-            if rest.next().is_some_and(|value| value.certainty == Certainty::Anything) {
-                effects.escalate(Class::Other, "`find` has a word that could be any action".into());
-            }
-        } else if !word.is_known() {
-            effects.escalate(Class::Other, "`find` has a word that could be any action".into());
+            skips_links |= text == "-type" && value.is("f") && !is_negated && !has_branches;
+            is_open |= value.certainty == Certainty::Anything
+                || value.certainty == Certainty::Glob && value.text.starts_with('-');
+        } else if !word.is_exact() {
+            is_open = true;
         } else if !has(FLAGS, text) {
-            effects.raise(Class::Other, format!("`find {text}` is not known to be read-only"));
+            effects.raise(Class::Other, format!("`find {text}` is not known to be harmless"));
         }
+        is_negated = has("! -not", text);
     }
+    if is_open {
+        effects.escalate(Class::Other, "`find` has a word that could be any action".into());
+    }
+    effects.uses_folder = true;
+    effects.deletes.extend(roots.iter().filter(|_| deletes_all).cloned());
+    effects.trees.extend(roots.iter().filter(|_| follows_links).cloned());
+    effects.reads.extend(roots);
+}
+
+/// The words after `-exec`. A `+` ends them only after `{}`.
+fn command<'a>(rest: &mut impl Iterator<Item = &'a Argument>) -> Vec<&'a Argument> {
+    let mut words: Vec<&Argument> = Vec::new();
+    for word in rest {
+        if word.is(";") || word.is("+") && words.last().is_some_and(|last| last.text.contains("{}"))
+        {
+            break;
+        }
+        words.push(word);
+    }
+    words
+}
+
+/// A word that is not exact could be the `;`, with other actions after it.
+fn is_reader(words: &[&Argument]) -> bool {
+    let row = words.first().and_then(|name| super::row(&name.text));
+    row.is_some_and(|row| row.class == Class::ReadOnly) && words.iter().all(|word| word.is_exact())
 }

@@ -1,22 +1,26 @@
 //! What a command would do, from its words alone.
 //!
-//! Most programs are a row in `table` or `git`. Those with a language or a command of their own
+//! Most programs are a row in `table`, `text_tools` or `git`. Those with a language or a command of their own
 //! have a module.
 
+mod awk;
+mod builtins;
 mod effects;
 mod find;
 mod git;
+mod operands;
 mod options;
 mod own_tools;
-mod scripts;
+mod sed;
 mod table;
+mod text_tools;
 mod wrappers;
 
 pub use effects::{Effects, Inner, Runs};
 pub use own_tools::Launch;
 
 use crate::Class;
-use crate::argument::Argument;
+use crate::argument::{Argument, shortened};
 use options::{Program, has};
 
 const SYSTEM_FOLDERS: [&str; 4] = ["/bin", "/usr/bin", "/sbin", "/usr/sbin"];
@@ -44,13 +48,26 @@ pub fn taint_of(assignments: &[Argument]) -> Option<String> {
         let is_harmless = has(HARMLESS_VARIABLES, name)
             || name.starts_with("LC_")
             || has("PAGER GIT_PAGER", name) && ["cat", ""].contains(&value);
-        (!is_harmless || !assignment.is_exact())
-            .then(|| format!("`{name}` is set, which can change what runs"))
+        (!is_harmless || !assignment.is_known())
+            .then(|| format!("it sets `{}`, which can change what runs", shortened(name)))
     })
 }
 
+/// Whether no program will see this `NAME=VALUE` before these words.
+pub fn stays_in_shell(assignment: &Argument, words: &[Argument]) -> bool {
+    let name = assignment.text.split('=').next().unwrap_or_default();
+    match words.first() {
+        Some(program) => program.is("read") && name == "IFS",
+        None => builtins::is_scratch_variable(name),
+    }
+}
+
+fn row(name: &str) -> Option<&'static Program> {
+    Program::named(text_tools::PROGRAMS, name).or_else(|| Program::named(table::PROGRAMS, name))
+}
+
 /// `input` is the text of its heredoc.
-pub fn effects(words: &[Argument], input: Option<&str>) -> Effects {
+pub fn effects(words: &[Argument], input: Option<&Argument>) -> Effects {
     let mut effects = Effects::new(words);
     let Some((program, arguments)) = words.split_first() else { return effects };
     let name = program.text.rsplit('/').next().unwrap_or_default();
@@ -63,9 +80,11 @@ pub fn effects(words: &[Argument], input: Option<&str>) -> Effects {
     match name {
         "git" => git::examine(arguments, &mut effects),
         "find" => find::examine(arguments, &mut effects),
+        _ if table::only_reports(name, arguments) => {}
+        _ if builtins::examine(&program.text, arguments, &mut effects) => {}
         _ if own_tools::examine(name, arguments, &mut effects) => {}
         _ if wrappers::examine(name, arguments, input, &mut effects) => {}
-        _ => match Program::named(table::PROGRAMS, name) {
+        _ => match row(name) {
             Some(known) => known.examine(name, arguments, &mut effects),
             None => effects.unknown_program(name, arguments),
         },
@@ -74,8 +93,6 @@ pub fn effects(words: &[Argument], input: Option<&str>) -> Effects {
         effects.is_wrapper = false;
         effects.raise(Class::Other, format!("`{}` could be any program", program.text));
     }
-    if let Some(secret) = arguments.iter().find(|argument| argument.may_be_secret) {
-        effects.raise(Class::Other, format!("`{}` may be a secret", secret.text));
-    }
+    effects.notice_secrets(arguments);
     effects
 }

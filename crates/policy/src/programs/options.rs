@@ -2,7 +2,7 @@
 
 use super::Effects;
 use crate::Class;
-use crate::argument::Argument;
+use crate::argument::{Argument, Certainty};
 
 /// Each list of options is words with spaces between. `-abc` stands for `-a`, `-b` and `-c`, and
 /// `-#` for a number such as `-5`.
@@ -13,8 +13,14 @@ pub struct Program {
     pub operands: Operands,
     /// Harmless, with no value or only one after `=`.
     pub flags: &'static str,
+    /// Harmless letters with a value that is optional, and so never the next word: `-uno`.
+    pub joined: &'static str,
     /// Harmless, with a value.
     pub values: &'static str,
+    /// Harmless, with two values, of which the second counts.
+    pub pairs: &'static str,
+    /// Harmless flags that make it follow the links in a folder.
+    pub follows: &'static str,
     /// Their value is a file to read.
     pub paths: &'static str,
     /// Known to write or to run something, so that no allow rule covers them.
@@ -29,8 +35,10 @@ pub enum Operands {
     /// Text, and it has no option that could do harm.
     Anything,
     Read,
-    /// A second would be written.
+    /// A second would be written, and some versions take a later option for one.
     ReadOne,
+    /// A program in a language of its own, and then files. No option comes after it.
+    Script(fn(&Parsed, &mut Effects)),
     /// A pattern and then files, unless one of these options gives the pattern.
     PatternThenRead(&'static str),
     Written,
@@ -52,7 +60,7 @@ pub struct Parsed {
 }
 
 pub fn has(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|member| member == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|member| member == word)
 }
 
 fn lists(list: &str, option: &str) -> bool {
@@ -76,7 +84,18 @@ impl Parsed {
 
 impl Program {
     pub const fn new(names: &'static str, class: Class, operands: Operands) -> Self {
-        Self { names, class, operands, flags: "", values: "", paths: "", writes: "" }
+        Self {
+            names,
+            class,
+            operands,
+            flags: "",
+            joined: "",
+            values: "",
+            pairs: "",
+            follows: "",
+            paths: "",
+            writes: "",
+        }
     }
 
     pub const fn flags(self, flags: &'static str) -> Self {
@@ -85,6 +104,18 @@ impl Program {
 
     pub const fn values(self, values: &'static str) -> Self {
         Self { values, ..self }
+    }
+
+    pub const fn joined(self, joined: &'static str) -> Self {
+        Self { joined, ..self }
+    }
+
+    pub const fn pairs(self, pairs: &'static str) -> Self {
+        Self { pairs, ..self }
+    }
+
+    pub const fn follows(self, follows: &'static str) -> Self {
+        Self { follows, ..self }
     }
 
     pub const fn paths(self, paths: &'static str) -> Self {
@@ -127,7 +158,7 @@ impl Program {
                     parsed.is_open |= !argument.is_exact() && "$*?[".contains(letter);
                     let is_number = letter.is_ascii_digit() && lists(self.flags, "-#");
                     let name = format!("-{}", if is_number { '#' } else { letter });
-                    let takes_value = self.takes_value(&name);
+                    let takes_value = self.takes_value(&name) || lists(self.joined, &name);
                     let joined = Some(&text[at + letter.len_utf8()..])
                         .filter(|value| takes_value && !value.is_empty());
                     self.option(
@@ -146,8 +177,8 @@ impl Program {
         parsed
     }
 
-    fn takes_value(&self, option: &str) -> bool {
-        lists(self.values, option) || lists(self.paths, option)
+    pub(super) fn takes_value(&self, option: &str) -> bool {
+        [self.values, self.paths, self.pairs].iter().any(|list| lists(list, option))
     }
 
     fn option(
@@ -158,80 +189,34 @@ impl Program {
         parsed: &mut Parsed,
     ) {
         let takes_value = self.takes_value(&name);
-        if !takes_value && !lists(self.flags, &name) && !has("--help --version", &name) {
+        let flags = [self.flags, self.joined, self.follows, "--help --version"];
+        if !takes_value && !flags.iter().any(|list| lists(list, &name)) {
             parsed.unknown.get_or_insert_with(|| name.clone());
         }
-        let value = joined.or_else(|| takes_value.then(|| rest.next().cloned()).flatten());
-        parsed.is_open |= value
-            .as_ref()
-            .is_some_and(|value| value.certainty == crate::argument::Certainty::Anything);
+        parsed.is_open |=
+            joined.as_ref().is_some_and(|value| value.certainty == Certainty::Anything);
+        let words =
+            usize::from(takes_value && joined.is_none()) + usize::from(lists(self.pairs, &name));
+        let mut value = joined;
+        for word in rest.take(words) {
+            // If a version of the program takes no value here, this word is an option to it.
+            let option = word.text.split('=').next().filter(|option| option.starts_with('-'));
+            let option =
+                option.map(|whole| whole.get(..2).filter(|&short| short != "--").unwrap_or(whole));
+            parsed.is_open |= matches!(word.certainty, Certainty::Glob | Certainty::Anything)
+                || option.is_some_and(|option| option.len() > 1 && self.is_writing(option));
+            value = Some(word.clone());
+        }
         parsed.options.push((name, value));
     }
 
     /// A long option may be cut short.
-    fn is_writing(&self, option: &str) -> bool {
+    pub(super) fn is_writing(&self, option: &str) -> bool {
         let is_cut_short = || {
             !lists(self.flags, option)
                 && !self.takes_value(option)
                 && self.writes.split_ascii_whitespace().any(|whole| whole.starts_with(option))
         };
         lists(self.writes, option) || option.starts_with("--") && is_cut_short()
-    }
-
-    /// `name` is how a reason calls it.
-    pub fn examine(&self, name: &str, arguments: &[Argument], effects: &mut Effects) {
-        if matches!(self.operands, Operands::Anything) {
-            return;
-        }
-        let parsed = self.parse(arguments, false);
-        let grave = if effects.class == Class::Git { Class::Git } else { Class::Other };
-        match self.class {
-            Class::ReadOnly => {}
-            Class::Create => effects.raise(Class::Create, format!("`{name}` creates files")),
-            class => effects.raise(class, format!("`{name}` is not read-only")),
-        }
-        if let Some((option, _)) = parsed.options.iter().find(|(option, _)| self.is_writing(option))
-        {
-            effects.escalate(grave, format!("`{name} {option}` writes or runs something"));
-        } else if parsed.is_open && self.class <= Class::Create && !self.writes.is_empty() {
-            effects.escalate(grave, format!("`{name}` has a word that could be any option"));
-        } else if parsed.is_open {
-            effects.raise(grave, format!("`{name}` has a word that could be any option"));
-        } else if let Some(option) = &parsed.unknown {
-            effects.raise(grave, format!("`{name} {option}` is not known to be read-only"));
-        }
-        if parsed.unknown.is_some() {
-            effects.guess_paths(
-                &parsed
-                    .options
-                    .iter()
-                    .filter(|(option, _)| !self.takes_value(option))
-                    .flat_map(|(_, value)| value.clone())
-                    .collect::<Vec<_>>(),
-            );
-        }
-        effects.reads.extend(parsed.values(self.paths).cloned());
-        effects.uses_folder |= !matches!(self.operands, Operands::Refused | Operands::Text);
-        let operands = &parsed.operands;
-        match self.operands {
-            Operands::Refused if !operands.is_empty() => {
-                effects.raise(grave, format!("`{name}` with an operand may change something"));
-            }
-            Operands::Refused | Operands::Text | Operands::Anything => {}
-            Operands::ReadOne if operands.len() > 1 || !operands.iter().all(Argument::is_exact) => {
-                effects.escalate(grave, format!("`{name}` writes to its second operand"));
-                effects.writes.extend_from_slice(operands);
-            }
-            Operands::Read | Operands::ReadOne => effects.reads.extend_from_slice(operands),
-            Operands::PatternThenRead(givers) => {
-                effects
-                    .reads
-                    .extend(operands.iter().skip(usize::from(!parsed.has(givers))).cloned());
-            }
-            Operands::Written => effects.writes.extend_from_slice(operands),
-            Operands::Deleted => effects.deletes.extend_from_slice(operands),
-            Operands::Guessed => effects.guess_paths(operands),
-            Operands::Custom(examine) => examine(&parsed, effects),
-        }
     }
 }

@@ -37,8 +37,8 @@ impl Launch {
         let taint = taint_of(&self.variables).or(from_file);
         let inner = |runs| Inner {
             runs,
-            shell: self.shell.clone(),
-            folder: self.folder.clone(),
+            shell: self.shell.as_ref().map(Argument::repeatable),
+            folder: self.folder.as_ref().map(Argument::repeatable),
             taint: taint.clone(),
         };
         let mut all: Vec<Inner> = [self.command]
@@ -78,6 +78,9 @@ pub fn examine(name: &str, arguments: &[Argument], effects: &mut Effects) -> boo
 
 fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
     let parsed = SHARED.parse(arguments, true);
+    if parsed.unknown.is_some() || parsed.is_open {
+        effects.doubt = Some(format!("an option of `{name}` that is not known"));
+    }
     let Some((verb, rest)) = parsed.operands.split_first() else { return };
     match (name, verb.text.as_str()) {
         _ if !verb.is_exact() => {
@@ -91,7 +94,7 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
         ("xgate", "approve" | "allow") => {
             effects.escalate(Class::Dangerous, "a command must not approve commands".into());
         }
-        ("xjob", "doctor" | "schema" | "context" | "help")
+        ("xjob", "doctor" | "schema" | "context" | "config" | "man" | "completions" | "help")
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
         (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),
     }
@@ -101,7 +104,7 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
     let parsed = START.parse(arguments, true);
     effects.is_wrapper = true;
     if parsed.unknown.is_some() || parsed.is_open || parsed.has("--script") {
-        effects.doubt = Some("an option of xrun or xbg that hides what runs".into());
+        effects.doubt = Some("an option of `xrun` or `xbg` that hides what runs".into());
     }
     let last = |options| parsed.values(options).last().cloned();
     let command = match (last("-c"), &parsed.operands[..]) {

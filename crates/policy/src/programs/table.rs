@@ -1,12 +1,15 @@
 //! The everyday programs, each by the options and operands that keep it what it is.
 //!
 //! An option that a row does not list makes the command ask. To teach the policy a program, add a
-//! row; `options::Program` says how the lists are written.
+//! row here or in `text_tools`; `options::Program` says how the lists are written. Take care with
+//! values: an optional one under `values` hides the word after it, and a required one under `flags`
+//! lets that word hide the next.
 
+use super::operands;
 use super::options::Operands::{self, *};
-use super::options::Program;
-use super::scripts;
+use super::options::{Program, has};
 use crate::Class;
+use crate::argument::Argument;
 
 pub const fn reads(names: &'static str, operands: Operands) -> Program {
     Program::new(names, Class::ReadOnly, operands)
@@ -20,72 +23,89 @@ const fn changes(names: &'static str, operands: Operands) -> Program {
     Program::new(names, Class::Other, operands)
 }
 
+/// Programs that only report when one of these is their only word. yarn, pnpm, mvn and gradle are
+/// left out, since a file in the project can choose what they run.
+#[rustfmt::skip]
+const REPORTS: &[(&str, &str)] = &[
+    ("bash zsh fish cargo rustc rustup rustfmt node npm npx deno bun tsc python python3 pip pip3 uv ruff \
+        ruby perl php java javac gcc g++ cc c++ clang make cmake ninja docker podman gh curl wget tar gzip \
+        psql sqlite3 tmux xargs fd rm mv ln tee", "--version --help"),
+    ("cargo rustc rustup python python3 pip pip3 uv ssh tmux", "-V"),
+    ("node npm bun tsc ruby perl php gcc clang make docker", "-v"),
+    ("rustc", "-vV -Vv"),
+    ("java javac", "-version"),
+    ("go openssl", "version"),
+    // With an `e` of the BSD kind, it would show each environment.
+    ("ps", "aux ax axf auxf auxww -aux -A -e -ef -f"),
+];
+
+pub fn only_reports(name: &str, arguments: &[Argument]) -> bool {
+    let [only] = arguments else { return false };
+    only.is_exact()
+        && REPORTS.iter().any(|(names, words)| has(words, &only.text) && has(names, name))
+}
+
 #[rustfmt::skip]
 pub const PROGRAMS: &[Program] = &[
     // Words in, words out
-    reads("echo true false : exit yes seq expr sleep basename dirname factor", Anything),
-    reads("printf", Custom(scripts::printf)).flags("-#").writes("-v"),
-    reads("test [ [[", Custom(scripts::test)).flags("-abcdefghklnopqrstuwxzGLNOS#").writes("-vR"),
-    reads("cd pushd", Custom(scripts::cd)).flags("-LP"),
-    reads("tr", Text).flags("-cCdst --complement --delete --squeeze-repeats --truncate-set1"),
+    reads("echo true false : exit break continue yes seq expr sleep basename dirname factor numfmt", Anything),
+    reads("wait", Text),
+    reads("cal", Text).flags("-13jmy"),
 
     // The machine
-    reads("pwd", Refused).flags("-LP"),
-    reads("whoami nproc arch uptime tty", Refused).flags("-ps --all"),
-    reads("uname", Refused).flags("-asnrvmpio --all"),
-    reads("hostname", Refused).flags("-sfdiI --short --fqdn"),
-    reads("id groups", Text).flags("-Ggnru"),
+    reads("pwd", Refused).flags("-LP --logical --physical"),
+    reads("whoami logname hostid arch tty users who lscpu ps", Refused),
+    reads("nproc", Refused).flags("--all"),
+    reads("uptime", Refused).flags("-ps --pretty --since"),
+    reads("uname", Refused).flags("-asnrvmpio --all --kernel-name --kernel-release --machine --nodename --operating-system"),
+    reads("hostname", Refused).flags("-sfdiI --short --fqdn --domain --ip-address"),
+    reads("id groups", Text).flags("-Ggnruz --group --groups --name --real --user"),
     reads("which type whereis", Text).flags("-abmpPst"),
-    reads("free", Refused).flags("-bkmghtw --human"),
-    reads("date", Custom(scripts::date)).flags("-uRI --utc --iso-8601 --rfc-3339 --rfc-email").values("-d --date").paths("-r --reference").writes("-s --set"),
+    reads("locale", Refused).flags("-am"),
+    reads("free", Refused).flags("-bkmghltw --bytes --giga --human --mega --si --total --wide"),
+    reads("pgrep", Text).flags("-acfilnovx --count --exact --full --list-full --list-name").values("-dgPuU"),
+    reads("ss netstat", Refused).flags("-46alnptux").writes("-DK --diag --kill"),
+    reads("date", Custom(operands::date))
+        .flags("-uR --iso-8601 --rfc-email --universal --utc").joined("-I")
+        .values("-d --date --rfc-3339").paths("-r --reference").writes("-s --set"),
 
     // Listing
-    reads("ls dir", Read).flags("-1aAbBcCdfFgGhHiklLmnNopqQrRsStuUvxXZ --all --almost-all --color --classify --directory --full-time --group-directories-first --human-readable --inode --recursive --reverse --si --size")
-        .values("-IwT --block-size --format --hide --ignore --sort --time --time-style --width"),
-    reads("tree", Read).flags("-adfFhiCnpsDugrtJ --dirsfirst --gitignore --noreport --prune --du").values("-LIP --filelimit --charset").writes("-oR"),
-    reads("stat", Read).flags("-Lft --dereference --terse").values("-c --format --printf"),
-    reads("file", Read).flags("-bikLh --brief --mime --mime-type --mime-encoding").writes("-C --compile"),
-    reads("du", Read).flags("-0abchkmsSx --all --apparent-size --bytes --human-readable --si --summarize --total --time").values("-Bdt --block-size --max-depth --exclude --threshold"),
-    reads("df", Read).flags("-ahHiklPT --human-readable --total --output").values("-Btx"),
-    reads("realpath readlink", Read).flags("-efmnqsvz --canonicalize"),
-
-    // Reading
-    reads("cat", Read).flags("-AbeEnstTuv --number --show-all"),
-    reads("head", Read).flags("-qvz#").values("-cn --bytes --lines"),
-    reads("tail", Read).flags("-fFqvz# --follow").values("-cns --bytes --lines --pid"),
-    reads("wc", Read).flags("-clLmw --bytes --chars --lines --words"),
-    reads("tac rev", Read),
-    reads("nl", Read).flags("-p").values("-bdfhilnsvw"),
-    reads("cut", Read).flags("-nsz --complement --only-delimited").values("-bcdf --bytes --characters --delimiter --fields --output-delimiter"),
-    reads("sort", Read).flags("-bcCdfghiMmnRrsuVz --human-numeric-sort --numeric-sort --reverse --stable --unique --version-sort").values("-ktS --key --field-separator").writes("-oT --output --compress-program --temporary-directory"),
-    reads("uniq", ReadOne).flags("-cdDiuz --count --repeated --unique --ignore-case").values("-fsw"),
-    reads("paste", Read).flags("-sz").values("-d"),
-    reads("comm", Read).flags("-123z"),
-    reads("column", Read).flags("-tx").values("-cso"),
-    reads("od", Read).flags("-abcdfilosvx").values("-AjNt"),
-    reads("xxd", ReadOne).flags("-abeipu").values("-cgls"),
-    reads("md5sum sha1sum sha256sum sha512sum b2sum cksum", Read).flags("-btz --tag"),
-    reads("cmp", Read).flags("-bls --silent --quiet").values("-in"),
-    reads("diff", Read).flags("-abBcdEiNpqrsStTuwyZ --brief --color --context --recursive --unified --side-by-side --new-file --ignore-all-space --suppress-common-lines").values("-CIUWx --exclude --label"),
-
-    // Searching
-    reads("grep egrep fgrep", PatternThenRead("-ef --regexp --file"))
-        .flags("-abcEFGhHiIlLnoPqrRsUvwxzZ# --color --colour --count --extended-regexp --files-with-matches --files-without-match --fixed-strings --ignore-case --invert-match --line-buffered --line-number --no-filename --no-messages --null --only-matching --perl-regexp --quiet --recursive --text --with-filename --word-regexp")
-        .values("-ABCem --after-context --before-context --binary-files --context --exclude --exclude-dir --include --max-count --regexp").paths("-f --file --exclude-from"),
-    reads("rg", PatternThenRead("-ef --regexp --file --files --type-list"))
-        .flags("-0abcFHiIlnNopPqsSuUvwx. --case-sensitive --column --count --count-matches --files --files-with-matches --files-without-match --fixed-strings --heading --hidden --ignore-case --invert-match --json --line-number --multiline --no-filename --no-heading --no-ignore --no-line-number --no-messages --only-matching --pcre2 --smart-case --stats --type-list --vimgrep --with-filename --word-regexp")
-        .values("-ABCdegjmMrtT --after-context --before-context --color --context --glob --iglob --max-columns --max-count --max-depth --max-filesize --regexp --replace --sort --type --type-not").paths("-f --file --ignore-file").writes("--pre --hostname-bin"),
-    reads("sed", Custom(scripts::sed)).flags("-nErsuz --quiet --silent --regexp-extended --separate --null-data").values("-e --expression").writes("-if --in-place --file"),
-    reads("awk gawk mawk", Custom(scripts::awk)).values("-Fv").writes("-fEil --file --exec --include --load"),
-    reads("jq", Custom(scripts::jq)).flags("-acCejMnrRsS --arg --argjson --compact-output --exit-status --null-input --raw-input --raw-output --slurp --sort-keys --tab").values("--indent"),
+    reads("ls dir vdir", Read)
+        .flags("-1aAbBcCdfFgGhHiklmnNopqQrRsStuUvxXZ --all --almost-all --author --classify --color --directory \
+            --escape --file-type --full-time --group-directories-first --human-readable --ignore-backups --inode \
+            --literal --no-group --numeric-uid-gid --quote-name --recursive --reverse --si --size --zero")
+        .values("-IwT --block-size --format --hide --ignore --indicator-style --quoting-style --sort --time \
+            --time-style --width")
+        .follows("-L --dereference"),
+    reads("tree", Custom(operands::tree))
+        .flags("-acdfFhiCnpsDugrtvJ --dirsfirst --du --gitignore --matchdirs --noreport --prune")
+        .values("-LIP --charset --filelimit --sort").writes("-oR"),
+    reads("stat", Read).flags("-Lft --dereference --file-system --terse").values("-c --format --printf"),
+    reads("file", Read)
+        .flags("-0bhikLN --brief --dereference --extension --mime --mime-encoding --mime-type").writes("-C --compile"),
+    reads("du", Read)
+        .flags("-0abcDhHklmPsSx --all --apparent-size --bytes --human-readable --inodes --null --one-file-system \
+            --separate-dirs --si --summarize --time --total")
+        .values("-Bdt --block-size --exclude --max-depth --threshold --time-style")
+        .paths("-X --exclude-from").follows("-L --dereference"),
+    reads("df", Text)
+        .flags("-ahHiklmPT --all --human-readable --inodes --local --output --portability --print-type --si --total")
+        .values("-Btx --block-size --exclude-type --type"),
+    reads("realpath readlink", Read)
+        .flags("-efLmnPqsvz --canonicalize --canonicalize-existing --canonicalize-missing --no-symlinks")
+        .paths("--relative-base --relative-to"),
 
     // Creating
     creates("mkdir", Written).flags("-pv --parents --verbose"),
     creates("touch", Written).flags("-acm --no-create").values("-dt --date").paths("-r --reference"),
-    creates("cp", Custom(scripts::copy)).flags("-afinprRuv --archive --force --no-clobber --preserve --recursive --update --verbose").paths("-t --target-directory"),
+    creates("cp", Custom(operands::copy))
+        .flags("-adfinpPrRuvx --archive --force --interactive --no-clobber --no-dereference --preserve --recursive \
+            --reflink --update --verbose")
+        .paths("-t --target-directory"),
 
     // Not read-only, but their operands are files
     changes("rm rmdir unlink shred", Deleted).flags("-dfiIprRv"),
-    changes("mv", Custom(scripts::rename)).paths("-t --target-directory"),
-    changes("ln tee truncate install", Written),
+    changes("mv", Custom(operands::rename)).paths("-t --target-directory"),
+    changes("ln install", Written).paths("-t --target-directory"),
+    changes("tee truncate split csplit mkfifo", Written),
 ];

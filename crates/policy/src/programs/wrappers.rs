@@ -16,18 +16,21 @@ const TRANSPARENT: &[Program] = &[
     runs("env").flags("-i --ignore-environment").values("-uS --unset --split-string").paths("-C --chdir"),
     runs("timeout").flags("-v --foreground --preserve-status --verbose").values("-ks --kill-after --signal"),
     runs("nice").flags("-#").values("-n --adjustment"),
-    runs("nohup exec builtin"),
+    runs("nohup builtin"),
+    runs("exec").values("-a"),
     runs("command").flags("-pvV"),
-    runs("time").flags("-pv").values("-f"),
-    runs("stdbuf").values("-ioe"),
+    runs("time").flags("-pv --portability --verbose").values("-fo --format --output"),
+    runs("stdbuf").values("-ioe --input --output --error"),
 ];
 
 /// They are not read-only themselves, and what they run can only make a verdict stricter.
 #[rustfmt::skip]
 const OPAQUE: &[Program] = &[
     runs("sudo doas pkexec run0").values("-CDghpRTUu --user --group"),
-    runs("xargs").values("-adEILnPs --arg-file --delimiter --max-args --max-procs"),
-    runs("setsid busybox unbuffer ionice strace ltrace").values("-cenop"),
+    runs("xargs").joined("-eil").values("-adEIJLnPs --arg-file --delimiter --max-args --max-chars --max-procs"),
+    runs("setsid busybox unbuffer"),
+    runs("ionice").values("-cn"),
+    runs("strace ltrace").values("-eops"),
     runs("flock chroot taskset chrt").values("-wE"),
     runs("watch parallel").values("-nj --interval --jobs"),
 ];
@@ -38,7 +41,7 @@ const SHELL: Program = runs("sh bash dash zsh ksh ash fish su").values("-oO --rc
 pub fn examine(
     name: &str,
     arguments: &[Argument],
-    input: Option<&str>,
+    input: Option<&Argument>,
     effects: &mut Effects,
 ) -> bool {
     if let Some(program) = Program::named(TRANSPARENT, name) {
@@ -48,11 +51,16 @@ pub fn examine(
     let inner = if let Some(program) = Program::named(OPAQUE, name) {
         opaque(name, program.parse(arguments, true).operands)
     } else if has(SHELL.names, name) {
-        let parsed = SHELL.parse(arguments, name != "su");
+        // `+e` is an option too.
+        let dashed = |word: &Argument| match word.text.strip_prefix('+') {
+            Some(letters) => word.with_text(&format!("-{letters}")),
+            None => word.clone(),
+        };
+        let parsed = SHELL.parse(&Vec::from_iter(arguments.iter().map(dashed)), name != "su");
         let text = match &parsed.operands[..] {
             [.., text] if name == "su" && parsed.has("-c") => Some(text.clone()),
             [text, ..] if parsed.has("-c") => Some(text.clone()),
-            _ => input.map(Argument::exact),
+            _ => input.cloned(),
         };
         text.map(Runs::Text)
     } else if name == "eval" {
@@ -117,21 +125,26 @@ fn look_through(name: &str, parsed: Parsed, effects: &mut Effects) {
         effects.doubt = Some(format!("an option of `{name}` that is not known"));
     }
     let is_env = name == "env";
+    if parsed.has("-ao --output") && has("time exec", name) {
+        effects.escalate(Class::Other, format!("`{name}` writes a file or renames its command"));
+    }
     let runs = match (split_text, words) {
         (Some(text), _) => Runs::Text(joined(&[std::slice::from_ref(text), words].concat())),
         (None, []) => {
             effects.is_wrapper = false;
             if is_env && !parsed.has("--help --version") {
-                effects.raise(Class::Other, "`env` prints secrets".into());
+                effects.raise(Class::Other, "`env` may print secrets".into());
             }
             return;
         }
         (None, words) => Runs::Words(words.to_vec()),
     };
-    if words.iter().any(|word| has("cd pushd popd eval", &word.text))
-        && has("command builtin", name)
-    {
-        effects.moves_to = Some(Argument::anything());
+    if has("command builtin", name) {
+        let runs_any = |list| words.iter().any(|word| has(list, &word.text));
+        effects.moves_to = runs_any("cd pushd popd eval source .").then(Argument::anything);
+        if runs_any("read") {
+            effects.doubt = Some(format!("`read` behind `{name}`"));
+        }
     }
     let folder = parsed.values("-C --chdir").last().cloned();
     effects.inner.push(Inner { folder, taint: taint_of(own).filter(|_| is_env), ..runs.into() });

@@ -1,12 +1,17 @@
 //! The expansions that need only a word's own text: braces, then a tilde.
 
-use super::{Atom, Parser, Word};
+use super::{Atom, MOST_EXPANDED, Parser, Word};
 use std::ops::Range;
 
 const LONGEST_RANGE: u32 = 1000;
+const UNCLEAR: &str = "braces whose expansion is unclear";
 
 impl Parser<'_> {
     pub(super) fn expand(&mut self, word: Word) -> Vec<Word> {
+        let unknown = || vec![Word(vec![Atom::Unknown { quoted: false }])];
+        if self.script.expanded > MOST_EXPANDED && word.0.iter().any(|atom| atom.is_bare(b'{')) {
+            return unknown();
+        }
         let (mut waiting, mut done) = (vec![word], Vec::new());
         while let Some(word) = waiting.pop() {
             let Some((place, choices)) = self.first_braces(&word.0) else {
@@ -15,8 +20,8 @@ impl Parser<'_> {
             };
             self.script.needs_bash = true;
             let (before, after) = (&word.0[..place.start], &word.0[place.end..]);
-            if !self.may_expand(word.0.len().saturating_mul(choices.len())) {
-                return vec![Word(vec![Atom::Unknown { quoted: false }])];
+            if !self.may_expand(word.size().saturating_mul(choices.len())) {
+                return unknown();
             }
             // A variable's name could run on into a choice, and an empty word would vanish.
             let joins_name = |atom: &Atom| {
@@ -30,7 +35,7 @@ impl Parser<'_> {
                     .chain(choices.iter().map(Vec::as_slice))
                     .any(|atoms| atoms.last().is_some_and(joins_name))
             {
-                self.doubt("these braces");
+                self.doubt(UNCLEAR);
             }
             waiting
                 .extend(choices.iter().rev().map(|choice| Word([before, choice, after].concat())));
@@ -64,7 +69,7 @@ impl Parser<'_> {
             &atoms[open..atoms.iter().rposition(|atom| atom.is_bare(b'}')).unwrap_or(0).max(open)];
         let is_range = |pair: &[Atom]| pair.iter().all(|atom| atom.is_bare(b'.'));
         if inside.iter().any(|atom| atom.is_bare(b',')) || inside.windows(2).any(is_range) {
-            self.doubt("these braces");
+            self.doubt(UNCLEAR);
         }
         None
     }

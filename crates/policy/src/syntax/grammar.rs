@@ -1,6 +1,6 @@
 //! Lists, pipelines and simple commands.
 
-use super::{Parser, Simple, ends_word, is_name_byte};
+use super::{Parser, Simple, Word, ends_word, is_name_byte};
 
 impl Parser<'_> {
     pub(super) fn whole(&mut self) {
@@ -31,6 +31,9 @@ impl Parser<'_> {
             self.and_or();
             (is_empty, self.after) = (false, None);
             let is_at_end = matches!(self.peek(), None | Some(b'\n'));
+            if self.sees(";&") && self.closer_ahead(closers).is_none() {
+                self.doubt("a syntax error");
+            }
             if self.eat("&") {
                 self.script.is_chain = true;
             } else if !is_at_end && self.closer_ahead(closers).is_none() && !self.eat(";") {
@@ -49,7 +52,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn sees_word(&self, word: &str) -> bool {
-        self.sees(word) && self.rest().get(word.len()).is_none_or(|&byte| ends_word(byte))
+        let rest = self.rest().strip_prefix(word.as_bytes());
+        rest.is_some_and(|rest| first_after_continuations(rest).is_none_or(ends_word))
     }
 
     pub(super) fn eat_word(&mut self, word: &str) -> bool {
@@ -59,6 +63,14 @@ impl Parser<'_> {
 
     /// Also skips a comment, but not its line end.
     pub(super) fn skip_blanks(&mut self) {
+        // bash joins the lines first, so `&`, a continuation and `>` are one operator.
+        let last = self.at.checked_sub(1).and_then(|at| self.text.get(at));
+        if self.sees("\\\n")
+            && last.is_some_and(|last| b"(<>;&|".contains(last))
+            && first_after_continuations(self.rest()).is_some_and(|next| b"(<>;&|-".contains(&next))
+        {
+            self.doubt("a line break inside an operator");
+        }
         while self.eat(" ") || self.eat("\t") || self.eat("\\\n") {}
         if self.sees("#") {
             self.take_while(|byte| byte != b'\n');
@@ -137,7 +149,9 @@ impl Parser<'_> {
     fn simple(&mut self, only_redirects: bool) {
         self.skip_blanks();
         let (start, mut end) = (self.at, self.at);
-        let mut command = Simple { is_in_loop: !self.loops.is_empty(), ..Simple::default() };
+        let is_in_for = self.loops.iter().any(|variable| !variable.is_empty());
+        let mut command =
+            Simple { is_in_loop: !self.loops.is_empty(), is_in_for, ..Simple::default() };
         let (heredocs_before, mut has_name) = (self.heredocs.len(), false);
         loop {
             if self.redirect(&mut command) {
@@ -159,10 +173,12 @@ impl Parser<'_> {
             }
             return;
         }
-        let text = |word: Option<&super::Word>| word.and_then(super::Word::text);
-        if text(command.words.first()).as_deref() == Some("[[") {
+        if command.words.first().and_then(Word::text).as_deref() == Some("[[") {
             self.script.needs_bash = true;
-            if text(command.words.last()).as_deref() != Some("]]") {
+            // In quotes, the brackets would not end it.
+            if !self.text.get(start..end).is_some_and(|source| source.ends_with(b" ]]"))
+                || command.words.last().and_then(Word::text).as_deref() != Some("]]")
+            {
                 self.doubt("a `[[` test with operators");
             }
         }
@@ -189,4 +205,11 @@ impl Parser<'_> {
         self.at = start;
         None
     }
+}
+
+fn first_after_continuations(mut text: &[u8]) -> Option<u8> {
+    while let Some(rest) = text.strip_prefix(b"\\\n") {
+        text = rest;
+    }
+    text.first().copied()
 }

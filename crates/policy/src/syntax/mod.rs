@@ -13,6 +13,8 @@ use std::ops::Range;
 
 pub const DEEPEST_NESTING: usize = 64;
 pub const LONGEST_TEXT: usize = 1 << 20;
+/// How much loops and braces may add, which keeps the work linear.
+const MOST_EXPANDED: usize = 100_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Atom {
@@ -21,6 +23,7 @@ pub enum Atom {
         quoted: bool,
     },
     Variable {
+        /// With its operator, if it has one: `name:-default`.
         name: Box<str>,
         quoted: bool,
     },
@@ -46,11 +49,13 @@ pub struct Simple {
     pub words: Vec<Word>,
     /// The files that it is redirected from and to.
     pub files: Vec<(Access, Word)>,
-    /// The text of its heredoc or here-string.
-    pub input: Option<String>,
+    /// Its heredocs and here-strings.
+    pub inputs: Vec<Word>,
     /// The command that must have succeeded just before it, in the same shell.
     pub after: Option<usize>,
     pub is_in_loop: bool,
+    /// Its words hold a `for` loop's values in the place of that loop's variable.
+    pub is_in_for: bool,
 }
 
 #[derive(Debug, Default)]
@@ -68,6 +73,7 @@ pub struct Script {
     pub is_too_deep: bool,
     /// How many atoms loops and braces have added.
     expanded: usize,
+    heredocs_opened: usize,
 }
 
 /// `depth` is how deeply the text is already nested.
@@ -75,6 +81,10 @@ pub fn parse(text: &str, depth: usize) -> Script {
     let mut script = Script::default();
     Parser::new(text.as_bytes(), &mut script, depth).whole();
     script.is_chain |= script.commands.len() > 1;
+    // bash drops the first, and marks its own quoting with the others.
+    if text.contains(['\0', '\x01', '\x7f']) {
+        script.doubt.get_or_insert("a control character");
+    }
     script
 }
 
@@ -106,8 +116,9 @@ impl<'a> Parser<'a> {
     fn aside(&mut self, text: &[u8], read: impl FnOnce(&mut Parser)) {
         let pipelines = self.script.pipelines.len();
         let mut inner = Parser::new(text, self.script, self.depth);
-        (inner.after, inner.loops) = (self.after, self.loops.clone());
+        (inner.after, inner.loops) = (self.after, std::mem::take(&mut self.loops));
         inner.nested(read);
+        self.loops = inner.loops;
         self.script.pipelines.truncate(pipelines);
     }
 
@@ -127,10 +138,9 @@ impl<'a> Parser<'a> {
         self.script.doubt.get_or_insert(what);
     }
 
-    /// Whether loops and braces may add this much more, which keeps the work linear.
     fn may_expand(&mut self, atoms: usize) -> bool {
         self.script.expanded = self.script.expanded.saturating_add(atoms);
-        let fits = self.script.expanded <= 100_000;
+        let fits = self.script.expanded <= MOST_EXPANDED;
         if !fits {
             self.doubt("an expansion too large to follow");
         }
@@ -184,6 +194,13 @@ impl Word {
             |atom: &Atom| if let Atom::Byte { byte, .. } = atom { Some(*byte) } else { None };
         let bytes: Option<Vec<u8>> = self.0.iter().map(byte).collect();
         bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// What a copy of it costs.
+    fn size(&self) -> usize {
+        let size =
+            |atom: &Atom| if let Atom::Variable { name, .. } = atom { name.len() } else { 1 };
+        self.0.iter().map(size).sum()
     }
 
     fn push(&mut self, bytes: &[u8], quoted: bool) {

@@ -17,7 +17,8 @@ impl Parser<'_> {
     /// Reads a redirection if one comes next.
     pub(super) fn redirect(&mut self, command: &mut Simple) -> bool {
         let start = self.at;
-        let digits = self.take_while(|byte| byte.is_ascii_digit()).len();
+        let descriptor = self.take_while(|byte| byte.is_ascii_digit());
+        let digits = descriptor.len();
         let is_ahead =
             |operator: &&str| self.sees(operator) && (digits == 0 || !operator.starts_with('&'));
         let operator = OPERATORS.into_iter().find(is_ahead).filter(|_| !self.sees_start_of_word());
@@ -49,9 +50,19 @@ impl Parser<'_> {
         if is_number && matches!(self.peek(), Some(b'<' | b'>')) {
             self.doubt("a number between two redirections");
         }
+        // `/dev/stdout` would then open, for writing, a file that was only to be read.
+        let is_output = |number: &[u8]| matches!(number, b"1" | b"2");
+        let is_to_output = is_output(descriptor) || digits == 0 && operator == ">&";
+        let is_from_input = match operator {
+            "<&" | ">&" => is_number && !target.text().is_some_and(|to| is_output(to.as_bytes())),
+            _ => operator == "<",
+        };
+        if is_to_output && is_from_input {
+            self.doubt("output sent to a descriptor that may be for reading");
+        }
         match operator {
             "<<" | "<<-" => self.open_heredoc(&target, target_start, operator == "<<-"),
-            "<<<" => command.input = target.text(),
+            "<<<" => command.inputs.push(target),
             "<&" | ">&" if is_number => {}
             _ => {
                 // bash expands the name after `>&` twice.
@@ -68,26 +79,29 @@ impl Parser<'_> {
     fn open_heredoc(&mut self, target: &Word, start: usize, strips_tabs: bool) {
         let raw = self.text.get(start..self.at).unwrap_or_default();
         if raw.iter().any(|byte| b"$`\n".contains(byte)) {
-            self.doubt("this heredoc delimiter");
+            self.doubt("an unusual heredoc delimiter");
         }
         let byte =
             |atom: &Atom| if let Atom::Byte { byte, .. } = atom { Some(*byte) } else { None };
         let delimiter = target.0.iter().filter_map(byte).collect();
         let is_quoted = raw.iter().any(|byte| b"'\"\\".contains(byte));
+        self.script.heredocs_opened += 1;
         self.heredocs.push(Heredoc { delimiter, is_quoted, strips_tabs, command: usize::MAX });
     }
 
     /// Call it just after a line end.
     pub(super) fn heredoc_bodies(&mut self) {
         for heredoc in std::mem::take(&mut self.heredocs) {
-            let body = self.heredoc_body(&heredoc);
-            if let Some(command) = self.script.commands.get_mut(heredoc.command) {
-                command.input = Some(String::from_utf8_lossy(body).into_owned());
-            }
-            if !heredoc.is_quoted {
+            let (body, mut input) = (self.heredoc_body(&heredoc), Word::default());
+            if heredoc.is_quoted {
+                input.push(body, true);
+            } else {
                 let after = self.after.take();
-                self.aside(body, |parser| parser.quoted_text(&mut Word::default(), None));
+                self.aside(body, |parser| parser.quoted_text(&mut input, None));
                 self.after = after;
+            }
+            if let Some(command) = self.script.commands.get_mut(heredoc.command) {
+                command.inputs.push(input);
             }
         }
     }

@@ -5,13 +5,16 @@ use super::{Atom, Parser, Word, ends_word, is_name_byte};
 /// What a process substitution stands for.
 const PIPE: &[u8] = b"/dev/fd/63";
 
-impl Parser<'_> {
+/// In `${…}`, they only choose or trim text.
+const PLAIN_OPERATORS: [&str; 9] = [":-", ":+", ":?", "-", "#", "%", "/", "^", ","];
+
+impl<'a> Parser<'a> {
     pub(super) fn sees_start_of_word(&self) -> bool {
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.sees("<(") || self.sees(">(")
     }
 
     pub(super) fn word(&mut self) -> Word {
-        let (mut word, start) = (Word::default(), self.at);
+        let (mut word, start, commands) = (Word::default(), self.at, self.script.commands.len());
         // zsh replaces `=name` by a path.
         self.script.needs_bash |=
             self.sees("=") && self.rest().get(1).is_some_and(|&next| is_name_byte(next));
@@ -32,6 +35,9 @@ impl Parser<'_> {
         let raw = self.text.get(start..self.at).unwrap_or_default();
         if raw.ends_with(b"}") && matches!(self.peek(), Some(b'<' | b'>')) {
             self.doubt("a named descriptor");
+        }
+        if self.script.commands.len() > commands && word.0.iter().any(|atom| atom.is_bare(b'{')) {
+            self.doubt("braces that may repeat a substitution");
         }
         // Empty quotes leave no atom, but they do stop braces and a tilde from expanding.
         let has = |pair: &[u8]| raw.windows(2).any(|window| window == pair);
@@ -110,7 +116,7 @@ impl Parser<'_> {
             };
             match byte {
                 Some(byte) => word.push(&[byte], true),
-                None => self.doubt("this escape in `$'…'`"),
+                None => self.doubt("an unusual escape in `$'…'`"),
             }
             self.at =
                 self.text.len().min(self.at + if radix == 16 { length } else { length.max(1) });
@@ -130,11 +136,10 @@ impl Parser<'_> {
         } else if self.eat("(") {
             self.substitution();
         } else if self.eat("{") {
-            let name = self.take_while(is_name_byte);
-            if name.first().is_some_and(|first| !first.is_ascii_digit()) && self.eat("}") {
+            if let Some(name) = self.plain_parameter() {
                 atom = variable(name);
             } else {
-                self.doubt("a `${…}` with an operator");
+                self.doubt("a `${…}` that may assign or evaluate something");
                 self.nested(|parser| parser.substitutions_until(b'}', quoted));
             }
         } else if let Some(byte @ (b'0'..=b'9' | b'?' | b'$' | b'!' | b'#' | b'*' | b'-')) =
@@ -159,17 +164,34 @@ impl Parser<'_> {
         self.script.needs_bash |= self.sees("[");
         let may_go_on = source == b"$" || source.last().is_some_and(|&last| is_name_byte(last));
         if source == b"$" && self.sees("[") || may_go_on && self.sees("\\\n") {
-            self.doubt("this use of `$`");
+            self.doubt("an unusual use of `$`");
         }
         word.0.push(atom);
         true
+    }
+
+    /// After `${`. Reads the rest if it is a name, perhaps with an operator and plain text.
+    fn plain_parameter(&mut self) -> Option<&'a [u8]> {
+        let start = self.at;
+        let is_length = self.eat("#");
+        let is_name = self.take_while(is_name_byte).first().is_some_and(|c| !c.is_ascii_digit());
+        if !is_length && PLAIN_OPERATORS.iter().any(|operator| self.eat(operator)) {
+            self.take_while(|byte| is_name_byte(byte) || b"#%*./-".contains(&byte));
+        }
+        let inside = self.text.get(start..self.at);
+        inside.filter(|_| is_name && self.eat("}"))
     }
 
     /// After `$(`.
     fn substitution(&mut self) {
         let (outer_heredocs, after, start) =
             (std::mem::take(&mut self.heredocs), self.after, self.at);
+        let (pipelines, opened) = (self.script.pipelines.len(), self.script.heredocs_opened);
         self.block(")");
+        // bash 5.2 prints a substitution and parses it again, and garbles heredocs in a list.
+        if self.script.heredocs_opened > opened && self.script.pipelines.len() > pipelines + 1 {
+            self.doubt("a heredoc among other commands in a substitution");
+        }
         let has_line_end =
             || self.text.get(start..self.at).is_some_and(|text| text.contains(&b'\n'));
         if !self.heredocs.is_empty() || !outer_heredocs.is_empty() && has_line_end() {
@@ -216,8 +238,11 @@ impl Parser<'_> {
         if !inside[..end].iter().all(|byte| b"0123456789 +-*()".contains(byte)) {
             self.doubt("arithmetic");
         }
-        let opens = inside.iter().take_while(|&&byte| byte == b'(').count();
-        self.script.is_too_deep |= self.depth + opens + 2 > super::DEEPEST_NESTING;
+        let levels = inside[..end].iter().scan(self.depth + 2, |level, byte| {
+            *level = *level + usize::from(*byte == b'(') - usize::from(*byte == b')');
+            Some(*level)
+        });
+        self.script.is_too_deep |= levels.max() > Some(super::DEEPEST_NESTING);
         self.aside(&inside[..end], |parser| parser.quoted_text(&mut Word::default(), None));
         self.at += end + 4;
         true
