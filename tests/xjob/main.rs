@@ -7,8 +7,10 @@ mod support;
 
 mod activity;
 mod approvals;
+mod attaching;
 mod checking;
 mod command_text;
+mod context;
 mod documents;
 mod events;
 mod format_1;
@@ -18,6 +20,7 @@ mod hangs;
 mod hints;
 mod json;
 mod limits;
+mod login;
 mod lost;
 mod markers;
 mod names;
@@ -30,8 +33,15 @@ mod retention;
 mod reviewer;
 mod running;
 mod searching;
+mod sending;
 mod servers;
 mod settings;
+mod shells;
 mod state;
 mod stopping;
+<<<<<<< HEAD
 mod top;
+=======
+mod terminals;
+mod tty;
+>>>>>>> 7967fce (Test ptys, xsend, attach, login shells and named terminals)

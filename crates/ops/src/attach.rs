@@ -13,7 +13,7 @@ use xjob_sys::descriptors::write_fully;
 use xjob_sys::poll::Poll;
 use xjob_sys::pty::{RawMode, WindowSize};
 use xjob_sys::signals::Inbox;
-use xjob_text::terminal::{ENTER_FULL_SCREEN, LEAVE_FULL_SCREEN, Query, Screen};
+use xjob_text::terminal::{LEAVE_FULL_SCREEN, Query, Screen, Trail};
 
 /// Ctrl-\.
 const DETACH: u8 = 0x1c;
@@ -35,19 +35,12 @@ pub fn require_window() -> Result<WindowSize> {
 
 /// Passes a job's output to the caller's terminal, and remembers what must be undone there.
 #[derive(Default)]
-pub(crate) struct Mirror {
-    is_full_screen: bool,
-    is_inside_line: bool,
-}
+pub(crate) struct Mirror(Trail);
 
 impl Mirror {
     /// Leaves out the queries that the job's supervisor has answered already.
     pub fn show(&mut self, output: &[u8]) -> io::Result<()> {
-        let last =
-            |switch: &[u8]| output.windows(switch.len()).rposition(|window| window == switch);
-        let (entered, left) = (last(ENTER_FULL_SCREEN), last(LEAVE_FULL_SCREEN));
-        self.is_full_screen = if entered == left { self.is_full_screen } else { entered > left };
-        self.is_inside_line = output.last().map_or(self.is_inside_line, |&last| last != b'\n');
+        self.0.follow(output);
         let mut shown = 0;
         for (query, _) in Query::find_in(output) {
             write_fully(io::stdout(), &output[shown..query.start])?;
@@ -59,8 +52,8 @@ impl Mirror {
 
 impl Drop for Mirror {
     fn drop(&mut self) {
-        let leave = if self.is_full_screen { LEAVE_FULL_SCREEN } else { b"" };
-        let line_end: &[u8] = if self.is_inside_line { b"\r\n" } else { b"" };
+        let leave = if self.0.is_full_screen { LEAVE_FULL_SCREEN } else { b"" };
+        let line_end: &[u8] = if self.0.is_inside_line() { b"\r\n" } else { b"" };
         let _ = write_fully(io::stdout(), &[leave, RESTORE, line_end].concat());
     }
 }

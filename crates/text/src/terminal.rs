@@ -1,6 +1,6 @@
 //! What a terminal would show after some output, and the questions that a program asks of one.
 
-use memchr::memchr_iter;
+use memchr::{memchr_iter, memmem, memrchr};
 use std::num::NonZero;
 
 /// How many lines above the screen a viewer gets back.
@@ -44,6 +44,35 @@ impl Query {
                 format!("\x1b[{};{}R", row + 1, column + 1)
             }
         }
+    }
+}
+
+/// What some output has left unfinished on a terminal.
+#[derive(Default)]
+pub struct Trail {
+    pub is_full_screen: bool,
+    /// The end of the last line.
+    line: Vec<u8>,
+}
+
+impl Trail {
+    const KEPT: usize = 1024;
+
+    pub fn follow(&mut self, output: &[u8]) {
+        // A switch may have begun in the last piece.
+        self.line.extend_from_slice(output);
+        let last = |switch| memmem::rfind(&self.line, switch);
+        let (entered, left) = (last(ENTER_FULL_SCREEN), last(LEAVE_FULL_SCREEN));
+        self.is_full_screen = if entered == left { self.is_full_screen } else { entered > left };
+        let start = memrchr(b'\n', &self.line).map(|end| end + 1).max(left).unwrap_or(0);
+        self.line.drain(..start.max(self.line.len().saturating_sub(Self::KEPT)));
+    }
+
+    /// Whether text stands on the cursor's line, once any full screen has been left.
+    pub fn is_inside_line(&self) -> bool {
+        let mut screen = Screen::new(2, 80);
+        screen.feed(&self.line);
+        !self.is_full_screen && !screen.text().is_empty()
     }
 }
 

@@ -88,6 +88,15 @@ impl World {
         self.sh(&format!("xcheck --json --peek {job}")).json()
     }
 
+    /// Returns once `xlog --screen` shows this text for the job, or for `--term NAME`.
+    #[track_caller]
+    pub fn await_screen(&self, job: &str, text: &str) {
+        let screen = || self.sh(&format!("xlog --screen {job}"));
+        if !happens(|| screen().stdout.contains(text)) {
+            screen().shows(text);
+        }
+    }
+
     /// Lets a job that waits in `read <go` carry on.
     #[track_caller]
     pub fn go(&self) {

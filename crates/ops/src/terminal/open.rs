@@ -94,6 +94,7 @@ fn integrate(shell: &Shell, folder: &Path, login: bool, program: &mut Program) -
     let write = |name: &str, text: &str| {
         store::create(&folder.join(name), text.as_bytes()).map(|_| folder.join(name))
     };
+    write("drain.sh", include_str!("shells/drain.sh"))?;
     program.environment.push(("XJOB_SHELL_FILES".into(), folder.into()));
     program.environment.extend(login.then(|| ("XJOB_LOGIN".into(), "1".into())));
     program.arguments = match shell.dialect {

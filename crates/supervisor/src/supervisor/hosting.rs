@@ -4,7 +4,6 @@ use super::{Command, Supervisor};
 use crate::activity::ActivityWatch;
 use crate::clients::ClientId;
 use crate::relay::Relay;
-use crate::terminal::interrupting::{Interrupting, Step};
 use crate::terminal::marks::{Mark, Piece};
 use crate::terminal::{Guest, Phase};
 use std::io::{self, Write};
@@ -14,26 +13,28 @@ use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
 use xjob_sys::poll::is_due;
-use xjob_sys::tree::Lineage;
-use xjob_sys::{Pid, Signal};
+use xjob_sys::Pid;
+use xjob_text::terminal::{LEAVE_FULL_SCREEN, Trail};
 
 /// Goes to the end of the line and clears it, then runs the command. The shell's integration
 /// defines both functions, and the space keeps the line out of its history.
 const TRIGGER: &[u8] = b"\x05\x15 eval \"$(xjob_job)\"; xjob_done\r";
 const OVER_THE_TRIGGER: &str = "\x1b[A\r\x1b[K";
-const INTERRUPT: &[u8] = b"\x03";
+const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
+pub(super) const INTERRUPT: &[u8] = b"\x03";
 const PROMPT_PATIENCE: Duration = Duration::from_millis(300);
+const EDITOR_PATIENCE: Duration = Duration::from_secs(1);
 const START_PATIENCE: Duration = Duration::from_secs(15);
 const ADOPTION_PATIENCE: Duration = Duration::from_secs(3);
 /// With its folder and escapes, it fits an empty pipe.
 const LONGEST_TYPED: usize = 8000;
 
 impl Supervisor {
-    fn shell(&self) -> Option<Pid> {
+    pub(super) fn shell(&self) -> Option<Pid> {
         if let Command::Running(pid) = self.command { Some(pid) } else { None }
     }
 
-    fn type_keys(&mut self, keys: &[u8]) {
+    pub(super) fn type_keys(&mut self, keys: &[u8]) {
         self.keyboard.iter_mut().for_each(|keyboard| keyboard.send_instead(keys));
     }
 
@@ -70,6 +71,7 @@ impl Supervisor {
             expect_quiet: job.spec.expect_quiet,
             feed: Some(xjob_sys::bell::fifo_to_write(&job.dir.feed())?.into()),
             early_input: Vec::new(),
+            has_input: false,
             stop: None,
             interrupting: None,
             end: None,
@@ -91,13 +93,17 @@ impl Supervisor {
 
     fn start_output(&mut self) {
         let Some(terminal) = &mut self.terminal else { return };
-        (terminal.phase, terminal.is_inside_line) = (Phase::Running, false);
+        (terminal.phase, terminal.trail) = (Phase::Running, Trail::default());
         let Some(guest) = &mut terminal.guest else { return };
         if let Some(Ok(relay)) = guest.feed.take().map(Relay::new) {
             self.capture.relay_to(relay);
         }
         let early_input = std::mem::take(&mut guest.early_input);
-        self.keyboard.iter_mut().for_each(|keyboard| _ = keyboard.send(&early_input));
+        // The shell may have removed the note of it, at the prompt before.
+        guest.has_input = false;
+        if !early_input.is_empty() && self.note_guest_input().is_ok() {
+            self.keyboard.iter_mut().for_each(|keyboard| _ = keyboard.send(&early_input));
+        }
         self.activity.restart();
     }
 
@@ -107,8 +113,7 @@ impl Supervisor {
         {
             match terminal.marks.next() {
                 Some(Piece::Output(output)) => {
-                    terminal.is_inside_line =
-                        output.last().map_or(terminal.is_inside_line, |&last| last != b'\n');
+                    terminal.trail.follow(&output);
                     self.capture.take(&output);
                 }
                 Some(Piece::Mark(mark)) => self.on_mark(mark),
@@ -134,6 +139,7 @@ impl Supervisor {
                 self.start_output();
             }
             Mark::Typed(text) if !is_triggered && !terminal.is_busy() => {
+                terminal.keys.account_for(&text);
                 let text = xjob_text::clip(text.trim(), LONGEST_TYPED);
                 let typed = TypedCommand { text, cwd: terminal.cwd.clone().unwrap_or_default() };
                 let is_told = store::json_line(&typed)
@@ -153,7 +159,7 @@ impl Supervisor {
                 self.on_done(status, cwd, Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE))
             }
             Mark::Prompt { status, cwd } if !is_triggered => {
-                self.on_done(status, cwd, Phase::AtPrompt)
+                self.on_done(status, cwd, Phase::Prompting(Instant::now() + EDITOR_PATIENCE))
             }
             _ => {}
         }
@@ -162,10 +168,16 @@ impl Supervisor {
     fn on_done(&mut self, status: u8, cwd: String, next: Phase) {
         let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
         let phase = std::mem::replace(&mut terminal.phase, next);
-        // Keys that were typed ahead may be on the line by now.
-        terminal.has_keys &= phase != Phase::AtPrompt;
+        // After a command, keys that were typed ahead may be on the line by now.
+        if matches!(phase, Phase::AtPrompt | Phase::Prompting(_)) {
+            terminal.keys = Default::default();
+        }
         terminal.cwd = Some(cwd);
         if matches!(phase, Phase::Running | Phase::OutputOver) {
+            // What has come since the output ended is the shell's own.
+            if phase == Phase::OutputOver {
+                terminal.trail = Trail::default();
+            }
             self.end_guest(GuestEnd { exit_code: Some(status), ..GuestEnd::default() });
         } else if phase == Phase::Starting && terminal.guest.is_none() {
             terminal.note_older(shell);
@@ -174,13 +186,16 @@ impl Supervisor {
 
     fn end_output(&mut self) {
         self.capture.close_relays();
-        // Or the prompt would be drawn over an unfinished line, and hide it in the scrollback.
-        if self
-            .terminal
-            .as_mut()
-            .is_some_and(|terminal| std::mem::take(&mut terminal.is_inside_line))
-        {
+        let Some(terminal) = &mut self.terminal else { return };
+        let (trail, guest) = (std::mem::take(&mut terminal.trail), terminal.guest.as_ref());
+        if trail.is_full_screen && guest.is_some_and(|guest| guest.stop.is_some()) {
+            self.capture.take(&[LEAVE_FULL_SCREEN, SHOW_CURSOR].concat());
+        } else if trail.is_inside_line() {
+            // Or the prompt would be drawn over it, and hide it in the scrollback.
             self.capture.take(b"\r\n");
+        }
+        if guest.is_some_and(|guest| guest.has_input) {
+            self.type_keys(b"");
         }
     }
 
@@ -195,7 +210,11 @@ impl Supervisor {
     /// Does what is due. Call it after every turn of the loop.
     pub(super) fn host(&mut self) {
         let Some(terminal) = &mut self.terminal else { return };
+        let is_editing = || self.tty.as_ref().is_some_and(|tty| !tty.pty.reads_lines());
         match terminal.phase {
+            Phase::Prompting(at) if is_due(Some(at)) || is_editing() => {
+                terminal.phase = Phase::AtPrompt
+            }
             Phase::BeforePrompt(at) if is_due(Some(at)) => terminal.phase = Phase::AtPrompt,
             Phase::Adopting(at) if is_due(Some(at)) => terminal.phase = Phase::Running,
             Phase::Triggered(at) if is_due(Some(at)) => {
@@ -229,7 +248,7 @@ impl Supervisor {
         match terminal.guest.as_ref().filter(|guest| guest.feed.is_some()) {
             None => {}
             Some(Guest { stop: Some(_), .. }) => self.end_guest(GuestEnd::default()),
-            Some(_) if std::mem::take(&mut terminal.has_keys) => {
+            Some(_) if std::mem::take(&mut terminal.keys).any() => {
                 terminal.phase = Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE);
                 self.type_keys(INTERRUPT);
             }
@@ -238,63 +257,6 @@ impl Supervisor {
                 self.type_keys(TRIGGER);
             }
         }
-    }
-
-    pub(super) fn stop_guest(&mut self, grace: Delay) {
-        if let Some(guest) = self.terminal.as_mut().and_then(|terminal| terminal.guest.as_mut()) {
-            guest.interrupting.iter_mut().for_each(|interrupting| interrupting.hurry(grace));
-            guest.stop = Some(grace);
-        }
-    }
-
-    fn interrupt_guest(&mut self) {
-        let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
-        let Some(guest) = terminal.guest.as_mut().filter(|guest| guest.feed.is_none()) else {
-            return;
-        };
-        if guest.interrupting.is_none() && guest.end.is_none() {
-            guest.interrupting = guest.stop.map(Interrupting::begin);
-        }
-        let is_at_prompt = guest.end.is_some();
-        let Some(mut interrupting) = guest.interrupting.take_if(|it| is_due(Some(it.deadline())))
-        else {
-            return;
-        };
-        let step = interrupting.advance(shell, &terminal.command_processes(shell), is_at_prompt);
-        if let Some(guest) = terminal.guest.as_mut().filter(|_| !matches!(step, Step::Over)) {
-            guest.interrupting = Some(interrupting);
-        }
-        match step {
-            Step::Wait | Step::Over => {}
-            Step::Interrupt => self.type_keys(INTERRUPT),
-            Step::RestartShell => {
-                self.restarts_shell = true;
-                let _ = shell.signal_group(Signal::KILL);
-            }
-        }
-    }
-
-    /// Returns whether a new shell runs in the place of the one that has just been reaped.
-    pub(super) fn restart_shell(&mut self) -> bool {
-        if !std::mem::take(&mut self.restarts_shell) || self.stopping.is_some() {
-            return false;
-        }
-        self.read_tty(true);
-        self.end_guest(GuestEnd { shell_restarted: true, ..GuestEnd::default() });
-        self.capture.take(b"\r\n[xjob restarted this shell, since its command would not end]\r\n");
-        let Some(terminal) = &mut self.terminal else { return false };
-        terminal.phase = Phase::Starting;
-        if let Some(cwd) = terminal.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).is_dir()) {
-            self.program.cwd = cwd.into();
-        }
-        let pty = self.tty.as_ref().map(|tty| &tty.pty);
-        let Ok(shell) = crate::child::start(&self.record.job.spec, &self.program, &[], pty) else {
-            return false;
-        };
-        self.command = Command::Running(shell.pid);
-        self.record.job.state.process =
-            Some(Lineage { has_own_session: true, ..Lineage::of_child(shell.pid, None) });
-        true
     }
 
     fn see_guest_off(&mut self) {

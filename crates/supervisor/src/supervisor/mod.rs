@@ -1,6 +1,7 @@
 //! The supervisor's loop.
 
 mod ending;
+mod evicting;
 mod hosting;
 mod launch;
 mod requests;

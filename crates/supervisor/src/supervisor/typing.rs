@@ -42,6 +42,11 @@ impl Supervisor {
 
     pub(super) fn on_input(&mut self, client: ClientId, bytes: Vec<u8>, eof: bool) -> Reply {
         let refuse = |reason: &str| Reply::Refused { reason: reason.into() };
+        let is_guest = self.terminal.as_ref().is_some_and(|terminal| terminal.is_guest(client));
+        // Before the look at the shell, which checks for this note after marking the command's end.
+        if is_guest && self.note_guest_input().is_err() {
+            return refuse("its terminal cannot write to the job directory");
+        }
         // What it printed before the input must not pass for its answer.
         self.read_tty(false);
         let sent = Reply::Sent { log_end: self.capture.log.end() };
@@ -50,15 +55,16 @@ impl Supervisor {
             host.link.send(&Request::Input { bytes, eof });
             return sent;
         } else if let Some(terminal) = &mut self.terminal {
-            if terminal.is_guest(client) && !terminal.takes_guest_input() {
+            if is_guest && !terminal.takes_guest_input() {
                 terminal
                     .guest
                     .iter_mut()
                     .filter(|guest| guest.end.is_none())
                     .for_each(|guest| guest.early_input.extend(&bytes));
                 return sent;
+            } else if !is_guest {
+                terminal.keys.press(&bytes);
             }
-            terminal.has_keys = true;
         }
         let is_open = |keyboard: &&mut crate::keyboard::Keyboard| !keyboard.closes_when_sent;
         let Some(keyboard) = self.keyboard.as_mut().filter(is_open) else {
@@ -76,6 +82,16 @@ impl Supervisor {
         }
         self.flush_input();
         sent
+    }
+
+    /// Has the shell drop what the command leaves unread, since no policy has judged that.
+    pub(super) fn note_guest_input(&mut self) -> std::io::Result<()> {
+        let guest = self.terminal.as_mut().and_then(|terminal| terminal.guest.as_mut());
+        if let Some(guest) = guest.filter(|guest| !guest.has_input) {
+            xjob_common::store::replace(&self.record.job.dir.shell_files().join("input"), b"")?;
+            guest.has_input = true;
+        }
+        Ok(())
     }
 
     pub(super) fn flush_input(&mut self) {

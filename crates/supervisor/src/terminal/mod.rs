@@ -1,10 +1,12 @@
 //! What a named terminal's supervisor knows of its shell, and of the guest that runs there.
 
 pub mod interrupting;
+mod keys;
 pub mod marks;
 
 use crate::clients::ClientId;
 use interrupting::Interrupting;
+use keys::PendingKeys;
 use marks::Marks;
 use std::io::PipeWriter;
 use std::time::Instant;
@@ -15,6 +17,7 @@ use xjob_common::units::Delay;
 use xjob_sys::Pid;
 use xjob_sys::poll::earliest;
 use xjob_sys::tree::{Nested, Process, Table};
+use xjob_text::terminal::Trail;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {
@@ -23,6 +26,9 @@ pub enum Phase {
     AtPrompt,
     /// A prompt is due. If none has come by then, the shell is taken to be reading all the same.
     BeforePrompt(Instant),
+    /// The prompt is being made, and what is typed before the line editor runs is echoed twice.
+    /// A shell that has started none by then has none.
+    Prompting(Instant),
     /// The line that runs the guest's command has been typed, and must start by then.
     Triggered(Instant),
     /// A person has entered a command. Its output is held until its guest comes, or until then.
@@ -41,6 +47,8 @@ pub struct Guest {
     pub feed: Option<PipeWriter>,
     /// Sent before its command had started.
     pub early_input: Vec<u8>,
+    /// It has been sent input, some of which it may leave unread.
+    pub has_input: bool,
     /// The grace, once it has been asked to stop.
     pub stop: Option<Delay>,
     pub interrupting: Option<Interrupting>,
@@ -55,9 +63,9 @@ pub struct Terminal {
     pub cwd: Option<String>,
     /// To the process that makes jobs of typed commands. It does not block.
     pub clerk: PipeWriter,
-    /// Keys have been typed since the prompt, so its line may not be empty.
-    pub has_keys: bool,
-    pub is_inside_line: bool,
+    pub keys: PendingKeys,
+    /// Of the running command's output.
+    pub trail: Trail,
     /// What ran in the background when the last command ended.
     pub older: Vec<Process>,
     /// With its reason, as the guest last heard.
@@ -73,8 +81,8 @@ impl Terminal {
             guest: None,
             cwd: None,
             clerk,
-            has_keys: false,
-            is_inside_line: false,
+            keys: PendingKeys::default(),
+            trail: Trail::default(),
             older: Vec::new(),
             told_activity: Default::default(),
         }
@@ -101,7 +109,7 @@ impl Terminal {
 
     pub fn deadline(&self) -> Option<Instant> {
         let phase = match self.phase {
-            Phase::BeforePrompt(at) | Phase::Triggered(at) | Phase::Adopting(at) => Some(at),
+            Phase::BeforePrompt(at) | Phase::Prompting(at) | Phase::Triggered(at) | Phase::Adopting(at) => Some(at),
             _ => None,
         };
         let interrupting = self.guest.as_ref().and_then(|guest| guest.interrupting.as_ref());

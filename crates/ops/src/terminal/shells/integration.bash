@@ -43,20 +43,22 @@ function xjob_job {
     builtin printf %s "$text"
 }
 
+function __xjob_end {
+    __xjob_mark O
+    [[ ! -e $__xjob_files/input ]] || /bin/sh "$__xjob_files/drain.sh" "$__xjob_files/input" </dev/tty
+    __xjob_mark "$1;$PWD"
+}
+
 function xjob_done {
-    local status=$? _
-    __xjob_mark "D$status;$PWD"
-    # Input that the command left unread must not become the next command.
-    for _ in {1..999}; do
-        builtin read -r -t 0 || break
-        builtin read -r -t 1 _ || :
-    done
+    local status=$?
+    __xjob_end "D$status"
+    __xjob_hook
     return "$status"
 }
 
 function __xjob_prompt {
     local status=$? entry number
-    __xjob_mark "P$status;$PWD"
+    __xjob_end "P$status"
     __xjob_prompted=yes
     export XJOB_ID=$__xjob_id XJOB_PARENTS=$__xjob_parents
     entry=$(HISTTIMEFORMAT='' builtin history 1)
@@ -70,7 +72,7 @@ function __xjob_prompt {
 # From bash 5.1 on this runs too, and so mends the hooks after a command has replaced them.
 function __xjob_mend {
     local status=$? others=${PROMPT_COMMAND-}
-    [[ -n $__xjob_prompted ]] || __xjob_mark "P$status;$PWD"
+    [[ -n $__xjob_prompted ]] || __xjob_end "P$status"
     __xjob_prompted=
     [[ $others == __xjob_prompt* ]] || PROMPT_COMMAND=$'__xjob_prompt\n'${others//__xjob_prompt/:}
     [[ ${PS0-} == *__xjob_typed* ]] || PS0+='$(__xjob_typed)'

@@ -20,9 +20,15 @@ function xjob_job
     printf %s $text
 end
 
+function __xjob_end
+    __xjob_mark O
+    test -e $__xjob_files/input; and /bin/sh $__xjob_files/drain.sh $__xjob_files/input </dev/tty
+    __xjob_mark "$argv[1];$PWD"
+end
+
 function xjob_done --on-event fish_postexec
     set -l code $status
-    __xjob_mark "D$code;$PWD"
+    __xjob_end D$code
     return $code
 end
 

@@ -24,17 +24,21 @@ function xjob_job {
     builtin printf %s "$text"
 }
 
+function __xjob_end {
+    __xjob_mark O
+    [[ ! -e $__xjob_files/input ]] || /bin/sh "$__xjob_files/drain.sh" "$__xjob_files/input" </dev/tty
+    __xjob_mark "$1;$PWD"
+}
+
 function xjob_done {
-    local code=$? line
-    __xjob_mark "D$code;$PWD"
-    # Input that the command left unread must not become the next command.
-    while builtin read -r -t 0 line; do :; done
+    local code=$?
+    __xjob_end "D$code"
     __xjob_mend
     return $code
 }
 
 function __xjob_prompt {
-    __xjob_mark "P$?;$PWD"
+    __xjob_end "P$?"
     export XJOB_ID=$__xjob_id XJOB_PARENTS=$__xjob_parents
     __xjob_mend
 }
