@@ -53,7 +53,8 @@ fn two_viewers_see_the_same_in_the_smaller_window() {
     let world = World::new();
     let id = world.bg(ECHOER);
     let has_size = |rows: u16, columns: u16| {
-        let query = format!("grep -q '\"rows\":{rows},\"columns\":{columns}' ~/state/jobs/{id}/state.json");
+        let query =
+            format!("grep -q '\"rows\":{rows},\"columns\":{columns}' ~/state/jobs/{id}/state.json");
         eventually("the size changes", || world.sh(&query).status == 0);
     };
     let mut large = world.terminal("stty rows 50 cols 200; xjob attach job");

@@ -39,9 +39,6 @@ mod settings;
 mod shells;
 mod state;
 mod stopping;
-<<<<<<< HEAD
-mod top;
-=======
 mod terminals;
+mod top;
 mod tty;
->>>>>>> 7967fce (Test ptys, xsend, attach, login shells and named terminals)

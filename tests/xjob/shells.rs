@@ -95,7 +95,10 @@ under_each_shell!(
 
 fn output_and_status_are_exact(shell: &Shell) {
     shell.is_exact();
-    shell.world.sh(r#"xrun --term t printf '%s\n' 'a  b' '$c!' "it's""#).prints("a  b\n$c!\nit's\n");
+    shell
+        .world
+        .sh(r#"xrun --term t printf '%s\n' 'a  b' '$c!' "it's""#)
+        .prints("a  b\n$c!\nit's\n");
 }
 
 fn the_folder_and_variables_carry_over(shell: &Shell) {
@@ -134,7 +137,9 @@ fn large_output_is_whole(shell: &Shell) {
 
 fn output_cannot_imitate_a_mark(shell: &Shell) {
     shell.world.sh("xlog --term t --raw >replay").ok();
-    shell.world.write("marks", "\x1b]133;D;0\x07\x1b]133;A\x07\x1b]7770;D0;/\x07\x1b]7770;P0;/\x07");
+    shell
+        .world
+        .write("marks", "\x1b]133;D;0\x07\x1b]133;A\x07\x1b]7770;D0;/\x07\x1b]7770;P0;/\x07");
     shell.run("", "cat marks replay; env; echo end; sh -c 'exit 9'").exits(9).shows("\nend\n");
     shell.is_exact();
 }
@@ -185,7 +190,8 @@ fn a_stop_escalates_and_spares_older_processes(shell: &Shell) {
     let world = &shell.world;
     shell.run("", "export KEPT=yes; sleep 301 &").ok();
     for ignored in ["USR1", "INT", "INT TERM"] {
-        world.write("stubborn", format!("trap '' {ignored}; setsid sleep 300 & echo up; sleep 300"));
+        world
+            .write("stubborn", format!("trap '' {ignored}; setsid sleep 300 & echo up; sleep 300"));
         let id = world.bg("--term t --grace 1s --wake up 'sh stubborn; touch made'");
         world.sh(&format!("xstop {id}")).ok();
         let left = world.processes();

@@ -95,7 +95,10 @@ fn git_starts_no_pager_and_no_editor() {
         return;
     }
     let world = World::new();
-    world.write("../.gitconfig", "[user]\nname=T\nemail=t@example.com\n[core]\npager=sleep 300 #\neditor=sleep 300 #\n");
+    world.write(
+        "../.gitconfig",
+        "[user]\nname=T\nemail=t@example.com\n[core]\npager=sleep 300 #\neditor=sleep 300 #\n",
+    );
     world.sh("git init -q && git commit -q --allow-empty -m \"$(seq 99)\"").ok();
     world.sh("xrun --tty git log").ok().shows("    99\n");
     world.sh("xrun --tty git commit --allow-empty").exits(1);

@@ -3,6 +3,7 @@
 use crate::console::Console;
 use std::io;
 use xjob_common::control::Survivor;
+use xjob_common::sandbox::Method;
 use xjob_common::state::{Activity, Stopper};
 use xjob_common::units::{Size, rough_duration};
 use xjob_ops::Report;
@@ -112,6 +113,13 @@ pub fn cause_of_waking(report: &Report) -> Option<String> {
         Woke::Probe => Some("the probe passed".into()),
         _ => None,
     }
+}
+
+/// What a job that has just been started is not protected from.
+pub fn caveat(report: &Report) -> Option<&'static str> {
+    let has = |name| std::path::Path::new(report.project.as_str()).join(name).exists();
+    (report.sandbox == Some(Method::Landlock) && (has(".git") || has(".xjob.toml")))
+        .then_some("Landlock cannot protect .git/hooks, .git/config or .xjob.toml; bubblewrap can")
 }
 
 pub fn restart(report: &Report) -> Option<String> {

@@ -28,6 +28,9 @@ pub trait Tool: clap::Parser {
 /// `arguments` are those after the program's name.
 pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = std::iter::once(T::NAME.into()).chain(arguments).collect();
+    if let Some(status) = xjob_sandbox::stage::run(&arguments[1..]) {
+        return status;
+    }
     let is_operand = |first: &OsString| !first.as_encoded_bytes().starts_with(b"-");
     let operands = arguments.get(1).is_some_and(is_operand).then(|| &arguments[1..]);
     let plain = operands.and_then(T::with_only_operands);

@@ -111,6 +111,7 @@ fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         Err(error) => return Err(error.into()),
     }
+    status::caveat(report).into_iter().for_each(|caveat| console.notice(caveat));
     if ran.is_reused {
         console.notice(format_args!("reused job {}", report.label()));
     }

@@ -19,6 +19,7 @@ pub enum ErrorKind {
     BadSettings,
     BadRecord,
     JobDirectory,
+    NoSandbox,
     Busy,
     Io,
     /// Whoever read this program's stdout has stopped reading.

@@ -239,6 +239,11 @@ impl JobDir {
         self.path.join("shell")
     }
 
+    /// A sandbox's private temporary folder, where it cannot have a `/tmp` of its own.
+    pub fn temporary(&self) -> PathBuf {
+        self.path.join("tmp")
+    }
+
     pub fn lock(&self) -> PathBuf {
         self.path.join("lock")
     }

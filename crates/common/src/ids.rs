@@ -36,6 +36,10 @@ pub struct JobId {
 }
 
 impl JobId {
+    pub fn serial(self) -> u64 {
+        self.serial
+    }
+
     pub(crate) fn with_serial(serial: u64) -> Self {
         let [a, b, c, ..] = RandomState::new().hash_one(serial).to_le_bytes();
         let tag = [a, b, c].map(|byte| TAG_LETTERS[usize::from(byte) % TAG_LETTERS.len()]);

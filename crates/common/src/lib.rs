@@ -13,6 +13,7 @@ pub mod index;
 pub mod job;
 pub mod log;
 pub mod retention;
+pub mod sandbox;
 pub mod seen;
 pub mod settings;
 pub mod spec;

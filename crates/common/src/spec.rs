@@ -1,6 +1,7 @@
 //! What a job was asked to be: `spec.json`, written once, and what `xjob set` changed since.
 
 use crate::ids::Key;
+use crate::sandbox::{Confinement, Method};
 use crate::terminal::TerminalPart;
 use crate::time::Timestamp;
 use crate::units::Delay;
@@ -34,12 +35,18 @@ pub struct Spec {
     pub may_fail: bool,
     #[serde(default)]
     pub terminal: Option<TerminalPart>,
+    #[serde(default)]
+    pub sandbox: Option<Confinement>,
 }
 
 impl Spec {
     /// It is a named terminal's shell, and no command.
     pub fn is_terminal(&self) -> bool {
         self.terminal.as_ref().is_some_and(|part| part.host.is_none())
+    }
+
+    pub fn is_in_container(&self) -> bool {
+        self.sandbox.as_ref().is_some_and(|sandbox| sandbox.method == Method::Container)
     }
 
     pub fn takes_input(&self) -> bool {

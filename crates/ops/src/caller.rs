@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
+use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::settings::Settings;
 use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
 use xjob_sys::Pid;
@@ -33,6 +34,10 @@ impl Place {
 
 impl Caller {
     pub fn new(owner: Option<Owner>) -> Result<Self> {
+        if variable(CONFINED_VARIABLE).is_some() {
+            let message = "xjob's tools do not work inside its sandbox; run the command directly, or call them from outside";
+            return Err(Error::new(ErrorKind::NoSandbox, message));
+        }
         let by_variable = || {
             let parsed = variable("XJOB_OWNER")?.to_string_lossy().parse();
             Some(parsed.map_err(|problem| Error::usage(format!("XJOB_OWNER: {problem}"))))

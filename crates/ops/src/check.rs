@@ -6,7 +6,6 @@ use crate::report::Woke;
 use crate::show::{Output, PreviewOptions, Shown};
 use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
 use crate::{Caller, Survey, list};
-use std::collections::BTreeSet;
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
 use xjob_common::settings::Settings;
@@ -61,12 +60,16 @@ pub fn check(
         false => caller.find_all(&request.jobs)?,
     };
     if let Some(probe) = request.wait.as_ref().and_then(|wait| wait.conditions.probe.as_ref()) {
-        // Once for each folder, since the first would use up an approval that the next needs.
-        let running = jobs.iter().filter(|job| job.is_running());
-        for folder in running.map(|job| &job.spec.cwd).collect::<BTreeSet<_>>() {
-            let call =
-                || Call { folder: Some(folder.clone()), ..Command::Shell(probe.clone()).into() };
-            gate::admit(caller, settings, request.asking, call)?;
+        // Once for each folder and sandbox, since the first would use up an approval that the next needs.
+        let mut admitted = Vec::new();
+        for job in jobs.iter().filter(|job| job.is_running()) {
+            let place = (&job.spec.cwd, &job.spec.sandbox);
+            if !admitted.contains(&place) {
+                let folder = Some(job.spec.cwd.clone());
+                let call = || Call { folder, ..Command::Shell(probe.clone()).into() };
+                gate::admit_into(caller, settings, request.asking, job, call)?;
+                admitted.push(place);
+            }
         }
     }
     let outcomes = match &request.wait {

@@ -7,7 +7,7 @@ use serde::Serialize;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use xjob_common::settings::AGENT;
+use xjob_common::settings::{AGENT, Settings};
 use xjob_common::state::Status;
 use xjob_common::store::{self, Lock};
 use xjob_common::units::Size;
@@ -51,7 +51,12 @@ pub fn examine(caller: &Caller, tools: &[&str]) -> Vec<Finding> {
         ("commands", commands(tools)),
         ("jobs", jobs(caller).unwrap_or_else(failed)),
     ];
-    checks.into_iter().map(|(check, (status, detail))| Finding { check, status, detail }).collect()
+    let settings = Settings::despite_errors(caller.project_root().ok());
+    let sandboxes = crate::sandbox::examine(caller, &settings).map(|(check, found)| {
+        (check, found.map_or_else(|why| (Health::Warning, why), |how| (Health::Ok, how)))
+    });
+    let all = checks.into_iter().chain(sandboxes);
+    all.map(|(check, (status, detail))| Finding { check, status, detail }).collect()
 }
 
 fn job_directory(home: &Home) -> io::Result<Verdict> {

@@ -19,6 +19,7 @@ pub mod log;
 pub mod manage;
 pub mod report;
 pub mod run;
+pub mod sandbox;
 pub mod screen;
 pub mod send;
 pub mod show;

@@ -9,6 +9,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 use xjob_common::control::{Inspection, Link, Reply, Request, Survivor};
 use xjob_common::log::Log;
+use xjob_common::sandbox::Method;
 use xjob_common::seen::Seen;
 use xjob_common::state::{Activity, Condition, Status, Stopper};
 use xjob_common::time::Timestamp;
@@ -68,6 +69,8 @@ pub struct Report {
     pub log: String,
     pub pinned: bool,
     pub expect_quiet: bool,
+    /// What it runs in; null on the host.
+    pub sandbox: Option<Method>,
     /// xsend can type into it.
     pub takes_input: bool,
     /// The named terminal that it runs in, or is the shell of.
@@ -210,6 +213,7 @@ impl Report {
             log: caller.home.job(spec.log.job).log().to_string_lossy().into_owned(),
             pinned: spec.pinned,
             expect_quiet: spec.expect_quiet,
+            sandbox: spec.sandbox.as_ref().map(|sandbox| sandbox.method),
             takes_input: spec.takes_input() && job.is_running(),
             terminal: spec.terminal.as_ref().map(|part| part.name.clone()),
             shell_restarted: end.is_some_and(|end| end.shell_restarted),

@@ -45,7 +45,7 @@ pub fn send(
     let mut job = guest.map_or(Ok(job), |guest| Job::load(&caller.home, guest))?;
     request.conditions.markers()?;
     let bytes = bytes_for(caller, &job, request)?;
-    gate::admit(caller, settings, request.asking, || call(&job, request))?;
+    gate::admit_into(caller, settings, request.asking, &job, || call(&job, request))?;
     let start = deliver(&job, &bytes, request.eof)?;
     job.refresh()?;
     if request.conditions.is_empty() && request.max_wait.is_none() {

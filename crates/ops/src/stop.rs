@@ -74,7 +74,7 @@ pub fn stop(
 ) -> Result<Vec<Stopped>> {
     if !ids.is_empty() {
         let words = ["xstop".into()].into_iter().chain(ids.iter().map(JobId::to_string));
-        gate::admit(caller, settings, asking, || Command::Argv(words.collect()).into())?;
+        gate::admit(caller, settings, asking, None, || Command::Argv(words.collect()).into())?;
     }
     Ok(without_asking(caller, ids, manner))
 }

@@ -50,6 +50,15 @@ pub fn start(
     pty: Option<&Pty>,
 ) -> Result<Child, LaunchFailure> {
     let name = program.name.to_string_lossy();
+    if spec.is_in_container() {
+        let extra = [(xjob_sandbox::MAIN_VARIABLE, "1".into())];
+        return spawn(program.command(&program.name), spec, program, &extra, pty).map_err(
+            |error| LaunchFailure {
+                status: exit_status::OWN_FAILURE,
+                message: format!("cannot enter the container: {}", cause(&error)),
+            },
+        );
+    }
     let Some(file) = find_program(&program.name, program.variable("PATH").as_deref(), &program.cwd)
     else {
         return Err(LaunchFailure {
@@ -57,12 +66,15 @@ pub fn start(
             message: format!("{name}: command not found"),
         });
     };
-    let mut direct = Command::new(&file);
-    direct.arg0(&program.name);
+    let mut direct =
+        program.command(if program.wrapper.is_empty() { file.as_os_str() } else { &program.name });
+    if program.wrapper.is_empty() {
+        direct.arg0(&program.name);
+    }
     let started = match spawn(direct, spec, program, extra, pty) {
         // A script without a `#!` line is for sh, by the custom of every shell.
         Err(error) if files::is_unknown_format(&error) => {
-            let mut by_shell = Command::new("/bin/sh");
+            let mut by_shell = program.command("/bin/sh");
             by_shell.arg(&file);
             spawn(by_shell, spec, program, extra, pty)
         }
@@ -83,8 +95,8 @@ pub fn start(
 /// Starts a readiness probe as the job was started, but with no input or output.
 pub fn start_probe(words: &[String], job: &Program) -> io::Result<Pid> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(name);
-    job.surround(&mut command);
+    let mut command = job.command(name);
+    command.process_group(0);
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     Ok(Pid::of(&command.spawn()?))
 }
@@ -96,14 +108,16 @@ fn spawn(
     extra: &[(&str, OsString)],
     pty: Option<&Pty>,
 ) -> io::Result<Child> {
-    program.furnish(&mut command);
     command.args(&program.arguments).envs(extra.iter().cloned());
     if let Some(pty) = pty {
         pty.lend_to(&mut command)?;
         let input = Some(pty.master.try_clone()?);
         return Ok(Child { pid: Pid::of(&command.spawn()?), outputs: Vec::new(), input });
+    } else if spec.is_in_container() {
+        xjob_sys::pty::start_session(&mut command, false);
+    } else {
+        command.process_group(0);
     }
-    command.process_group(0);
 
     let (stdout, stdout_input) = io::pipe()?;
     let mut outputs = vec![stdout];

@@ -1,16 +1,17 @@
 //! What a supervisor needs beyond the job's spec. It crosses the fork in memory and is never
 //! stored, since it holds environment values.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::PipeWriter;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
+use xjob_common::JobDir;
 use xjob_common::control::Checks;
 use xjob_common::retention::Retention;
 use xjob_common::settings::Settings;
 use xjob_common::units::{Delay, Size};
+use xjob_sandbox::INSIDE_PREFIX;
 use xjob_sys::process::ExitWatch;
 use xjob_sys::pty::WindowSize;
 use xjob_text::Markers;
@@ -79,6 +80,8 @@ pub struct TerminalPlan {
 
 #[derive(Clone, Default)]
 pub struct Program {
+    /// The words that put a command in the job's sandbox.
+    pub wrapper: Vec<OsString>,
     /// A path, or a name to find on the job's `PATH`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
@@ -90,19 +93,21 @@ pub struct Program {
 }
 
 impl Program {
-    /// Gives a command this folder and environment, and a process group of its own.
-    pub fn surround(&self, command: &mut Command) {
-        self.furnish(command);
-        command.process_group(0);
-    }
-
-    /// The same without the group, for a command that starts a session.
-    pub fn furnish(&self, command: &mut Command) {
+    /// A command in this folder and sandbox, with this environment.
+    pub fn command(&self, name: impl AsRef<OsStr>) -> Command {
+        let mut words = self.wrapper.iter().map(OsString::as_os_str).chain([name.as_ref()]);
+        let mut command = Command::new(words.next().unwrap_or_default());
+        command.args(words).current_dir(&self.cwd);
         if self.clear_environment {
             command.env_clear();
         }
-        command.envs(self.environment.iter().map(|(name, value)| (name, value)));
-        command.current_dir(&self.cwd);
+        for (name, value) in &self.environment {
+            // By its folder's variable, a lost job's wrapper is known too.
+            let is_held_back = !self.wrapper.is_empty() && name != JobDir::VARIABLE;
+            let prefix = OsStr::new(if is_held_back { INSIDE_PREFIX } else { "" });
+            command.env([prefix, name].join(OsStr::new("")), value);
+        }
+        command
     }
 
     pub fn variable(&self, name: &str) -> Option<OsString> {

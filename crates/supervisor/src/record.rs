@@ -43,6 +43,9 @@ impl Record {
         for spare in [self.job.dir.state_reserve(), self.job.dir.socket()] {
             let _ = std::fs::remove_file(spare);
         }
+        if self.job.spec.sandbox.is_some() {
+            let _ = std::fs::remove_dir_all(self.job.dir.temporary());
+        }
     }
 
     pub fn sync(&self) {

@@ -2,6 +2,8 @@
 
 use crate::Program;
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use xjob_common::{JobDir, store};
 
 /// Read through `BASH_ENV`, which it then puts back. The trap appends the answer to this same file.
@@ -24,7 +26,8 @@ pub fn prepare(dir: &JobDir, program: &Program) -> Vec<(&'static str, OsString)>
 
 /// Empty unless some stage failed.
 pub fn collect(dir: &JobDir) -> Vec<u8> {
-    let text = std::fs::read_to_string(dir.stages()).unwrap_or_default();
+    let mut text = String::new();
+    let _ = File::open(dir.stages()).and_then(|file| file.take(64 << 10).read_to_string(&mut text));
     let _ = std::fs::remove_file(dir.stages());
     let answer = text.strip_prefix(PRELUDE).unwrap_or_default().split_whitespace();
     let statuses: Vec<u8> = answer.map_while(|status| status.parse().ok()).collect();

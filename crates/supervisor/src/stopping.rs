@@ -12,7 +12,7 @@ use xjob_sys::{Pid, Signal};
 const GROUP_HEAD_START: Duration = Duration::from_millis(20);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
 /// How long a nested job's supervisor gets to kill its own processes and record that.
-const NESTED_PATIENCE: Duration = Duration::from_secs(1);
+const NESTED_PATIENCE: Duration = Duration::from_millis(2500);
 /// A process that outlasts KILL this long is another user's, or is stuck in the kernel.
 pub const LONGEST_KILL: Duration = Duration::from_secs(3);
 

@@ -143,3 +143,24 @@ impl AsFd for ExitWatch {
 pub fn user_id() -> u32 {
     rustix::process::geteuid().as_raw()
 }
+
+pub fn group_id() -> u32 {
+    rustix::process::getegid().as_raw()
+}
+
+/// For a process that already leads a session: a stop signals it, and leaves its children to it.
+pub fn stand_in_as_supervisor() -> io::Result<()> {
+    platform::become_supervisor()
+}
+
+/// With no new privileges allowed, root cannot get them back by running a program.
+#[cfg(target_os = "linux")]
+pub fn drop_capabilities() -> io::Result<()> {
+    use rustix::thread::{CapabilitySet, CapabilitySets, set_capabilities, set_no_new_privs};
+    let none = CapabilitySet::empty();
+    set_no_new_privs(true)?;
+    Ok(set_capabilities(
+        None,
+        CapabilitySets { effective: none, permitted: none, inheritable: none },
+    )?)
+}

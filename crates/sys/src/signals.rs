@@ -109,6 +109,16 @@ pub fn restore_defaults() {
     }
 }
 
+/// Children inherit this, until they call [`restore_defaults`].
+pub fn ignore_requests_to_end() {
+    for number in
+        [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTERM, libc::SIGUSR1, libc::SIGUSR2]
+    {
+        // SAFETY: ignoring a signal runs none of our code.
+        unsafe { libc::signal(number, libc::SIG_IGN) };
+    }
+}
+
 /// Catches signals and is readable while any is waiting.
 pub struct Inbox(SignalDelivery<UnixStream, SignalOnly>);
 

@@ -1,5 +1,6 @@
 //! Options that several tools have.
 
+mod sandbox;
 mod start;
 
 pub use start::StartOptions;

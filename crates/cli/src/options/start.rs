@@ -1,5 +1,6 @@
 //! The options that xrun and xbg share, and the command after them.
 
+use super::sandbox::SandboxOptions;
 use super::{GateOptions, WakeOptions};
 use crate::console::Console;
 use clap::{Args, ValueEnum, ValueHint};
@@ -109,6 +110,8 @@ pub struct StartOptions {
     term: Option<JobName>,
     #[command(flatten)]
     gate: GateOptions,
+    #[command(flatten)]
+    sandbox: SandboxOptions,
 }
 
 impl StartOptions {
@@ -155,6 +158,7 @@ impl StartOptions {
             quiet_after: self.quiet_after,
             stuck_after: self.stuck_after,
             notify: self.notify,
+            sandbox: self.sandbox.into(),
             tty: self.tty,
             login: self.login,
             terminal: self.term,

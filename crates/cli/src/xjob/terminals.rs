@@ -35,6 +35,7 @@ impl Attach {
                     cwd: caller.folder()?,
                     login: false,
                     window: Some(window),
+                    sandbox: None,
                 };
                 terminal::open(caller, &settings, &opening)?
             }

@@ -22,12 +22,17 @@ pub fn collect(
     keep_size: Option<Size>,
     console: &mut Console,
 ) -> Result<()> {
-    let usual = load_settings(caller, None, AGENT, console)?.retention();
+    let settings = load_settings(caller, None, AGENT, console)?;
+    let usual = settings.retention();
     let keep = Retention {
         keep_for: keep_for.unwrap_or(usual.keep_for),
         keep_size: keep_size.unwrap_or(usual.keep_size),
     };
     let done = manage::collect(caller, keep)?;
+    let containers = xjob_ops::sandbox::remove_idle_containers(caller, &settings);
+    if containers > 0 {
+        console.notice(format_args!("removed idle containers: {containers}"));
+    }
     let (freed, used) = (Size(done.freed_bytes), Size(done.kept_bytes));
     let (removed, kept) = (done.removed_jobs, done.kept_jobs);
     Ok(console.either(&done, format_args!("removed {removed} ({freed}), kept {kept} ({used})"))?)

@@ -28,6 +28,8 @@ enum Kind {
     Duration,
     Size,
     PreviewSize,
+    Whole,
+    Positive,
     OneOf(&'static [&'static str]),
     Texts,
     Assignments,
@@ -93,6 +95,16 @@ pub const KEYS: &[Key] = &[
     key("keep_size", Kind::Size, "20GiB", Scope::User),
     key("mode", Kind::OneOf(&Mode::NAMES), "off", Scope::Tightening),
     key("deny", Kind::Rules, "", Scope::Tightening),
+    key("sandbox", Kind::OneOf(&["none", "os", "container"]), "none", Scope::Tightening),
+    key("net", Kind::OneOf(&["on", "off"]), "on", Scope::Tightening),
+    key("os_sandbox", Kind::OneOf(&["auto", "bubblewrap", "landlock"]), "auto", Scope::UserPolicy),
+    key("landlock_abi", Kind::Whole, "", Scope::UserPolicy),
+    key("container_engine", Kind::Text, "", Scope::UserPolicy),
+    key("container_idle", Kind::Duration, "30m", Scope::UserPolicy),
+    key("image", Kind::Text, "", Scope::UserPolicy),
+    key("memory", Kind::Size, "", Scope::UserPolicy),
+    key("cpus", Kind::Positive, "", Scope::UserPolicy),
+    key("pids", Kind::Whole, "", Scope::UserPolicy),
     key("allow", Kind::Rules, "", Scope::UserPolicy),
     key("allow_paths", Kind::Texts, "", Scope::UserPolicy),
     key("reviewer.command", Kind::Command, "", Scope::UserPolicy),
@@ -156,6 +168,11 @@ impl Key {
             Kind::OneOf(words) => return one_of(words, &text).map(|word| Value::Text(word.into())),
             Kind::Duration => text.parse::<Delay>().map(drop),
             Kind::Size => text.parse::<Size>().map(drop),
+            Kind::Whole => text
+                .parse::<std::num::NonZeroU32>()
+                .map(drop)
+                .or(Err("expected a whole number above 0")),
+            Kind::Positive => parse_positive(&text).map(drop),
             Kind::PreviewSize => Size::of_preview(&text).map(drop),
             Kind::Text | Kind::Texts | Kind::Assignments | Kind::Rules | Kind::Command => Ok(()),
         };
@@ -188,4 +205,11 @@ pub fn parse_excerpt(text: &str) -> Result<Excerpt, String> {
 pub fn parse_assignment(text: &str) -> Result<(&str, &str), &'static str> {
     let parts = text.split_once('=').filter(|(name, _)| !name.is_empty() && !text.contains('\0'));
     parts.ok_or("expected NAME=VALUE")
+}
+
+pub fn parse_positive(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite() && *number > 0.0)
+        .ok_or("expected a number above 0")
 }

@@ -4,8 +4,9 @@ mod file;
 mod keys;
 mod policy;
 mod profiles;
+mod sandbox;
 
-pub use keys::{Value, parse_assignment, parse_excerpt};
+pub use keys::{Value, parse_assignment, parse_excerpt, parse_positive};
 pub use policy::Reviewer;
 pub use profiles::{AGENT, STREAM};
 

@@ -24,7 +24,10 @@ impl Value {
 }
 
 impl Settings {
-    fn every_value<T: std::str::FromStr>(&self, key: &'static str) -> impl Iterator<Item = T> {
+    pub(super) fn every_value<T: std::str::FromStr>(
+        &self,
+        key: &'static str,
+    ) -> impl Iterator<Item = T> {
         self.all(key).flat_map(|setting| setting.value.items()).flat_map(|item| item.parse())
     }
 

@@ -8,33 +8,21 @@ mod reviewer;
 pub use reviewer::Opinion;
 
 use crate::Caller;
+use crate::sandbox::SandboxRequest;
 use decisions::{Decider, Logged};
 use remembered::Scope;
 use requests::{Question, RequestId, Standing};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
+use xjob_common::Job;
 use xjob_common::home::variable;
 use xjob_common::settings::{Settings, user_file};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
 use xjob_policy::{Analysis, Call, Decision, Mode, Places, Policy, Rule, Rules, Verdict};
+use xjob_sandbox::CREDENTIALS;
+use xjob_sandbox::os::Os;
 use xjob_sys::poll::{Poll, is_due};
-
-/// Below the home folder.
-pub const CREDENTIALS: [&str; 12] = [
-    ".ssh",
-    ".aws",
-    ".azure",
-    ".gnupg",
-    ".kube",
-    ".docker",
-    ".netrc",
-    ".git-credentials",
-    ".npmrc",
-    ".pypirc",
-    ".config/gh",
-    ".config/gcloud",
-];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -59,6 +47,7 @@ pub struct Gate<'a> {
     settings: &'a Settings,
     policy: Policy,
     places: Option<Places>,
+    reach: Option<Vec<PathBuf>>,
 }
 
 pub struct Judged {
@@ -69,10 +58,21 @@ pub struct Judged {
 
 impl<'a> Gate<'a> {
     pub fn new(caller: &'a Caller, settings: &'a Settings, mode: Option<Mode>) -> Result<Self> {
+        Self::within(caller, settings, mode, SandboxRequest::default().reach(settings))
+    }
+
+    /// `reach` is what a sandbox adds to the project, if the command will run in one.
+    fn within(
+        caller: &'a Caller,
+        settings: &'a Settings,
+        mode: Option<Mode>,
+        reach: Option<Vec<PathBuf>>,
+    ) -> Result<Self> {
         let modes = settings.modes().chain(mode).collect();
         let rules = Rules { allow: Vec::new(), deny: settings.deny().collect() };
-        let mut policy = Policy { modes, rules, is_sandboxed: false };
-        let places = policy.judges_paths().then(|| places(caller, settings)).transpose()?;
+        let mut policy = Policy { modes, rules, is_sandboxed: reach.is_some() };
+        let mut places = policy.judges_paths().then(|| places(caller, settings)).transpose()?;
+        places.iter_mut().for_each(|places| places.allowed.extend(reach.iter().flatten().cloned()));
         if !policy.is_idle() {
             policy.rules.allow = settings.allow().map(Rule::Prefix).collect();
         }
@@ -82,16 +82,17 @@ impl<'a> Gate<'a> {
                 .allow
                 .extend(remembered::in_force(caller)?.into_iter().map(|kept| kept.rule));
         }
-        Ok(Self { caller, settings, policy, places })
+        Ok(Self { caller, settings, policy, places, reach })
     }
 
     fn judge(&self, call: &Call) -> Judged {
         let analysis = Analysis::of(call, self.places.as_ref());
         let mut verdict = self.policy.judge(&analysis);
-        if verdict.must_be_contained {
+        if verdict.must_be_contained && Os::find(&self.caller.home, self.settings, None).is_err() {
             verdict.decision = Decision::Deny;
             verdict.reason =
-                "explore mode runs this only in a sandbox, and none is available".into();
+                "explore mode runs this only in a sandbox, and none works here; see `xjob doctor`"
+                    .into();
         }
         Judged { analysis, verdict, by: Decider::Policy }
     }
@@ -136,16 +137,42 @@ impl Judged {
     }
 }
 
-/// Returns only if the call may run. `call` is not built unless some rule or mode could refuse it.
+/// For a call that acts through a job that is running already, and so in that job's sandbox.
+pub(crate) fn admit_into(
+    caller: &Caller,
+    settings: &Settings,
+    asking: Asking,
+    job: &Job,
+    call: impl FnOnce() -> Call,
+) -> Result<()> {
+    let must_freeze = settings.modes().chain(asking.mode).any(|mode| mode == Mode::Explore);
+    if !SandboxRequest::default().is_met_by(settings, job.spec.sandbox.as_ref(), must_freeze) {
+        let message = format!(
+            "not run, since job {} is not in the sandbox that the settings or the mode ask for",
+            job.id()
+        );
+        return Err(Error::new(ErrorKind::Denied, message));
+    }
+    let reach = job
+        .spec
+        .sandbox
+        .as_ref()
+        .map(|sandbox| sandbox.mounts.iter().map(|mount| mount.path.clone()).collect());
+    admit(caller, settings, asking, reach, call).map(drop)
+}
+
+/// Returns only if the call may run, with whether it must be contained. `reach` is what its
+/// sandbox, if it has one, adds to the project. `call` is not built unless it could be refused.
 pub(crate) fn admit(
     caller: &Caller,
     settings: &Settings,
     asking: Asking,
+    reach: Option<Vec<PathBuf>>,
     call: impl FnOnce() -> Call,
-) -> Result<()> {
-    let gate = Gate::new(caller, settings, asking.mode)?;
+) -> Result<bool> {
+    let gate = Gate::within(caller, settings, asking.mode, reach)?;
     if gate.policy.is_idle() {
-        return Ok(());
+        return Ok(false);
     }
     let call = call();
     let mut judged = gate.judge(&call);
@@ -156,7 +183,7 @@ pub(crate) fn admit(
     gate.log(&call, &judged, request)?;
     let reason = &judged.verdict.reason;
     match (judged.verdict.decision, request) {
-        (Decision::Allow, _) => Ok(()),
+        (Decision::Allow, _) => Ok(judged.verdict.must_be_contained),
         (Decision::Ask, Some(id)) => {
             let message = format!(
                 "not run, since it needs approval: {reason}; ask the user to run `xgate approve {id}`, then repeat the call"
@@ -197,7 +224,8 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
     loop {
         let bell = requests::listen(home)?;
         // It may have been remembered meanwhile.
-        let anew = Gate::new(caller, gate.settings, asking.mode)?.judge(call);
+        let anew =
+            Gate::within(caller, gate.settings, asking.mode, gate.reach.clone())?.judge(call);
         if anew.verdict.decision != Decision::Ask {
             *judged = anew;
             return requests::withdraw(home, &question).map(|()| None);

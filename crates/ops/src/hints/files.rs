@@ -30,6 +30,9 @@ const NOT_SOURCE: [&str; 5] = ["node_modules", "target", "vendor", "venv", "buil
 const MOST_FOLDERS_SEARCHED: usize = 500;
 
 pub fn permission(case: &Case) -> Option<String> {
+    if super::sandbox::denied(case).is_some() {
+        return None;
+    }
     let cannot_run = case.job.status().exit_status() == exit_status::CANNOT_EXECUTE;
     let phrases: &[&str] = &["permission denied", "eacces", "is a directory"];
     let mut lines = case.lines_with(if cannot_run { phrases } else { &phrases[..2] });
@@ -53,7 +56,7 @@ pub fn permission(case: &Case) -> Option<String> {
 }
 
 /// The words of a complaint that may be paths, latest first. The first is the program's own name.
-fn paths_in(line: &str) -> impl Iterator<Item = &str> {
+pub fn paths_in(line: &str) -> impl Iterator<Item = &str> {
     let fields: Vec<&str> = line.split(": ").collect();
     let whole = fields.iter().rev().nth(1).copied();
     let rest = line.split_once(": ").map_or(line, |(_, rest)| rest);

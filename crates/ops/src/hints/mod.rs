@@ -4,6 +4,7 @@ mod ending;
 mod files;
 mod not_found;
 mod port;
+mod sandbox;
 
 use crate::Survey;
 use schemars::JsonSchema;
@@ -35,6 +36,7 @@ pub enum HintKind {
     Timeout,
     Buffered,
     MaskedFailure,
+    SandboxDenied,
 }
 
 /// What is known of a job that went wrong.
@@ -52,6 +54,7 @@ const RULES: &[(HintKind, Rule)] = &[
     (HintKind::Timeout, ending::timeout),
     (HintKind::Killed, ending::killed),
     (HintKind::NotFound, not_found::command),
+    (HintKind::SandboxDenied, sandbox::denied),
     (HintKind::Permission, files::permission),
     (HintKind::WrongDirectory, files::wrong_directory),
     (HintKind::DiskFull, files::disk_full),

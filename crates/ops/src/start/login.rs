@@ -57,8 +57,7 @@ pub(super) fn read_profile(
     };
     let divider = r"printf '\0\0xjob\0\0'";
     let text = format!("{first}\n{divider}\ncommand env -0\n{divider}\n{definitions}\n{divider}");
-    let mut command = Command::new(&shell.path);
-    surroundings.furnish(&mut command);
+    let mut command = surroundings.command(&shell.path);
     // Or it would take the caller's terminal.
     xjob_sys::pty::start_session(&mut command, false);
     command

@@ -29,14 +29,18 @@ use notifier::Notifier;
 use prepared::Prepared;
 use std::io::{self, IsTerminal, PipeReader};
 use std::path::Path;
+use xjob_common::Error;
 use xjob_common::draft::{self, NewJob};
 use xjob_common::index::Entry;
+use xjob_common::sandbox::{Confinement, SandboxKind};
 use xjob_common::settings::Settings;
 use xjob_common::spec::{LogPlace, Spec, Stdin};
 use xjob_common::terminal::TerminalPart;
 use xjob_common::time::Timestamp;
 use xjob_common::units::Delay;
 use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Job, Result};
+use xjob_policy::Mode;
+use xjob_sandbox::{Sandbox, Streams};
 use xjob_supervisor::{Plan, Timeout};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::pty::WindowSize;
@@ -77,8 +81,12 @@ pub(crate) fn start(
     let markers = request.conditions.markers()?;
     let checks = request.conditions.checks(prepared.helper_shell)?;
     let tie = request.tie.map(watch_tie).transpose()?;
+    let reach = request.sandbox.reach(settings);
+    let must_be_contained =
+        gate::admit(caller, settings, request.asking, reach, || prepared.call())?;
+    let sandbox = sandbox_for(caller, settings, request, &prepared.program.cwd, must_be_contained)?;
+    sandbox.iter().try_for_each(|sandbox| prepared.confine(sandbox))?;
     let notifier = Notifier::of(caller, settings, request, &prepared.program)?;
-    gate::admit(caller, settings, request.asking, || prepared.call())?;
 
     let cwd = prepared.program.cwd.to_string_lossy().into_owned();
     let mut script = prepared.invoke(settings)?;
@@ -88,7 +96,8 @@ pub(crate) fn start(
             return Ok(Started::Reused(*job));
         }
     }
-    let terminal = enter_terminal(caller, settings, request, &prepared)?;
+    let (terminal, confinement) =
+        enter_terminal(caller, settings, request, &prepared, sandbox.as_ref())?;
     let held_name = match name::claim(caller, request, &prepared.text, &cwd)? {
         Claim::Reuse(job) => return Ok(Started::Reused(*job)),
         Claim::Free(held) => held,
@@ -105,6 +114,7 @@ pub(crate) fn start(
         expect_quiet: request.expect_quiet,
         may_fail: request.may_fail,
         terminal,
+        sandbox: confinement,
         ..new_spec(caller, settings, prepared.text.clone(), cwd)?
     };
     if let (Some(host), Some(shell)) =
@@ -117,6 +127,17 @@ pub(crate) fn start(
     let reports_stages = prepared.may_hide_failure(settings);
     let mut program = prepared.program;
     program.environment.extend(environment::identity(caller, spec.id));
+    if let Some(sandbox) = &sandbox {
+        let streams = if request.has_pty() {
+            Streams::Pty
+        } else if request.split {
+            Streams::Split
+        } else {
+            Streams::Merged
+        };
+        program.wrapper =
+            sandbox.wrapper(Some(&caller.home.job(spec.id)), &program.cwd, streams)?;
+    }
 
     let unusable = |error: io::Error| caller.home.unusable(&error);
     held_name
@@ -182,6 +203,7 @@ pub(crate) fn new_spec(
         expect_quiet: false,
         may_fail: false,
         terminal: None,
+        sandbox: None,
     })
 }
 
@@ -199,22 +221,54 @@ pub(crate) fn supervise(
     Ok((subscription, launched.relays))
 }
 
+fn sandbox_for(
+    caller: &Caller,
+    settings: &Settings,
+    request: &StartRequest,
+    cwd: &Path,
+    must_be_contained: bool,
+) -> Result<Option<Sandbox>> {
+    if request.terminal.is_some() && request.sandbox.kind(settings) == SandboxKind::Container {
+        return Err(Error::usage(
+            "a named terminal cannot be in a container; use --tty there, or --sandbox os",
+        ));
+    }
+    // A terminal outlasts its first command, however harmless that is.
+    let explores = settings.modes().chain(request.asking.mode).any(|mode| mode == Mode::Explore);
+    let has_sandbox = request.sandbox.kind(settings) != SandboxKind::None;
+    request.sandbox.build(
+        caller,
+        settings,
+        cwd,
+        must_be_contained || explores && (has_sandbox || request.terminal.is_some()),
+    )
+}
+
+/// Also returns what the job runs in, which for a guest is what its terminal does.
 fn enter_terminal(
     caller: &Caller,
     settings: &Settings,
     request: &StartRequest,
     prepared: &Prepared,
-) -> Result<Option<TerminalPart>> {
-    let Some(name) = &request.terminal else { return Ok(None) };
-    let cwd: &Path = &prepared.program.cwd;
-    let opening =
-        Opening { name, shell: request.shell.as_deref(), cwd, login: request.login, window: None };
+    sandbox: Option<&Sandbox>,
+) -> Result<(Option<TerminalPart>, Option<Confinement>)> {
+    let asked = sandbox.map(|sandbox| sandbox.confinement.clone());
+    let Some(name) = &request.terminal else { return Ok((None, asked)) };
+    let (cwd, shell) = (&prepared.program.cwd, request.shell.as_deref());
+    let opening = Opening { name, shell, cwd, login: request.login, window: None, sandbox };
     let host = terminal::open(caller, settings, &opening)?;
+    if asked.is_some() && asked != host.spec.sandbox {
+        let message = format!(
+            "terminal `{name}` was opened with another sandbox, or none; use another, or close it with `xstop --term {name}`"
+        );
+        return Err(Error::new(ErrorKind::NoSandbox, message));
+    }
     terminal::refuse_if_busy(caller, &host, name)?;
     // The terminal refuses the job unless it still stands where the command was judged.
     let judged_in = request.cwd.is_none().then_some(prepared.terminal_cwd.clone()).flatten();
-    Ok(terminal::part_of(&host)
-        .map(|part| TerminalPart { cwd: judged_in.unwrap_or(part.cwd), ..part }))
+    let part = terminal::part_of(&host)
+        .map(|part| TerminalPart { cwd: judged_in.unwrap_or(part.cwd), ..part });
+    Ok((part, host.spec.sandbox))
 }
 
 fn watch_tie(pid: Pid) -> Result<ExitWatch> {

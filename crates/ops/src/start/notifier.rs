@@ -10,7 +10,8 @@ use crate::{Caller, Survey};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, PipeReader, Write};
 use std::os::fd::AsFd;
-use std::process::{Command, Stdio};
+use std::os::unix::process::CommandExt;
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::settings::Settings;
@@ -46,6 +47,9 @@ impl Notifier {
             arguments: words.collect(),
             ..surroundings.clone()
         };
+        // The user's own setting needs no confining, and may want the desktop.
+        let wrapper = if request.notify.is_some() { command.wrapper } else { Vec::new() };
+        let command = Program { wrapper, ..command };
         let mut caller = caller.clone();
         caller.is_brief = false;
         let preview = PreviewOptions { size: settings.preview(), excerpt: settings.excerpt() };
@@ -88,8 +92,8 @@ impl Notifier {
         let Some(event) = event else { return Ok(()) };
         let line = store::json_line(&event.json())?;
 
-        let mut command = Command::new(&self.command.name);
-        self.command.surround(&mut command);
+        let mut command = self.command.command(&self.command.name);
+        command.process_group(0);
         command.args(&self.command.arguments).stdin(Stdio::piped());
         let mut child = command.stdout(log.try_clone()?).stderr(log).spawn()?;
         if let Some(mut stdin) = child.stdin.take() {

@@ -1,14 +1,19 @@
 //! A request with its folder, shell and variables worked out, before anything has run.
 
-use super::{CommandText, Dialect, NameClash, Shell, StartRequest, environment, login};
+use super::{CommandText, Dialect, NameClash, Shell, StartRequest, environment, login, shell};
 use crate::{Caller, terminal};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use xjob_common::sandbox::Method;
 use xjob_common::settings::Settings;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_policy::{Call, Command};
+use xjob_sandbox::{Sandbox, Streams, container};
 use xjob_supervisor::Program;
+
+const ONLY_FOR_THE_HOST: [&str; 7] =
+    ["PATH", "HOME", "USER", "LANG", "PWD", "XJOB_HOME", "XJOB_OWNER"];
 
 pub(super) struct Prepared<'r> {
     request: &'r StartRequest,
@@ -23,6 +28,7 @@ pub(super) struct Prepared<'r> {
     pub helper_shell: Option<&'r str>,
     /// Where its terminal stands, if that is open.
     pub terminal_cwd: Option<String>,
+    is_in_container: bool,
 }
 
 impl<'r> Prepared<'r> {
@@ -59,6 +65,7 @@ impl<'r> Prepared<'r> {
             variables,
             shell,
             helper_shell,
+            is_in_container: false,
             terminal_cwd: terminal.map(|terminal| terminal.cwd),
         })
     }
@@ -74,6 +81,20 @@ impl<'r> Prepared<'r> {
             .as_ref()
             .and_then(|shell| shell.path.file_name()?.to_str())
             .filter(|_| is_users);
+        // They open the sandbox up, so they count as commands that are not read-only.
+        let mounts = request.sandbox.mounts.iter().map(|mount| {
+            let path =
+                format!("{}{}", mount.path.display(), if mount.read_only { ":ro" } else { "" });
+            xjob_policy::join(["xjob", "mount", &path])
+        });
+        let widenings = mounts.chain(
+            request
+                .sandbox
+                .container
+                .image
+                .iter()
+                .map(|image| xjob_policy::join(["xjob", "image", image])),
+        );
         Call {
             command: match &request.command {
                 CommandText::Argv(words) => Command::Argv(words.iter().map(lossy).collect()),
@@ -86,9 +107,42 @@ impl<'r> Prepared<'r> {
                 .iter()
                 .map(|(name, value)| (lossy(name), lossy(value)))
                 .collect(),
-            helpers: request.notify.iter().chain(&request.conditions.probe).cloned().collect(),
+            helpers: request
+                .notify
+                .iter()
+                .chain(&request.conditions.probe)
+                .cloned()
+                .chain(widenings)
+                .collect(),
             stops_job: request.name_clash == NameClash::Replace,
         }
+    }
+
+    /// From now on, whatever is started with the program's surroundings is in the sandbox.
+    pub fn confine(&mut self, sandbox: &Sandbox) -> Result<()> {
+        self.program.wrapper = sandbox.wrapper(None, &self.program.cwd, Streams::Split)?;
+        self.is_in_container = sandbox.confinement.method == Method::Container;
+        if !self.is_in_container {
+            return Ok(());
+        } else if self.request.login || self.text.len() > shell::LONGEST_ARGUMENT {
+            return Err(Error::usage(
+                "in a container there is no --login, and a command has at most 100 KiB",
+            ));
+        }
+        // The caller's variables stay outside in any case, and the engine needs them.
+        self.program.clear_environment = false;
+        let own = self.program.environment.len() - self.variables.len();
+        self.program.environment.truncate(own);
+        self.program
+            .environment
+            .retain(|(name, _)| !ONLY_FOR_THE_HOST.iter().any(|host| name == host));
+        let places = [("PROJECT_PATH", container::WORKSPACE), ("SHARED_PATH", container::SHARED)];
+        self.program.environment.extend(places.map(|(name, path)| (name.into(), path.into())));
+        self.program.environment.extend_from_slice(&self.variables);
+        self.shell
+            .iter_mut()
+            .for_each(|shell| shell.path = shell.path.file_name().unwrap_or_default().into());
+        Ok(())
     }
 
     /// Sets the program's name and arguments. Returns text that must be stored as the job's script.
@@ -127,6 +181,7 @@ impl<'r> Prepared<'r> {
     pub fn may_hide_failure(&self, settings: &Settings) -> bool {
         let is_bash = self.shell.as_ref().is_some_and(|shell| shell.dialect == Dialect::Bash);
         is_bash
+            && !self.is_in_container
             && self.text.contains('|')
             && self.request.terminal.is_none()
             && !self.request.pipefail

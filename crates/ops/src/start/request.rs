@@ -2,6 +2,7 @@
 
 use super::{CommandText, EnvironmentRequest, NameClash};
 use crate::gate::Asking;
+use crate::sandbox::SandboxRequest;
 use crate::wait::Conditions;
 use std::path::PathBuf;
 use xjob_common::spec::Stdin;
@@ -33,6 +34,7 @@ pub struct StartRequest {
     /// Shell text to run on each event.
     pub notify: Option<String>,
     pub asking: Asking,
+    pub sandbox: SandboxRequest,
     pub tty: bool,
     /// Run in the user's own shell, with what its profile sets up.
     pub login: bool,

@@ -7,7 +7,7 @@ use xjob_common::{Error, Result};
 use xjob_supervisor::{Program, find_program};
 
 /// Linux refuses a single argument of 128 KiB.
-const LONGEST_ARGUMENT: usize = 100 << 10;
+pub(super) const LONGEST_ARGUMENT: usize = 100 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {

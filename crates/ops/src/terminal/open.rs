@@ -13,6 +13,7 @@ use xjob_common::spec::{Spec, Stdin};
 use xjob_common::terminal::{TerminalPart, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobName, Result, store};
+use xjob_sandbox::{Sandbox, Streams};
 use xjob_supervisor::{Plan, Program, TerminalPlan};
 use xjob_sys::poll::is_due;
 use xjob_sys::process::{Reaped, reap};
@@ -33,6 +34,7 @@ pub struct Opening<'a> {
     pub login: bool,
     /// The window of the person who opens it, who wants pagers and editors to work.
     pub window: Option<WindowSize>,
+    pub sandbox: Option<&'a Sandbox>,
 }
 
 /// Returns the terminal, new or not, once its shell reads commands.
@@ -60,6 +62,7 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
         expect_quiet: true,
         may_fail: true,
         terminal: Some(part),
+        sandbox: opening.sandbox.map(|sandbox| sandbox.confinement.clone()),
         ..start::new_spec(caller, settings, format!("terminal {} ({path})", opening.name), cwd)?
     };
     held.append(&[Entry::Start(spec.id)]).map_err(unusable)?;
@@ -74,6 +77,9 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
         environment::for_terminal(caller, settings, opening.window.is_some(), opening.cwd)?;
     program.environment.extend(environment::identity(caller, spec.id));
     program.environment.push(("XJOB_SECRET".into(), secret.clone().into()));
+    if let Some(sandbox) = opening.sandbox {
+        program.wrapper = sandbox.wrapper(Some(&job.dir), opening.cwd, Streams::Pty)?;
+    }
     integrate(&shell, &job.dir.shell_files(), opening.login, &mut program).map_err(unusable)?;
 
     let (job, clerk) = start::fork_aside(job, |typed| adopt_typed(caller, settings, &spec, typed))?;
@@ -161,6 +167,7 @@ fn adopt_typed(
             expect_quiet: true,
             may_fail: true,
             terminal: part,
+            sandbox: terminal.sandbox.clone(),
             ..start::new_spec(caller, settings, text, cwd.clone())?
         };
         spec.parents.push(terminal.id);

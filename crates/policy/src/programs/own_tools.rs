@@ -12,7 +12,7 @@ const START: Program = reads("xrun xbg", Operands::Text)
     .flags("-hV --argv --clean-env --pipefail --reuse --replace --split --pin --wake-url --expect-quiet --may-fail --no-wait --json --tty --login")
     .values("-cCenpt --cwd --env --env-file --script --shell --name --profile --timeout --grace --stdin --tie --max-log \
         --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
-        --excerpt --owner --mode --ask-wait --term");
+        --excerpt --owner --mode --ask-wait --term --sandbox --net --mount --image --memory --cpus --pids --publish");
 
 const CHECK: Program = reads("xcheck", Operands::Text).values("--wake-cmd --wake --fail-on");
 const SHARED: Program = reads("xjob xgate", Operands::Text).flags("-hV --json").values("--owner");

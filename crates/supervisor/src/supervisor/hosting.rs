@@ -12,8 +12,8 @@ use xjob_common::control::Reply;
 use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
-use xjob_sys::poll::is_due;
 use xjob_sys::Pid;
+use xjob_sys::poll::is_due;
 use xjob_text::terminal::{LEAVE_FULL_SCREEN, Trail};
 
 /// Goes to the end of the line and clears it, then runs the command. The shell's integration

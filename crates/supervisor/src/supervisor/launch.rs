@@ -116,7 +116,7 @@ pub fn supervise(
             let own = if let Command::Running(pid) = begun.command { Some(pid) } else { None };
             let pid = own.or(begun.host.as_ref().map(|host| host.shell));
             state.process = pid.map(|pid| Lineage {
-                has_own_session: begun.tty.is_some(),
+                has_own_session: begun.tty.is_some() || spec.is_in_container(),
                 ..Lineage::of_child(pid, output_pipe)
             });
             state.background = plan.background;
@@ -146,6 +146,8 @@ pub fn supervise(
         Some(tty) => tty.pty.input(),
         None => input.as_ref().and_then(Input::of).or(inherited_input),
     };
+    // An engine's client always reads its stdin, whatever the command does.
+    let awaited_input = awaited_input.filter(|_| !spec.is_in_container());
     let root = host.as_ref().map_or(Pid::current(), |host| host.supervisor);
     let job = Job { dir, spec, state };
     let checks = Some(plan.checks).filter(|checks| job.is_running() && !checks.is_empty());

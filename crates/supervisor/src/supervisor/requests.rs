@@ -5,7 +5,7 @@ use crate::clients::ClientId;
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
-use xjob_sys::tree::signal_groups;
+use xjob_sys::tree::{Process, signal_groups};
 
 impl Supervisor {
     pub(super) fn on_request(&mut self, client: ClientId, request: Request) {
@@ -35,7 +35,7 @@ impl Supervisor {
             Request::Inspect => {
                 let has_ended = !self.record.job.is_running();
                 let survivors =
-                    if has_ended { Survivor::list(&own_processes()) } else { Vec::new() };
+                    if has_ended { Survivor::list(&self.survivors()) } else { Vec::new() };
                 return self.clients.reply(client, &Reply::Inspection(Inspection { survivors }));
             }
             Request::Await { checks } => self.await_for(client, checks),
@@ -62,12 +62,26 @@ impl Supervisor {
                         .for_each(|process| process.signal(signal));
                 }
                 _ => signal_groups(
-                    own_processes().iter().filter(|process| !process.is_supervisor),
+                    own_processes().iter().filter(|process| {
+                        !process.is_supervisor || self.record.job.spec.is_in_container()
+                    }),
                     signal,
                 ),
             },
         }
         self.clients.reply(client, &Reply::Done);
+    }
+
+    /// bubblewrap's own process stays for as long as any other does. In a container, one process
+    /// on the host stands for them all.
+    fn survivors(&self) -> Vec<Process> {
+        let (mut processes, spec) = (own_processes(), &self.record.job.spec);
+        if spec.is_in_container() {
+            processes.iter_mut().for_each(|process| process.is_supervisor = false);
+        } else if spec.sandbox.is_some() {
+            processes.retain(|process| xjob_sys::activity::program_name(process.pid) != "bwrap");
+        }
+        processes
     }
 
     pub(super) fn on_departure(&mut self, client: ClientId) {

@@ -109,7 +109,10 @@ impl Terminal {
 
     pub fn deadline(&self) -> Option<Instant> {
         let phase = match self.phase {
-            Phase::BeforePrompt(at) | Phase::Prompting(at) | Phase::Triggered(at) | Phase::Adopting(at) => Some(at),
+            Phase::BeforePrompt(at)
+            | Phase::Prompting(at)
+            | Phase::Triggered(at)
+            | Phase::Adopting(at) => Some(at),
             _ => None,
         };
         let interrupting = self.guest.as_ref().and_then(|guest| guest.interrupting.as_ref());

@@ -1,0 +1,58 @@
+//! A write or a connection that the job's sandbox blocked.
+
+use super::Case;
+use super::files::paths_in;
+use std::path::{Path, PathBuf};
+use xjob_common::sandbox::Method;
+
+const NO_NETWORK: [&str; 9] = [
+    "network is unreachable",
+    "could not resolve",
+    "name resolution",
+    "name or service not known",
+    "eai_again",
+    "enetunreach",
+    "connection refused",
+    "couldn't connect",
+    "failed to connect",
+];
+
+pub fn denied(case: &Case) -> Option<String> {
+    let sandbox = case.job.spec.sandbox.as_ref()?;
+    let phrases: &[&str] = match sandbox.method {
+        Method::Landlock => &["permission denied", "eacces"],
+        Method::Bubblewrap | Method::Container => &["read-only file system", "erofs"],
+    };
+    let complaints: Vec<&str> = case.lines_with(phrases).collect();
+    let is_path = |word: &&str| word.contains('/') || sandbox.source_is_frozen;
+    let path = complaints
+        .iter()
+        .flat_map(|line| paths_in(line))
+        .find(is_path)
+        .map(|word| case.cwd().join(word));
+    let is_about_sockets =
+        sandbox.method == Method::Landlock && !complaints.is_empty() && path.is_none();
+    if !sandbox.has_network && (case.says(&NO_NETWORK) || is_about_sockets) {
+        return Some(
+            "its sandbox has no network; --net on gives it one, unless a setting says off".into(),
+        );
+    }
+    let path = path.or_else(|| {
+        complaints.first().filter(|_| sandbox.method != Method::Landlock).map(|_| case.cwd().into())
+    })?;
+    let path: PathBuf = path.components().collect();
+    Some(if !path.starts_with(case.project()) {
+        let folder = path.ancestors().find(|above| above.is_dir()).unwrap_or(Path::new("/"));
+        format!(
+            "its sandbox keeps it from {}; `--mount {}` would let it in",
+            case.shown(&path),
+            case.shown(folder)
+        )
+    } else if sandbox.source_is_frozen {
+        "explore mode keeps the project's source unchanged; only a mode such as --mode smart can write there".into()
+    } else if sandbox.method == Method::Landlock {
+        return None;
+    } else {
+        "its sandbox keeps .git/hooks, .git/config and .xjob.toml read-only; only --sandbox none can write those".into()
+    })
+}

@@ -1,0 +1,150 @@
+//! Which sandbox a call runs in: the strictest that any source asks for.
+
+use crate::Caller;
+use std::path::{Path, PathBuf};
+use xjob_common::sandbox::{Confinement, ContainerOptions, Method, Mount, SandboxKind};
+use xjob_common::settings::Settings;
+use xjob_common::{Error, ErrorKind, Result};
+use xjob_sandbox::container::{self, Container, Engine};
+use xjob_sandbox::os::Os;
+use xjob_sandbox::{Layout, Means, Sandbox};
+
+/// What a call adds to the settings.
+#[derive(Clone, Debug, Default)]
+pub struct SandboxRequest {
+    pub kind: SandboxKind,
+    pub without_network: bool,
+    pub mounts: Vec<Mount>,
+    pub container: ContainerOptions,
+}
+
+impl SandboxRequest {
+    pub(crate) fn has_network(&self, settings: &Settings) -> bool {
+        !self.without_network && settings.allows_network()
+    }
+
+    /// Only a sandbox can take the network away.
+    pub(crate) fn kind(&self, settings: &Settings) -> SandboxKind {
+        let for_network =
+            if self.has_network(settings) { SandboxKind::None } else { SandboxKind::Os };
+        self.kind.max(settings.sandbox()).max(for_network)
+    }
+
+    /// The paths beyond the project that a command in the sandbox may name, if there is one.
+    pub(crate) fn reach(&self, settings: &Settings) -> Option<Vec<PathBuf>> {
+        let mut paths: Vec<PathBuf> =
+            self.mounts.iter().flat_map(|mount| mount.path.canonicalize()).collect();
+        if self.kind(settings) == SandboxKind::Container {
+            paths.extend([container::WORKSPACE, container::SHARED].map(PathBuf::from));
+        }
+        (self.kind(settings) != SandboxKind::None).then_some(paths)
+    }
+
+    /// Whether a job that runs in `confinement` is confined at least as much as this asks.
+    pub(crate) fn is_met_by(
+        &self,
+        settings: &Settings,
+        confinement: Option<&Confinement>,
+        must_freeze: bool,
+    ) -> bool {
+        confinement.map_or(self.kind(settings) == SandboxKind::None && !must_freeze, |it| {
+            (it.method == Method::Container || self.kind(settings) < SandboxKind::Container)
+                && (!it.has_network || self.has_network(settings))
+                && (it.source_is_frozen || !must_freeze)
+        })
+    }
+
+    /// `source_is_frozen` is for explore mode, which needs a sandbox even if none is asked for.
+    pub(crate) fn build(
+        &self,
+        caller: &Caller,
+        settings: &Settings,
+        cwd: &Path,
+        source_is_frozen: bool,
+    ) -> Result<Option<Sandbox>> {
+        let (kind, has_network, own) =
+            (self.kind(settings), self.has_network(settings), &self.container);
+        let has_container_options = own.image.is_some()
+            || own.memory.is_some()
+            || own.cpus.is_some()
+            || own.pids.is_some()
+            || !own.published.is_empty();
+        if has_container_options && kind != SandboxKind::Container {
+            return Err(Error::usage(
+                "--image, --memory, --cpus, --pids and --publish need --sandbox container",
+            ));
+        } else if kind == SandboxKind::None && !source_is_frozen {
+            return if self.mounts.is_empty() {
+                Ok(None)
+            } else {
+                Err(Error::usage("--mount needs --sandbox"))
+            };
+        } else if source_is_frozen && self.mounts.iter().any(|mount| !mount.read_only) {
+            return Err(Error::new(
+                ErrorKind::Denied,
+                "not run, since explore mode mounts only with DIR:ro",
+            ));
+        }
+        let layout =
+            Layout::new(&caller.home, caller.project_root()?, cwd, &self.mounts, source_is_frozen)?;
+        let (method, means) = if kind == SandboxKind::Container {
+            container::inside(&layout, cwd)?;
+            let options = self.container_options(settings);
+            let container = Container::ensure(
+                (&caller.home, &caller.owner()?),
+                settings,
+                &layout,
+                &options,
+                has_network,
+            )?;
+            (Method::Container, Means::Container(container))
+        } else {
+            let os = Os::find(&caller.home, settings, Some(&layout))?;
+            (os.method(), Means::Os(os))
+        };
+        let confinement =
+            Confinement { method, has_network, source_is_frozen, mounts: layout.mounts.clone() };
+        Ok(Some(Sandbox { confinement, layout, means }))
+    }
+
+    /// A flag can lower the user's limits, and not raise them.
+    fn container_options(&self, settings: &Settings) -> ContainerOptions {
+        let (own, usual) = (self.container.clone(), settings.container());
+        ContainerOptions {
+            image: own.image.or(usual.image),
+            memory: own.memory.into_iter().chain(usual.memory).min(),
+            cpus: own.cpus.into_iter().chain(usual.cpus).reduce(f64::min),
+            pids: own.pids.into_iter().chain(usual.pids).min(),
+            published: own.published,
+        }
+    }
+}
+
+/// Returns how many were removed.
+pub fn remove_idle_containers(caller: &Caller, settings: &Settings) -> usize {
+    Engine::find(settings, None).map_or(0, |engine| container::remove_idle(&caller.home, &engine))
+}
+
+/// Each sandbox, with how it works here or how to get it.
+pub(crate) fn examine(
+    caller: &Caller,
+    settings: &Settings,
+) -> [(&'static str, Result<String, String>); 3] {
+    let describe = |os| match os {
+        Os::Bubblewrap(program) => program.display().to_string(),
+        Os::Landlock(abi) => {
+            format!("interface version {abi}; used where bubblewrap does not work")
+        }
+    };
+    let engine = Engine::find(settings, None).map_err(|error| error.message).and_then(|engine| {
+        let answer = engine.call(&["ps", "--quiet"]).map(|_| engine.0.display().to_string());
+        answer.map_err(|said| {
+            format!("{} does not work: {}", engine.name(), said.lines().next().unwrap_or_default())
+        })
+    });
+    [
+        ("bubblewrap", Os::bubblewrap(&caller.home, None).map(describe)),
+        ("landlock", Os::landlock(settings).map(describe)),
+        ("container", engine),
+    ]
+}

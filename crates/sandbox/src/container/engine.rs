@@ -1,0 +1,76 @@
+//! Calling Docker or Podman.
+
+use crate::stage::Stage;
+use crate::{Layout, trusted_program, unavailable};
+use serde::{Deserialize, Serialize};
+use std::ffi::{OsStr, OsString};
+use std::io::Read;
+use std::os::fd::AsFd;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use xjob_common::Result;
+use xjob_common::settings::Settings;
+use xjob_sys::Pid;
+use xjob_sys::poll::Poll;
+use xjob_sys::process::ExitWatch;
+
+const PATIENCE: Duration = Duration::from_secs(60);
+const SCRIPT: &str = include_str!("inside.sh");
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Engine(pub PathBuf);
+
+impl Engine {
+    /// Podman comes first, since a Docker client may have no engine behind it.
+    pub fn find(settings: &Settings, layout: Option<&Layout>) -> Result<Self> {
+        let names =
+            settings.container_engine().map_or(vec!["podman", "docker"], |engine| vec![engine]);
+        let found = names.iter().find_map(|name| trusted_program(name, layout)).map(Self);
+        found.ok_or_else(|| {
+            unavailable(format!("a container needs {} on PATH; install it", names.join(" or ")))
+        })
+    }
+
+    pub fn name(&self) -> String {
+        self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Returns what it printed, or what it complained of. Neither may be long.
+    pub fn call(&self, arguments: &[impl AsRef<OsStr>]) -> Result<String, String> {
+        let call = || -> Result<Result<String, String>> {
+            let words = Stage::Detached.words()?;
+            let mut command = Command::new(&words[0]);
+            command.args(&words[1..]).arg(&self.0).args(arguments);
+            let mut child = command
+                .stdin(Stdio::null())
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()?;
+            let (exit, mut poll) = (ExitWatch::new(Pid::of(&child))?, Poll::new());
+            poll.readable((), exit.as_fd());
+            if poll.wait(Instant::now().checked_add(PATIENCE))?.is_empty() {
+                child.kill().and_then(|()| child.wait())?;
+                return Ok(Err("it did not answer within a minute".into()));
+            }
+            Ok(match child.wait()?.success() {
+                true => Ok(child.stdout.map(written).unwrap_or_default()),
+                false => Err(child.stderr.map(written).unwrap_or_default()),
+            })
+        };
+        call().unwrap_or_else(|error| Err(error.message))
+    }
+}
+
+/// A daemon that the engine started may keep the pipe open.
+fn written(mut pipe: impl Read + AsFd) -> String {
+    let mut bytes = Vec::new();
+    let _ =
+        xjob_sys::descriptors::set_nonblocking(&pipe).and_then(|()| pipe.read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).trim().to_owned()
+}
+
+/// The arguments of `sh` that do one of the script's actions for the processes with this tag.
+pub fn script(action: &str, tag: &str) -> Vec<OsString> {
+    ["-c", SCRIPT, "xjob", action, tag].map(Into::into).into()
+}

@@ -1,0 +1,61 @@
+# shellcheck shell=sh disable=SC3045
+# All that xjob runs inside a container. It needs only sh, grep and sleep there.
+#
+# A job's processes are known by a tag in their limit on file locks, which Linux does not enforce,
+# and which a process keeps whatever it does to its session, its parent or its environment.
+action=$1 tag=$2
+shift 2
+
+tagged() {
+    grep -ls "^Max file locks .* $tag " /proc/[0-9]*/limits | while IFS=/ read -r _ _ pid _; do
+        grep -qs '^State:.[^ZX]' "/proc/$pid/status" && echo "$pid"
+    done
+}
+
+signal() {
+    pids=$(tagged)
+    # shellcheck disable=SC2086
+    [ -n "$pids" ] && { kill -s "$1" $pids 2>/dev/null || :; }
+}
+
+case $action in
+run)
+    merges=$1 leftovers=$2 names=$3
+    shift 3
+    [ "$merges" = yes ] && exec 2>&1
+    : >/dev/shm/.xjob-used
+    for name in $names; do eval "export $name=\"\$XJOB_INSIDE_$name\"; unset XJOB_INSIDE_$name"; done
+    if [ "$1 $2" = 'bash --norc' ] && ! command -v bash >/dev/null; then
+        shift 2
+        set -- sh "$@"
+    fi
+    # This shell outlives the command, to see what that leaves, and says nothing of its death.
+    trap : INT QUIT
+    exec 9>&2 2>/dev/null
+    (ulimit -x "$tag" || ulimit -w "$tag" || exit 125; exec "$@" 2>&9 9>&-)
+    status=$?
+    [ -n "$leftovers" ] && [ -n "$(tagged)" ] && : >"$leftovers"
+    exit "$status"
+    ;;
+signal)
+    signal "$1"
+    [ "$1" = TERM ] && signal CONT
+    [ "$1" = KILL ] && while signal KILL; do :; done
+    exit 0
+    ;;
+wait)
+    while [ -n "$(tagged)" ]; do sleep 1; done
+    ;;
+idle)
+    [ -z "$(tagged)" ]
+    ;;
+keep)
+    step=$1 steps=$2 idle=0
+    while [ "$idle" -lt "$steps" ]; do
+        sleep "$step"
+        idle=$((idle + 1))
+        if [ ! -s /dev/shm/.xjob-used ] || [ -n "$(tagged)" ]; then idle=0; fi
+        echo seen >/dev/shm/.xjob-used
+    done
+    ;;
+esac

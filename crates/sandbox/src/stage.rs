@@ -1,0 +1,104 @@
+//! What this program does when a wrapper runs it again.
+
+use crate::{INSIDE_PREFIX, MAIN_VARIABLE, container, os};
+use serde::{Deserialize, Serialize};
+use std::ffi::{OsStr, OsString};
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+use xjob_common::error::cause;
+use xjob_common::sandbox::CONFINED_VARIABLE;
+use xjob_common::state::exit_status;
+use xjob_common::{Context, ErrorKind, Result};
+
+const FLAG: &str = "--xjob-stage";
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Stage {
+    /// Runs bubblewrap deaf to signals, so that those for the command do not end it first.
+    Shield,
+    /// Inside bubblewrap.
+    Bubbled,
+    Landlock(os::Rules),
+    /// Runs a program that may leave daemons, which must not hold the caller's descriptors.
+    Detached,
+    Container(container::Visit),
+}
+
+impl Stage {
+    /// The words that run this stage. The command follows them.
+    pub fn words(&self) -> Result<Vec<OsString>> {
+        let text = serde_json::to_string(self).map_err(io::Error::from);
+        let text = text.context(ErrorKind::NoSandbox, || "cannot describe the sandbox".into())?;
+        Ok(vec![own_program()?.into(), FLAG.into(), text.into()])
+    }
+}
+
+pub(crate) fn own_program() -> Result<PathBuf> {
+    std::env::current_exe()
+        .context(ErrorKind::NoSandbox, || "cannot find this program's own file".into())
+}
+
+/// `None` unless these arguments, which follow the program's name, are a stage's.
+pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
+    let [flag, stage, words @ ..] = arguments else { return None };
+    let stage = serde_json::from_slice((flag == FLAG).then_some(stage.as_bytes())?);
+    let outcome = stage.map_err(io::Error::from).and_then(|stage| match stage {
+        Stage::Shield => {
+            xjob_sys::signals::ignore_requests_to_end();
+            Err(command(words)?.exec())
+        }
+        Stage::Bubbled => {
+            xjob_sys::signals::restore_defaults();
+            os::scope_sockets();
+            enter(words, Some("/tmp".as_ref()))
+        }
+        Stage::Landlock(rules) => {
+            rules.enforce().and_then(|()| enter(words, rules.temporary.as_deref()))
+        }
+        Stage::Detached => {
+            xjob_sys::descriptors::close_inherited().and_then(|()| Err(command(words)?.exec()))
+        }
+        Stage::Container(visit) => visit.run(words),
+    });
+    Some(ExitCode::from(outcome.unwrap_or_else(|error| {
+        eprintln!("xjob: not run, since its sandbox could not be set up: {}", cause(&error));
+        exit_status::OWN_FAILURE
+    })))
+}
+
+fn command(words: &[OsString]) -> io::Result<Command> {
+    let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
+    let mut command = Command::new(name);
+    command.args(arguments);
+    Ok(command)
+}
+
+/// The job's own variables: each one's name outside, its name inside, and its value.
+pub(crate) fn inside_variables() -> impl Iterator<Item = (OsString, OsString, OsString)> {
+    std::env::vars_os().filter_map(|(outside, value)| {
+        let inside =
+            OsStr::from_bytes(outside.as_bytes().strip_prefix(INSIDE_PREFIX.as_bytes())?).into();
+        Some((outside, inside, value))
+    })
+}
+
+/// Returns only if the command cannot be run, with the status that a shell would give.
+fn enter(words: &[OsString], temporary: Option<&std::path::Path>) -> io::Result<u8> {
+    let mut command = command(words)?;
+    if let Some(folder) = temporary {
+        command.env("TMPDIR", folder).env("XDG_CACHE_HOME", folder.join("cache"));
+    }
+    for (outside, inside, value) in inside_variables() {
+        command.env_remove(outside).env(inside, value);
+    }
+    let error = command.env(CONFINED_VARIABLE, "os").env_remove(MAIN_VARIABLE).exec();
+    eprintln!("xjob: {}: {}", command.get_program().display(), cause(&error));
+    Ok(if error.kind() == io::ErrorKind::NotFound {
+        exit_status::NOT_FOUND
+    } else {
+        exit_status::CANNOT_EXECUTE
+    })
+}
