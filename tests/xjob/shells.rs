@@ -44,7 +44,7 @@ impl Shell {
         let typed = "echo typed; sh -c 'exit 5'";
         let report = json!({ "command": typed, "output": "typed\n", "exit_code": 5 });
         assert_has(&self.enter(typed), report);
-        assert_has(&self.enter(" printf spaced"), json!({ "total_bytes": 6, "exit_code": 0 }));
+        assert_has(&self.enter(" printf spaced"), json!({ "output": "spaced", "exit_code": 0 }));
         self.run("", "true").ok().prints("");
     }
 
@@ -189,17 +189,16 @@ fn a_timeout_ends_the_whole_list(shell: &Shell) {
 fn a_stop_escalates_and_spares_older_processes(shell: &Shell) {
     let world = &shell.world;
     shell.run("", "export KEPT=yes; sleep 301 &").ok();
-    for ignored in ["USR1", "INT", "INT TERM"] {
-        world
-            .write("stubborn", format!("trap '' {ignored}; setsid sleep 300 & echo up; sleep 300"));
+    for trap in ["'' USR1", "'exit 0' INT", "'' INT", "'' INT TERM"] {
+        world.write("stubborn", format!("trap {trap}; setsid sleep 300 & echo up; sleep 300"));
         let id = world.bg("--term t --grace 1s --wake up 'sh stubborn; touch made'");
         world.sh(&format!("xstop {id}")).ok();
         let left = world.processes();
         let has = |command: &str| left.iter().any(|process| process == command);
-        assert!(has("sleep 301") && !has("sleep 300"), "{ignored}: {left:?}");
+        assert!(has("sleep 301") && !has("sleep 300"), "{trap}: {left:?}");
         assert_has(&world.report(&id), json!({ "state": "stopped" }));
         shell.run("", "echo $KEPT").ok().shows("yes\n");
-        assert!(!world.has("made"), "the list went on after {ignored}");
+        assert!(!world.has("made"), "the list went on after {trap}");
     }
 }
 
@@ -253,6 +252,8 @@ fn prompt_command_runs_and_may_be_replaced() {
         shell.run("", change).ok().prints("");
         shell.is_exact();
     }
+    shell.enter("PROMPT_COMMAND='echo typed' PS0=");
+    shell.is_exact();
 }
 
 #[test]

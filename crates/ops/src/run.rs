@@ -52,6 +52,8 @@ pub fn run(
     let caught: Vec<Signal> =
         [Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP, Signal::SUSPEND]
             .into_iter()
+            // An attached caller has a terminal to restore first.
+            .chain((streams && request.has_pty()).then_some(Signal::QUIT))
             .filter(|signal| !signal.is_ignored())
             .collect();
     let launcher = if streams { Launcher::Streams } else { Launcher::Waits };

@@ -10,7 +10,7 @@ use std::{fmt, io};
 /// Always positive, because `kill` reads 0 and negative numbers as "many processes".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(try_from = "i32", into = "i32")]
-pub struct Pid(i32);
+pub struct Pid(pub(crate) i32);
 
 impl Pid {
     pub fn current() -> Self {

@@ -1,5 +1,6 @@
 //! Pseudo-terminals, and the caller's own terminal.
 
+use crate::Pid;
 use crate::activity::Input;
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
@@ -77,6 +78,11 @@ impl Pty {
 
     pub fn input(&self) -> Option<Input> {
         Some(Input::of(&self.slave)?.with_terminal(self.master.try_clone().ok()?.into()))
+    }
+
+    /// Whether this process group is the one that Ctrl-C would reach.
+    pub fn is_foreground(&self, group: Pid) -> bool {
+        termios::tcgetpgrp(&self.master).is_ok_and(|front| front.as_raw_pid() == group.0)
     }
 
     /// Whether it hands its reader whole lines.

@@ -37,7 +37,14 @@ impl Supervisor {
         }
         match step {
             Step::Wait | Step::Over => {}
-            Step::Interrupt => self.type_keys(INTERRUPT),
+            Step::Interrupt => {
+                // A shell goes on with its list after a program that survives or handles Ctrl-C,
+                // unless it has been interrupted itself.
+                if self.tty.as_ref().is_some_and(|tty| !tty.pty.is_foreground(shell)) {
+                    let _ = shell.signal(Signal::INTERRUPT);
+                }
+                self.type_keys(INTERRUPT);
+            }
             Step::RestartShell => {
                 self.restarts_shell = true;
                 let _ = shell.signal_group(Signal::KILL);
@@ -57,6 +64,7 @@ impl Supervisor {
         terminal.phase = Phase::Starting;
         if let Some(cwd) = terminal.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).is_dir()) {
             self.program.cwd = cwd.into();
+            self.program.environment.push(("XJOB_START".into(), cwd.into()));
         }
         let pty = self.tty.as_ref().map(|tty| &tty.pty);
         let Ok(shell) = crate::child::start(&self.record.job.spec, &self.program, &[], pty) else {

@@ -13,7 +13,7 @@ const SWEEP_INTERVAL: Duration = Duration::from_millis(20);
 
 pub enum Step {
     Wait,
-    /// Type Ctrl-C, which also keeps the shell from going on to the next command of a list.
+    /// Type Ctrl-C, and keep the shell from going on to the next command of a list.
     Interrupt,
     RestartShell,
     Over,

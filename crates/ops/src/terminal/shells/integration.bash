@@ -3,7 +3,7 @@
 __xjob_secret=$XJOB_SECRET __xjob_files=$XJOB_SHELL_FILES __xjob_start=$PWD
 __xjob_id=$XJOB_ID __xjob_parents=$XJOB_PARENTS __xjob_prompted=
 [[ -n $XJOB_LOGIN && -r /etc/profile ]] && . /etc/profile
-unset XJOB_SECRET XJOB_SHELL_FILES XJOB_LOGIN
+unset XJOB_SECRET XJOB_SHELL_FILES XJOB_LOGIN XJOB_START
 
 __xjob_profile=
 for __xjob_file in ~/.bash_profile ~/.bash_login ~/.profile; do
@@ -69,18 +69,22 @@ function __xjob_prompt {
     return "$status"
 }
 
-# From bash 5.1 on this runs too, and so mends the hooks after a command has replaced them.
+function __xjob_hook {
+    local others=${PROMPT_COMMAND-}
+    [[ $others == __xjob_prompt* ]] || PROMPT_COMMAND[0]=$'__xjob_prompt\n'${others//__xjob_prompt/:}
+    [[ ${PROMPT_COMMAND[*]} == *__xjob_mend* ]] || PROMPT_COMMAND+=(__xjob_mend)
+    [[ ${PS0-} == *__xjob_typed* ]] || PS0+='$(__xjob_typed)'
+}
+
+# From bash 5.1 on this runs too, and so mends the hooks after a typed command has replaced them.
 function __xjob_mend {
-    local status=$? others=${PROMPT_COMMAND-}
+    local status=$?
     [[ -n $__xjob_prompted ]] || __xjob_end "P$status"
     __xjob_prompted=
-    [[ $others == __xjob_prompt* ]] || PROMPT_COMMAND=$'__xjob_prompt\n'${others//__xjob_prompt/:}
-    [[ ${PS0-} == *__xjob_typed* ]] || PS0+='$(__xjob_typed)'
+    __xjob_hook
     return "$status"
 }
 
-__xjob_prompted=yes
-__xjob_mend
-PROMPT_COMMAND+=(__xjob_mend)
+__xjob_hook
 export -n PS0
 true
