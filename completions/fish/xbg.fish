@@ -21,6 +21,15 @@ complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s 
 complete -c xbg -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xbg -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xbg -l sandbox -d 'none, os or container; the strictest source wins' -r
+complete -c xbg -l net -d 'With off, it has no network' -r -f -a "on\t''
+off\t''"
+complete -c xbg -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
+complete -c xbg -l image -d 'The container\'s image' -r
+complete -c xbg -l memory -d 'Its memory limit' -r
+complete -c xbg -l cpus -d 'How many cores it may use' -r
+complete -c xbg -l pids -d 'How many processes it may have' -r
+complete -c xbg -l publish -d 'Offer this port of it on loopback (repeatable)' -r
 complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xbg -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xbg -l excerpt -d 'Which part of long output to show: smart, head or tail' -r

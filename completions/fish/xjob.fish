@@ -134,6 +134,15 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l sandbox -d 'none, os or container; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l net -d 'With off, it has no network' -r -f -a "on\t''
+off\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l image -d 'The container\'s image' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l memory -d 'Its memory limit' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l cpus -d 'How many cores it may use' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l pids -d 'How many processes it may have' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
@@ -173,6 +182,15 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l sandbox -d 'none, os or container; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l net -d 'With off, it has no network' -r -f -a "on\t''
+off\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l image -d 'The container\'s image' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l memory -d 'Its memory limit' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l cpus -d 'How many cores it may use' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pids -d 'How many processes it may have' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r

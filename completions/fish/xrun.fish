@@ -25,6 +25,15 @@ complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s
 complete -c xrun -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xrun -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xrun -l sandbox -d 'none, os or container; the strictest source wins' -r
+complete -c xrun -l net -d 'With off, it has no network' -r -f -a "on\t''
+off\t''"
+complete -c xrun -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
+complete -c xrun -l image -d 'The container\'s image' -r
+complete -c xrun -l memory -d 'Its memory limit' -r
+complete -c xrun -l cpus -d 'How many cores it may use' -r
+complete -c xrun -l pids -d 'How many processes it may have' -r
+complete -c xrun -l publish -d 'Offer this port of it on loopback (repeatable)' -r
 complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xrun -l argv -d 'Use no shell, even for one operand'
 complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
