@@ -73,8 +73,18 @@ fn two_viewers_see_the_same_in_the_smaller_window() {
 
 #[test]
 fn the_job_hears_of_a_resize() {
+    if !needs("python3") {
+        return;
+    }
     let world = World::new();
-    world.bg("-n job --tty --wake up 'trap \"stty size\" WINCH; echo up; while :; do sleep 300 & wait; done'");
+    // Not a shell's trap, which can miss a signal that comes while it runs.
+    let program = "import os, signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+print('up')
+while signal.sigwait([signal.SIGWINCH]):
+    os.system('stty size')";
+    world.write("sizes.py", program);
+    world.bg("-n job --tty --wake up python3 sizes.py");
     let mut viewer = world.terminal("stty rows 24 cols 80; xjob attach job");
     viewer.await_output("24 80");
     viewer.resize(30, 100);

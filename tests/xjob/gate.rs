@@ -35,10 +35,10 @@ fn each_mode_judges_each_class() {
     for (command, statuses) in [
         ("ls", [0, 0, 0, 0, 0]),
         ("touch made", [0, 76, 0, 0, 77]),
-        ("git status", [0, 76, 0, 0, 77]),
-        ("git push", [0, 76, 76, 0, 77]),
-        ("ls | wc", [0, 76, 0, 0, 77]),
-        ("npm test", [0, 76, 76, 0, 77]),
+        ("git status", [0, 76, 0, 0, 0]),
+        ("git push", [0, 76, 76, 0, 0]),
+        ("ls | wc", [0, 76, 0, 0, 0]),
+        ("npm test", [0, 76, 76, 0, 0]),
         ("cat ../outside", [0, 76, 76, 0, 76]),
         ("sudo ls", [0, 77, 76, 77, 77]),
     ] {

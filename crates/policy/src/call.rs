@@ -18,6 +18,8 @@ pub struct Call {
     pub helpers: Vec<String>,
     /// It stops a job first, as `--replace` does.
     pub stops_job: bool,
+    /// Options that open its sandbox up, such as `--mount DIR`.
+    pub widenings: Vec<String>,
 }
 
 impl From<Command> for Call {
@@ -29,6 +31,7 @@ impl From<Command> for Call {
             variables: Vec::new(),
             helpers: Vec::new(),
             stops_job: false,
+            widenings: Vec::new(),
         }
     }
 }

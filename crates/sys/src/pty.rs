@@ -80,9 +80,9 @@ impl Pty {
         Some(Input::of(&self.slave)?.with_terminal(self.master.try_clone().ok()?.into()))
     }
 
-    /// Whether this process group is the one that Ctrl-C would reach.
-    pub fn is_foreground(&self, group: Pid) -> bool {
-        termios::tcgetpgrp(&self.master).is_ok_and(|front| front.as_raw_pid() == group.0)
+    /// The process group that Ctrl-C would reach.
+    pub fn foreground(&self) -> Option<Pid> {
+        termios::tcgetpgrp(&self.master).ok().map(|group| Pid(group.as_raw_pid()))
     }
 
     /// Whether it hands its reader whole lines.

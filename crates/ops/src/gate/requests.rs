@@ -74,6 +74,7 @@ impl Question {
         let mut options = Vec::from_iter(call.shell.iter().map(|shell| format!("--shell {shell}")));
         options.extend(call.variables.iter().map(|(name, _)| format!("sets {name}")));
         options.extend(call.helpers.iter().map(|text| format!("also runs: {text}")));
+        options.extend(call.widenings.iter().cloned());
         options.extend(call.stops_job.then(|| "stops the job of that name first".into()));
         let values: Vec<&str> = call.variables.iter().map(|(_, value)| value.as_str()).collect();
         Ok(Self {

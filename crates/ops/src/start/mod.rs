@@ -98,6 +98,7 @@ pub(crate) fn start(
     }
     let (terminal, confinement) =
         enter_terminal(caller, settings, request, &prepared, sandbox.as_ref())?;
+    request.conditions.refuse_hidden(confinement.as_ref())?;
     let held_name = match name::claim(caller, request, &prepared.text, &cwd)? {
         Claim::Reuse(job) => return Ok(Started::Reused(*job)),
         Claim::Free(held) => held,

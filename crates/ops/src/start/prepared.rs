@@ -81,20 +81,10 @@ impl<'r> Prepared<'r> {
             .as_ref()
             .and_then(|shell| shell.path.file_name()?.to_str())
             .filter(|_| is_users);
-        // They open the sandbox up, so they count as commands that are not read-only.
         let mounts = request.sandbox.mounts.iter().map(|mount| {
-            let path =
-                format!("{}{}", mount.path.display(), if mount.read_only { ":ro" } else { "" });
-            xjob_policy::join(["xjob", "mount", &path])
+            format!("--mount {}{}", mount.path.display(), if mount.read_only { ":ro" } else { "" })
         });
-        let widenings = mounts.chain(
-            request
-                .sandbox
-                .container
-                .image
-                .iter()
-                .map(|image| xjob_policy::join(["xjob", "image", image])),
-        );
+        let image = request.sandbox.container.image.iter().map(|image| format!("--image {image}"));
         Call {
             command: match &request.command {
                 CommandText::Argv(words) => Command::Argv(words.iter().map(lossy).collect()),
@@ -107,13 +97,8 @@ impl<'r> Prepared<'r> {
                 .iter()
                 .map(|(name, value)| (lossy(name), lossy(value)))
                 .collect(),
-            helpers: request
-                .notify
-                .iter()
-                .chain(&request.conditions.probe)
-                .cloned()
-                .chain(widenings)
-                .collect(),
+            helpers: request.notify.iter().chain(&request.conditions.probe).cloned().collect(),
+            widenings: mounts.chain(image).collect(),
             stops_job: request.name_clash == NameClash::Replace,
         }
     }

@@ -15,6 +15,7 @@ use crate::log::Sink;
 use crate::start::Shell;
 use std::time::Instant;
 use xjob_common::control::{Checks, WantedPort};
+use xjob_common::sandbox::{Confinement, Method};
 use xjob_common::{Error, Result};
 use xjob_sys::poll::{earliest, is_due};
 use xjob_text::Markers;
@@ -43,6 +44,18 @@ impl Conditions {
         let words = |text: &String| Shell::find(shell)?.words_for(text, "--wake-cmd");
         let probe = self.probe.as_ref().map(words).transpose()?;
         Ok(Checks { port: self.port, url: self.url, probe })
+    }
+
+    /// Such a wait could only run out.
+    pub(crate) fn refuse_hidden(&self, sandbox: Option<&Confinement>) -> Result<()> {
+        let Some(sandbox) = sandbox else { return Ok(()) };
+        Err(Error::usage(if !sandbox.has_network && (self.url || self.port.is_some()) {
+            "a job with no network has no port or URL to wait for; use --wake"
+        } else if sandbox.method == Method::Container && self.port.is_some() {
+            "--wake-port cannot see into a container; use --wake-url with --publish, or --wake-cmd"
+        } else {
+            return Ok(());
+        }))
     }
 
     pub(crate) fn markers(&self) -> Result<Option<Markers>> {

@@ -76,6 +76,7 @@ impl Watch {
             None => Detection::End,
         };
         let mut watch = Self { follower, ..Self::new(subscription, detection, conditions) };
+        conditions.refuse_hidden(watch.subscription.job.spec.sandbox.as_ref())?;
         watch.ask_to_check(conditions.checks(None)?)?;
         Ok(watch)
     }

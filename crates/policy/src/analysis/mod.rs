@@ -72,7 +72,7 @@ impl Analysis {
         let mut walk = Walk::new(places);
         walk.call(call);
         let mut analysis = walk.analysis;
-        let has_options = call.shell.is_some() || call.stops_job;
+        let has_options = call.shell.is_some() || call.stops_job || !call.widenings.is_empty();
         if !has_options && call.variables.is_empty() && call.helpers.is_empty() {
             analysis.exact = Some(match &call.command {
                 Command::Shell(text) => text.trim().to_owned(),

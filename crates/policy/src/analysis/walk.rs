@@ -50,6 +50,7 @@ impl<'p> Walk<'p> {
             has_variable_file: false,
             helpers: call.helpers.iter().map(exact).collect(),
             stops_job: call.stops_job,
+            widens_sandbox: !call.widenings.is_empty(),
         };
         let start = Folders::at(self.places.map(|places| places.folder.clone()));
         launch.into_inner().into_iter().for_each(|inner| self.inner(inner, &start));

@@ -27,6 +27,8 @@ pub struct Launch {
     pub has_variable_file: bool,
     pub helpers: Vec<Argument>,
     pub stops_job: bool,
+    /// It mounts a folder or picks an image.
+    pub widens_sandbox: bool,
 }
 
 impl Launch {
@@ -34,7 +36,9 @@ impl Launch {
         let from_file = self
             .has_variable_file
             .then(|| "a file sets variables, which can change what runs".into());
-        let taint = taint_of(&self.variables).or(from_file);
+        let widening =
+            self.widens_sandbox.then(|| "a mount or an image opens its sandbox up".into());
+        let taint = taint_of(&self.variables).or(from_file).or(widening);
         let inner = |runs| Inner {
             runs,
             shell: self.shell.as_ref().map(Argument::repeatable),
@@ -94,6 +98,9 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
         ("xgate", "approve" | "allow") => {
             effects.escalate(Class::Dangerous, "a command must not approve commands".into());
         }
+        ("xjob", "top") => {
+            effects.escalate(Class::Dangerous, "`xjob top` can approve commands".into());
+        }
         ("xjob", "doctor" | "schema" | "context" | "config" | "man" | "completions" | "help")
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
         (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),
@@ -121,6 +128,7 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
         has_variable_file: parsed.has("--env-file"),
         helpers: parsed.values("--notify --wake-cmd").cloned().collect(),
         stops_job: parsed.has("--replace"),
+        widens_sandbox: parsed.has("--mount --image"),
     };
     effects.inner = launch.into_inner();
 }

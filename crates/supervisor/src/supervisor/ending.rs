@@ -61,8 +61,8 @@ impl Supervisor {
             self.readiness.clear();
             self.stopping = Some(Stopping::begin(Some(pid), grace));
             // An interactive shell ignores TERM.
-            if self.terminal.is_some() {
-                let _ = pid.signal(Signal::HANG_UP);
+            if let Some(shell) = self.shell().filter(|_| self.terminal.is_some()) {
+                let _ = shell.signal(Signal::HANG_UP);
             }
         } else if self.has_children {
             self.stopping = Some(Stopping::begin(None, grace));

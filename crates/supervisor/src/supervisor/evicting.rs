@@ -40,7 +40,7 @@ impl Supervisor {
             Step::Interrupt => {
                 // A shell goes on with its list after a program that survives or handles Ctrl-C,
                 // unless it has been interrupted itself.
-                if self.tty.as_ref().is_some_and(|tty| !tty.pty.is_foreground(shell)) {
+                if self.tty.as_ref().is_some_and(|tty| tty.pty.foreground() != Some(shell)) {
                     let _ = shell.signal(Signal::INTERRUPT);
                 }
                 self.type_keys(INTERRUPT);
@@ -61,7 +61,7 @@ impl Supervisor {
         self.end_guest(GuestEnd { shell_restarted: true, ..GuestEnd::default() });
         self.capture.take(b"\r\n[xjob restarted this shell, since its command would not end]\r\n");
         let Some(terminal) = &mut self.terminal else { return false };
-        terminal.phase = Phase::Starting;
+        (terminal.phase, terminal.wrapped) = (Phase::Starting, None);
         if let Some(cwd) = terminal.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).is_dir()) {
             self.program.cwd = cwd.into();
             self.program.environment.push(("XJOB_START".into(), cwd.into()));

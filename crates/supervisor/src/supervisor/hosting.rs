@@ -5,10 +5,11 @@ use crate::activity::ActivityWatch;
 use crate::clients::ClientId;
 use crate::relay::Relay;
 use crate::terminal::marks::{Mark, Piece};
-use crate::terminal::{Guest, Phase};
+use crate::terminal::{Guest, Phase, Wrapped};
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 use xjob_common::control::Reply;
+use xjob_common::sandbox::Method;
 use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
@@ -31,7 +32,21 @@ const LONGEST_TYPED: usize = 8000;
 
 impl Supervisor {
     pub(super) fn shell(&self) -> Option<Pid> {
-        if let Command::Running(pid) = self.command { Some(pid) } else { None }
+        let Command::Running(child) = self.command else { return None };
+        let wrapped = self.terminal.as_ref().and_then(|terminal| terminal.wrapped);
+        Some(wrapped.map_or(child, |wrapped| wrapped.shell))
+    }
+
+    /// At its first prompt, a shell has its terminal's foreground.
+    fn find_wrapped_shell(&mut self) {
+        let sandbox = self.record.job.spec.sandbox.as_ref();
+        if let (Command::Running(wrapper), Some(terminal)) = (self.command, &mut self.terminal)
+            && terminal.phase == Phase::Starting
+            && sandbox.is_some_and(|sandbox| sandbox.method == Method::Bubblewrap)
+        {
+            let shell = self.tty.as_ref().and_then(|tty| tty.pty.foreground());
+            terminal.wrapped = shell.map(|shell| Wrapped { shell, wrapper });
+        }
     }
 
     pub(super) fn type_keys(&mut self, keys: &[u8]) {
@@ -166,6 +181,7 @@ impl Supervisor {
     }
 
     fn on_done(&mut self, status: u8, cwd: String, next: Phase) {
+        self.find_wrapped_shell();
         let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
         let phase = std::mem::replace(&mut terminal.phase, next);
         // After a command, keys that were typed ahead may be on the line by now.

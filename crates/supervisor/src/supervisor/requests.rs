@@ -1,6 +1,6 @@
 //! Answering clients.
 
-use super::{Cause, Command, Supervisor, own_processes};
+use super::{Cause, Supervisor, own_processes};
 use crate::clients::ClientId;
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
 use xjob_common::inbox::News;
@@ -53,9 +53,9 @@ impl Supervisor {
                 self.watch(false);
                 self.publish();
             }
-            Request::Signal { signal } => match (&mut self.host, &self.terminal, self.command) {
-                (Some(host), ..) => host.link.send(&Request::Signal { signal }),
-                (_, Some(terminal), Command::Running(shell)) if is_guest => {
+            Request::Signal { signal } => match (self.shell(), &mut self.host, &self.terminal) {
+                (_, Some(host), _) => host.link.send(&Request::Signal { signal }),
+                (Some(shell), _, Some(terminal)) if is_guest => {
                     terminal
                         .command_processes(shell)
                         .iter()

@@ -56,7 +56,16 @@ pub struct Guest {
     pub end: Option<GuestEnd>,
 }
 
+/// A shell that is not the supervisor's own child, but runs below bubblewrap.
+#[derive(Clone, Copy)]
+pub struct Wrapped {
+    pub shell: Pid,
+    /// The process group of bubblewrap's own processes.
+    pub wrapper: Pid,
+}
+
 pub struct Terminal {
+    pub wrapped: Option<Wrapped>,
     pub marks: Marks,
     pub phase: Phase,
     pub guest: Option<Guest>,
@@ -76,6 +85,7 @@ impl Terminal {
     pub fn new(secret: &str, clerk: PipeWriter) -> Self {
         let (marks, phase) = (Marks::new(secret), Phase::Starting);
         Self {
+            wrapped: None,
             marks,
             phase,
             guest: None,
@@ -123,8 +133,14 @@ impl Terminal {
         self.older.iter().filter_map(|process| process.group).collect()
     }
 
+    fn processes(&self, table: &Table) -> Vec<Process> {
+        let mut processes = table.below(Pid::current(), Nested::SupervisorsOnly);
+        processes.retain(|process| self.wrapped.is_none_or(|it| process.group != Some(it.wrapper)));
+        processes
+    }
+
     pub fn note_older(&mut self, shell: Pid) {
-        self.older = Table::read().below(Pid::current(), Nested::SupervisorsOnly);
+        self.older = self.processes(&Table::read());
         self.older.retain(|process| process.group != Some(shell));
     }
 
@@ -134,7 +150,7 @@ impl Terminal {
         let is_older = |process: &&Process| {
             self.older.iter().any(|older| (older.pid, older.birth) == (process.pid, process.birth))
         };
-        let mut processes = table.below(Pid::current(), Nested::SupervisorsOnly);
+        let mut processes = self.processes(&table);
         let with_young = |older: &Process| {
             table
                 .below(older.pid, Nested::Enter)
