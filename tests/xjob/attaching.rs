@@ -1,6 +1,6 @@
 //! `xjob attach`, and `xrun --tty` from a terminal.
 
-use crate::support::{World, eventually, json};
+use crate::support::{World, eventually, json, needs};
 
 const DETACH: &str = "\x1c";
 const ECHOER: &str = "-n job --tty --wake up 'echo up; while read line; do echo \"<$line>\"; done'";
