@@ -32,6 +32,7 @@ mod reading;
 mod retention;
 mod reviewer;
 mod running;
+mod sandboxes;
 mod searching;
 mod sending;
 mod servers;

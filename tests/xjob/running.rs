@@ -28,7 +28,7 @@ fn death_by_a_signal_is_128_plus_its_number() {
 fn a_command_that_cannot_start_is_126_or_127() {
     let world = World::new();
     world.write("notes.txt", "not a program\n");
-    for tool in ["xrun", "xbg"] {
+    for tool in ["xrun", "xrun -p stream", "xrun -p stream --tty", "xbg"] {
         world
             .sh(&format!("{tool} no-such-program x"))
             .exits(127)

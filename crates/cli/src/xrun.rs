@@ -83,6 +83,9 @@ impl Tool for Xrun {
                 printer.take(source, item)
             })?;
         let reported = report(console, &ran, streams);
+        status::caveat(&ran.shown.report, &settings)
+            .into_iter()
+            .for_each(|caveat| console.notice(caveat));
         if settings.profile() == AGENT && xjob_ops::events::are_waiting(&caller) {
             console.notice("background jobs have unread events; `xcheck --events` shows them");
         }
@@ -111,7 +114,6 @@ fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         Err(error) => return Err(error.into()),
     }
-    status::caveat(report).into_iter().for_each(|caveat| console.notice(caveat));
     if ran.is_reused {
         console.notice(format_args!("reused job {}", report.label()));
     }

@@ -10,7 +10,7 @@ mod world;
 
 pub use ran::{Ran, assert_has};
 pub use serde_json::{Value, json};
-pub use world::World;
+pub use world::{User, World};
 
 use std::io::Write;
 use std::process::Command;
@@ -51,7 +51,9 @@ pub fn needs_namespaces() -> bool {
     needs_that(&format!("{PRIVATE_MOUNTS} --pid --fork --mount-proc true"))
 }
 
-fn needs_that(probe: &str) -> bool {
+/// Whether this shell text succeeds.
+#[must_use]
+pub fn needs_that(probe: &str) -> bool {
     let works = Command::new("sh").args(["-c", probe]).output().unwrap().status.success();
     if !works {
         assert!(std::env::var_os("CI").is_none(), "CI must run every test, but `{probe}` fails");

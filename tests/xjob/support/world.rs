@@ -2,6 +2,7 @@ use super::call::Call;
 use super::terminal::Terminal;
 use super::{Ran, Value, eventually, happens};
 use rustix::process::{Pid, Signal, kill_process};
+use std::ffi::OsString;
 use std::fs;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,18 @@ pub struct World {
     pub home: PathBuf,
     /// `XJOB_CONFIG`, an empty file.
     pub config: PathBuf,
+    /// Added to every program's environment.
+    pub variables: Vec<(&'static str, OsString)>,
+    /// The words that run a program as this world's user.
+    runner: &'static [&'static str],
+    programs: PathBuf,
     _folder: TempDir,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum User {
+    Root,
+    Ordinary,
 }
 
 impl World {
@@ -31,7 +43,24 @@ impl World {
         fs::write(&config, "").unwrap();
         let mode = rustix::fs::Mode::RUSR | rustix::fs::Mode::WUSR;
         rustix::fs::mkfifoat(rustix::fs::CWD, project.join("go"), mode).unwrap();
-        Self { root, project, home, config, _folder: folder }
+        let (variables, programs) = (Vec::new(), Self::programs().to_owned());
+        Self { root, project, home, config, variables, runner: &[], programs, _folder: folder }
+    }
+
+    /// Runs all later snippets as that kind of user, and gives it the files made so far.
+    /// An ordinary tester becomes root in a namespace.
+    pub fn switch_to(&mut self, user: User) {
+        match (user, rustix::process::geteuid().is_root()) {
+            (User::Root, true) | (User::Ordinary, false) => {}
+            (User::Root, false) => self.runner = &["unshare", "--map-root-user"],
+            (User::Ordinary, true) => {
+                // The build's folder may be closed to others.
+                let copy = "mkdir ~/bin && cp $(command -v xrun xbg xcheck xstop) ~/bin";
+                self.sh(&format!("{copy} && chown -R 65534:65534 ~")).ok();
+                self.programs = self.root.join("bin");
+                self.runner = &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
+            }
+        }
     }
 
     /// The folder of the built programs.
@@ -42,10 +71,11 @@ impl World {
     /// A program with this world's environment, and nothing of the tester's but `PATH`.
     pub fn command(&self, program: &str) -> Command {
         let usual = std::env::var_os("PATH").unwrap_or_default();
-        let path = [Self::programs().to_owned()].into_iter().chain(std::env::split_paths(&usual));
+        let path = [self.programs.clone()].into_iter().chain(std::env::split_paths(&usual));
         // `env` undoes a `nohup` or `&` around the test run, whose ignored signals are inherited.
         let mut command = Command::new("env");
-        command.args(["--default-signal", program]).current_dir(&self.project).env_clear();
+        command.arg("--default-signal").args(self.runner).arg(program);
+        command.current_dir(&self.project).env_clear().envs(self.variables.iter().cloned());
         command.env("PATH", std::env::join_paths(path).unwrap()).env("LANG", "C.UTF-8");
         command.env("HOME", &self.root).env("USER", "tester");
         command.env("XJOB_HOME", &self.home).env("XJOB_CONFIG", &self.config);

@@ -17,6 +17,7 @@ const LOCAL_FOLDERS: [&str; 8] = [
     "target/release",
     "target/debug",
 ];
+const OWN_TOOLS: [&str; 8] = ["xrun", "xbg", "xcheck", "xlog", "xstop", "xsend", "xgate", "xjob"];
 const SHELL_WORDS: [&str; 6] = ["cd", "export", "source", ".", "set", "alias"];
 
 pub fn command(case: &Case) -> Option<String> {
@@ -29,6 +30,14 @@ pub fn command(case: &Case) -> Option<String> {
         ));
     }
     let file = Path::new(name).file_name()?.to_str()?;
+    if case.job.spec.is_in_container() {
+        return Some(match OWN_TOOLS.contains(&file) {
+            true => "xjob's tools do not work inside its sandbox; call them from outside".into(),
+            false => format!(
+                "`{shown}` is not in its container; install it there, or give another --image"
+            ),
+        });
+    }
     if let Some(local) = local_copy(case, file) {
         return Some(format!("the project has its own `{file}`; run it as {}", case.shown(&local)));
     }

@@ -24,14 +24,17 @@ pub fn denied(case: &Case) -> Option<String> {
         Method::Bubblewrap | Method::Container => &["read-only file system", "erofs"],
     };
     let complaints: Vec<&str> = case.lines_with(phrases).collect();
-    let is_path = |word: &&str| word.contains('/') || sandbox.source_is_frozen;
+    let is_path = |word: &&str| {
+        word.starts_with('/')
+            || !word.contains(' ') && (word.contains('/') || sandbox.source_is_frozen)
+    };
     let path = complaints
         .iter()
         .flat_map(|line| paths_in(line))
         .find(is_path)
         .map(|word| case.cwd().join(word));
-    let is_about_sockets =
-        sandbox.method == Method::Landlock && !complaints.is_empty() && path.is_none();
+    let is_about_sockets = sandbox.method == Method::Landlock
+        && complaints.iter().any(|line| path.is_none() || line.contains("socket"));
     if !sandbox.has_network && (case.says(&NO_NETWORK) || is_about_sockets) {
         return Some(
             "its sandbox has no network; --net on gives it one, unless a setting says off".into(),

@@ -29,6 +29,10 @@ run)
         shift 2
         set -- sh "$@"
     fi
+    if [ "${1#*/}" = "$1" ] && ! command -v "$1" >/dev/null; then
+        printf '%s: command not found\n' "$1" >&2
+        exit 127
+    fi
     # This shell outlives the command, to see what that leaves, and says nothing of its death.
     trap : INT QUIT
     exec 9>&2 2>/dev/null

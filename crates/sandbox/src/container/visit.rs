@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use xjob_sys::poll::{Poll, is_due};
@@ -111,8 +111,11 @@ impl Visit {
         command.arg(if self.streams == Streams::Merged { "yes" } else { "no" });
         command
             .arg(leftovers.map(|name| format!("{SHARED}/{name}")).unwrap_or_default())
-            .arg(names.join(" "))
-            .args(words);
+            .arg(names.join(" "));
+        // A probe or a notifier names its shell by the host's path.
+        let shell = words.first().filter(|_| leftovers.is_none());
+        let shell = shell.and_then(|shell| Path::new(shell).file_name());
+        command.args(shell).args(words.iter().skip(shell.iter().len()));
         command
     }
 

@@ -179,6 +179,9 @@ pub fn supervise(
         flush_urls_at: None,
         has_news: false,
     };
+    if !supervisor.has_children {
+        supervisor.capture.close_relays();
+    }
     supervisor.record.save();
     supervisor.clients.reply(ClientId::LAUNCHER, &Reply::Done);
     supervisor.herald.announce_start();

@@ -5,7 +5,9 @@ use crate::clients::ClientId;
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
-use xjob_sys::tree::{Process, signal_groups};
+use xjob_common::sandbox::Method;
+use xjob_sys::Pid;
+use xjob_sys::tree::signal_groups;
 
 impl Supervisor {
     pub(super) fn on_request(&mut self, client: ClientId, request: Request) {
@@ -34,8 +36,7 @@ impl Supervisor {
             }
             Request::Inspect => {
                 let has_ended = !self.record.job.is_running();
-                let survivors =
-                    if has_ended { Survivor::list(&self.survivors()) } else { Vec::new() };
+                let survivors = if has_ended { self.survivors() } else { Vec::new() };
                 return self.clients.reply(client, &Reply::Inspection(Inspection { survivors }));
             }
             Request::Await { checks } => self.await_for(client, checks),
@@ -74,14 +75,22 @@ impl Supervisor {
 
     /// bubblewrap's own process stays for as long as any other does. In a container, one process
     /// on the host stands for them all.
-    fn survivors(&self) -> Vec<Process> {
-        let (mut processes, spec) = (own_processes(), &self.record.job.spec);
-        if spec.is_in_container() {
-            processes.iter_mut().for_each(|process| process.is_supervisor = false);
-        } else if spec.sandbox.is_some() {
-            processes.retain(|process| xjob_sys::activity::program_name(process.pid) != "bwrap");
+    fn survivors(&self) -> Vec<Survivor> {
+        let mut processes = own_processes();
+        match self.record.job.spec.sandbox.as_ref().map(|sandbox| sandbox.method) {
+            // Only their stand-in can be seen from here.
+            Some(Method::Container) => {
+                let stand_in = processes.first().map(|process| process.pid);
+                let command = "(processes in its container)".to_owned();
+                return Vec::from_iter(stand_in.map(|pid| Survivor { pid, command }));
+            }
+            // bubblewrap's own first process is the parent of all the others.
+            Some(Method::Bubblewrap) => {
+                processes.retain(|process| process.parent != Some(Pid::current()));
+            }
+            Some(Method::Landlock) | None => {}
         }
-        processes
+        Survivor::list(&processes)
     }
 
     pub(super) fn on_departure(&mut self, client: ClientId) {
