@@ -3,6 +3,7 @@
 
 mod clean;
 mod markers;
+mod memory;
 mod positions;
 mod preview;
 mod preview_failures;
