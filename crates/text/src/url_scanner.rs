@@ -1,7 +1,7 @@
 //! Finds local URLs in raw output that may be split anywhere.
 
 use crate::clean;
-use crate::escape::{ESC, sequence_len};
+use crate::escape::ESC;
 use crate::urls::{LocalUrl, is_host_byte, is_local_name};
 use memchr::{memchr, memmem, memrchr3};
 
@@ -41,8 +41,7 @@ impl UrlScanner {
             word.clear();
             word.extend_from_slice(&raw[raw.len() - LONGEST_URL..]);
         }
-        let start = memrchr3(b'\n', b'\r', b' ', &word).map_or(0, |at| at + 1);
-        word.drain(..start.max(word.len().saturating_sub(LONGEST_URL)));
+        word.drain(..last_word_start(&word).max(word.len().saturating_sub(LONGEST_URL)));
         self.last_word = word;
     }
 
@@ -109,6 +108,12 @@ impl UrlScanner {
     }
 }
 
+/// Only the last word is kept between writes, so nothing may be read across these bytes, even
+/// inside an escape sequence.
+fn last_word_start(raw: &[u8]) -> usize {
+    memrchr3(b'\n', b'\r', b' ', raw).map_or(0, |at| at + 1)
+}
+
 /// Settles most URLs without copying them.
 fn is_plainly_remote(after_separator: &[u8]) -> bool {
     let mut bytes = after_separator.iter().take(LONGEST_REST);
@@ -127,6 +132,7 @@ fn scheme_at_end(before: &[u8]) -> Option<&'static str> {
         })
     };
     let near = &before[before.len().saturating_sub(LONGEST_SCHEME)..];
+    let near = &near[last_word_start(near)..];
     ending(near).or_else(|| memchr(ESC, near).and_then(|_| ending(clean(near).as_bytes())))
 }
 
@@ -137,12 +143,15 @@ fn first_word(raw: &[u8]) -> (String, bool) {
     while let Some(&byte) = rest.first() {
         let mut len = 1;
         if byte == ESC {
-            let Some(whole) = sequence_len(rest) else { break };
+            let is_parameter = |byte: &&u8| matches!(byte, b'0'..=b'9' | b':' | b';');
+            let parameters = rest.iter().skip(2).take_while(is_parameter).count();
             // Beside colours, `grep` erases the line's end and `tput` resets the character set.
-            if !matches!(rest[..whole], [_, b'[', .., b'm' | b'K'] | [_, b'(', b'B']) {
-                return (word, true);
-            }
-            len = whole;
+            // Any other sequence ends the URL at once, before a URL inside it can be found.
+            len = match (rest.get(1), parameters, rest.get(2 + parameters)) {
+                (Some(b'['), _, Some(b'm' | b'K')) | (Some(b'('), 0, Some(b'B')) => parameters + 3,
+                (None, ..) | (Some(b'['), _, None) | (Some(b'('), 0, None) => break,
+                _ => return (word, true),
+            };
         } else if byte.is_ascii_graphic() && !b"\"'`<>\\|".contains(&byte) {
             word.push(byte.into());
         } else {

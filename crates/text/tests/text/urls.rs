@@ -1,3 +1,6 @@
+//! Local URLs in output.
+
+use crate::support::config;
 use proptest::prelude::*;
 use std::net::SocketAddr;
 use xjob_text::{LocalUrl, UrlScanner};
@@ -81,6 +84,17 @@ fn a_url_is_found_in_a_long_line_and_an_endless_one_keeps_its_origin() {
 }
 
 #[test]
+fn a_space_or_a_url_inside_a_sequence_is_read_alike_however_it_is_split() {
+    assert_eq!(found("http://[::1]/\x1b http://"), ["http://[::1]/"]);
+    assert_eq!(found("http://localhost:1\x1b[2 q\n"), ["http://localhost:1"]);
+    assert_eq!(found("http\x1b[2 q://localhost:1\n"), [""; 0]);
+    assert_eq!(
+        found("http://localhost:1\x1b]0;\"http://localhost:2\"\x07"),
+        ["http://localhost:1", "http://localhost:2"]
+    );
+}
+
+#[test]
 fn a_flushed_line_may_go_on() {
     let mut scanner = UrlScanner::default();
     scanner.feed(b"http://localhost:");
@@ -110,10 +124,20 @@ fn the_host_changes_only_to_reach_the_server() {
     }
 }
 
+fn text_with_urls() -> impl Strategy<Value = String> {
+    const URL_PARTS: &str =
+        r"http://localhost|http://|https?|://|localhost|127.0.0.1|\[::1\]|:|:8|/|@";
+    const SEQUENCE_PARTS: &str = r"\x1b|\x1b\[|\x1b\[1m|\x1b\]|\x1b\(|[mKB\x07]";
+    let part = format!(r#"({URL_PARTS}|{SEQUENCE_PARTS}|[ \r\n]|[."]|.){{0,30}}"#);
+    prop::string::string_regex(&part).unwrap()
+}
+
 proptest! {
+    #![proptest_config(ProptestConfig { cases: 512, ..config() })]
+
     #[test]
-    fn whatever_is_found_is_local_and_reads_back(
-        text in "(http://|https://|localhost|127.0.0.1|\\[::1\\]|:|80|/|@|\\.|\x1b|\\[1m| |.){0,30}",
+    fn the_same_local_urls_are_found_however_output_is_split(
+        text in text_with_urls(),
         piece in 1..20usize,
     ) {
         let urls = found_in_pieces(text.as_bytes(), usize::MAX);
