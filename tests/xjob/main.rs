@@ -34,6 +34,7 @@ mod reviewer;
 mod running;
 mod sandboxes;
 mod searching;
+mod searching_like_grep;
 mod sending;
 mod servers;
 mod settings;

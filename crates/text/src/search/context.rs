@@ -1,7 +1,8 @@
 //! Decides which unselected lines are shown around selected ones, and where separators go.
 
 use super::block::{Block, Line};
-use super::{Found, LineText, Query, Sink};
+use super::{Found, LineText, Pattern, Query, Sink};
+use crate::matcher::Matcher;
 use crate::newlines::to_usize;
 use crate::{LineNumber, Offset, Span};
 use memchr::memrchr_iter;
@@ -10,6 +11,7 @@ use std::io;
 
 pub struct Context<'q> {
     query: &'q Query,
+    matcher: &'q Matcher,
     before: VecDeque<HeldLine>,
     after_left: u64,
     has_shown: bool,
@@ -28,8 +30,21 @@ enum HeldText {
 }
 
 impl<'q> Context<'q> {
-    pub fn new(query: &'q Query) -> Self {
-        Self { query, before: VecDeque::new(), after_left: 0, has_shown: false, has_skipped: false }
+    pub fn new(Pattern { query, matcher }: &'q Pattern) -> Self {
+        Self {
+            query,
+            matcher,
+            before: VecDeque::new(),
+            after_left: 0,
+            has_shown: false,
+            has_skipped: false,
+        }
+    }
+
+    /// After a gap, no earlier line is next to what follows.
+    pub fn forget(&mut self) {
+        self.before.clear();
+        (self.has_shown, self.has_skipped, self.after_left) = (false, false, 0);
     }
 
     pub fn owes_lines(&self) -> bool {
@@ -89,10 +104,13 @@ impl<'q> Context<'q> {
     }
 
     fn show(&self, line: Line, sink: &mut Sink) -> io::Result<()> {
-        // With -o, grep keeps the separators but prints no context.
-        if self.query.only_matching {
-            return Ok(());
+        let mut give = |text| sink(Found::Context { line: line.number, offset: line.offset, text });
+        // With -o, grep keeps the separators, and prints only the matches that -v has made context.
+        match line.text {
+            text if !self.query.only_matching => give(text),
+            LineText::Short(text) if self.query.invert => (self.matcher.non_empty_matches(text, 0))
+                .try_for_each(|found| give(LineText::Short(&text[found]))),
+            _ => Ok(()),
         }
-        sink(Found::Context { line: line.number, offset: line.offset, text: line.text })
     }
 }

@@ -24,13 +24,13 @@ pub struct Scanner<'p> {
 }
 
 impl<'p> Scanner<'p> {
-    pub fn new(Pattern { query, matcher }: &'p Pattern, line: LineNumber) -> Self {
+    pub fn new(pattern @ Pattern { query, matcher }: &'p Pattern, line: LineNumber) -> Self {
         Self {
             line,
             matched_lines: 0,
             query,
             matcher,
-            context: Context::new(query),
+            context: Context::new(pattern),
             scratch: String::new(),
             long_line: Window::default(),
             long_line_matches: false,
@@ -73,7 +73,7 @@ impl<'p> Scanner<'p> {
                 self.scan_piece(line, without_newline(text), is_last, sink)
             }
             Part::Gap(gap) => {
-                self.context = Context::new(self.query);
+                self.context.forget();
                 sink(Found::Gap(gap))
             }
         }

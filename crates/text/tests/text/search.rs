@@ -71,7 +71,10 @@ fn reference(raw: &[u8], query: &Query) -> (Vec<String>, u64) {
                 let matches = regex.find_iter(text).filter(|found| !found.is_empty());
                 shown.extend(matches.map(|found| format!("{line}:{offset}:{}", found.as_str())));
             }
-            (false, true) => {}
+            (false, true) => {
+                let matches = regex.find_iter(text).filter(|it| query.invert && !it.is_empty());
+                shown.extend(matches.map(|found| format!("{line}-{offset}-{}", found.as_str())));
+            }
         }
     }
     (shown, selected.len() as u64)
