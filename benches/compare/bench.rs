@@ -30,7 +30,7 @@ impl Bench {
         let scratch = TempDir::with_prefix_in("xjob-bench-", &options.scratch)?;
         // A project of its own, so that no settings file above it applies.
         fs::create_dir(scratch.path().join(".git"))?;
-        adopt_orphans()?;
+        adopt_orphans(true)?;
         let search_path = std::env::var_os("PATH").unwrap_or_default();
         Ok(Self { scratch, bin_dir, search_path, size_mib: options.size, rounds: options.rounds })
     }
@@ -50,9 +50,24 @@ impl Bench {
         program.map(|program| self.command(&program, arguments))
     }
 
+    pub fn shell(&self, text: &str) -> Command {
+        self.command("bash".as_ref(), &["-c", text])
+    }
+
+    /// Whether the programs need no dynamic loader, whose name would stand in their first page.
+    pub fn is_static(&self) -> Result<bool> {
+        let program = fs::read(self.bin_dir.join("xrun"))?;
+        Ok(program.starts_with(b"\x7fELF")
+            && !program.windows(4).take(4096).any(|part| part == b"/ld-"))
+    }
+
+    pub fn make_fifo(&self, name: &str) -> Result {
+        run(&mut self.shell(&format!("test -p {name} || mkfifo {name}"))).map(drop)
+    }
+
     /// The caller's environment is left out: it may hold settings, and cargo's library path slows
     /// the start of every program.
-    fn command(&self, program: &Path, arguments: &[&str]) -> Command {
+    pub fn command(&self, program: &Path, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.scratch.path()).stdin(Stdio::null()).env_clear();
         command.env("PATH", &self.search_path).env("HOME", self.scratch.path());
@@ -71,7 +86,12 @@ impl Bench {
 
     pub fn forget_jobs(&self) -> Result {
         if self.job_directory().exists() {
-            fs::remove_dir_all(self.job_directory())?;
+            run(&mut self.tool("xstop", &["--all"]))?;
+            // A supervisor that nobody adopted may still be tidying up.
+            fs::remove_dir_all(self.job_directory()).or_else(|_| {
+                std::thread::sleep(Duration::from_secs(2));
+                fs::remove_dir_all(self.job_directory())
+            })?;
         }
         Ok(())
     }
@@ -81,6 +101,7 @@ impl Bench {
         let name = match style {
             Style::Plain => "plain.log",
             Style::Coloured => "coloured.log",
+            Style::OneLine => "line.log",
         };
         if !self.file(name).exists() {
             corpus::write(&self.file(name), style, self.size_mib << 20)?;
@@ -113,13 +134,22 @@ pub fn run(command: &mut Command) -> Result<Run> {
     Ok(Run { took, stdout: String::from_utf8_lossy(&output.stdout).into_owned() })
 }
 
-fn adopt_orphans() -> Result {
+/// Like `run`, for a command that leaves a daemon or a job running.
+pub fn run_and_leave(command: &mut Command) -> Result<Run> {
+    adopt_orphans(false)?;
+    let outcome = run(command);
+    adopt_orphans(true)?;
+    outcome
+}
+
+#[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
+fn adopt_orphans(adopts: bool) -> Result {
     #[cfg(target_os = "linux")]
-    rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
+    rustix::process::set_child_subreaper(adopts.then(rustix::process::getpid))?;
     Ok(())
 }
 
 /// A supervisor tidies up after its caller has returned, and that must not slow a peer's turn.
-fn await_orphans() {
+pub fn await_orphans() {
     while rustix::process::wait(rustix::process::WaitOptions::empty()).is_ok() {}
 }

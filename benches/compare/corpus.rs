@@ -7,8 +7,10 @@ use std::path::Path;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     Plain,
-    /// As a tool prints for a terminal or for CI: about half the lines have colour.
+    /// Every line has colour: in its key words, or else all over.
     Coloured,
+    /// The plain log, with a space for each newline.
+    OneLine,
 }
 
 /// How often in 10,000 each line comes. `@` is a word, `#` a number and `%` a hash; `{` and `}`
@@ -50,18 +52,21 @@ pub fn write(path: &Path, style: Style, bytes: u64) -> io::Result<()> {
     let (mut line, mut written) = (Vec::new(), 0);
     while written < bytes {
         line.clear();
-        for byte in random.pick(&templates).bytes() {
+        let template = random.pick(&templates);
+        let (open, close) =
+            if template.contains('{') { (None, None) } else { (Some(b'{'), Some(b'}')) };
+        for byte in open.into_iter().chain(template.bytes()).chain(close) {
             match byte {
                 b'@' => line.extend(random.pick(&words).as_bytes()),
                 b'#' => write!(line, "{}", random.next() % 1000)?,
                 b'%' => write!(line, "{:016x}", random.next())?,
-                b'{' | b'}' if style == Style::Plain => {}
+                b'{' | b'}' if style != Style::Coloured => {}
                 b'{' => line.extend(b"\x1b[1;32m"),
                 b'}' => line.extend(b"\x1b[0m"),
                 _ => line.push(byte),
             }
         }
-        line.push(b'\n');
+        line.push(if style == Style::OneLine { b' ' } else { b'\n' });
         file.write_all(&line)?;
         written += line.len() as u64;
     }

@@ -5,12 +5,19 @@
 mod bench;
 mod capture;
 mod corpus;
+mod crowd;
+mod idle;
+mod kept;
 mod memory;
 mod preview;
+mod queues;
 mod race;
+mod reading;
+mod sandbox;
 mod search;
 mod start;
 mod verdict;
+mod wake;
 
 use bench::Bench;
 use clap::Parser;
@@ -22,13 +29,21 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Row = fn(&Bench) -> Result;
 
 const ROWS: &[(&str, Row)] = &[
-    ("start", start::run),
+    ("start", start::run_foreground),
+    ("background", start::run_background),
     ("verdict", verdict::run),
-    ("capture", capture::run),
+    ("sandbox", sandbox::run),
+    ("wake", wake::run),
+    ("capture", capture::run_plain),
+    ("capture-shapes", capture::run_shapes),
     ("memory", memory::run),
     ("preview", preview::run),
     ("search", search::run_plain),
     ("search-colour", search::run_coloured),
+    ("reading", reading::run),
+    ("idle", idle::run),
+    ("crowd", crowd::run),
+    ("kept", kept::run),
 ];
 
 /// Measures xjob beside its peers, taking turns in one run
@@ -48,7 +63,7 @@ struct Options {
     /// The folder of the xjob programs to measure [default: those just built]
     #[arg(long, value_name = "DIR")]
     bin_dir: Option<PathBuf>,
-    /// Where to make the scratch folder, which grows to three times --size
+    /// Where to make the scratch folder, which grows to five times --size
     #[arg(long, value_name = "DIR", default_value = env!("CARGO_TARGET_TMPDIR"))]
     scratch: PathBuf,
     /// Given by `cargo bench`, but not by `cargo test --all-targets`
@@ -76,8 +91,9 @@ fn measure(options: &Options) -> Result {
     for (name, run) in ROWS {
         if options.rows.is_empty() || options.rows.iter().any(|chosen| chosen == name) {
             println!("\n{name}");
-            run(&bench).map_err(|error| format!("{name}: {error}"))?;
+            let outcome = run(&bench).map_err(|error| format!("{name}: {error}"));
             bench.forget_jobs()?;
+            outcome?;
         }
     }
     Ok(())

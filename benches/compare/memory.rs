@@ -2,12 +2,12 @@
 
 use crate::Result;
 use crate::bench::{self, Bench};
-use crate::capture::check_copy;
+use crate::capture::{MARKER, check_copy};
 use crate::corpus::Style;
 use crate::race::verdict;
 use std::fs;
 
-const TARGET_MIB: f64 = 16.0;
+const TARGET_MIB: f64 = 8.0;
 
 pub fn run(bench: &Bench) -> Result {
     let Some(mut timed) = bench.peer("time", &["-f", "%M", "-o", "caller.kib"]) else {
@@ -16,7 +16,7 @@ pub fn run(bench: &Bench) -> Result {
     let corpus = bench.corpus(Style::Plain)?;
     // Nobody waits for the supervisor, so its child reads the peak once all the output is written.
     let job = format!("cat {corpus} && grep VmHWM /proc/$PPID/status > supervisor.kib");
-    let xrun = bench.tool("xrun", &["--bg-after", "never", &job]);
+    let xrun = bench.tool("xrun", &[&MARKER[..], &["--bg-after", "never", &job]].concat());
     bench::run(timed.arg(xrun.get_program()).args(xrun.get_args()))?;
     check_copy(&bench.file(corpus), &bench.last_log()?)?;
     bench.forget_jobs()?;

@@ -17,6 +17,7 @@ pub struct Race<'a> {
     entrants: Vec<Entrant<'a>>,
     target: Option<f64>,
     most_added_ms: Option<f64>,
+    most_ms: Option<(f64, Option<f64>)>,
 }
 
 impl<'a> Race<'a> {
@@ -26,6 +27,7 @@ impl<'a> Race<'a> {
             entrants: Vec::new(),
             target: None,
             most_added_ms: None,
+            most_ms: None,
         }
     }
 
@@ -48,6 +50,11 @@ impl<'a> Race<'a> {
         Self { most_added_ms: Some(most), ..self }
     }
 
+    /// The most that xjob's median, and its 95th percentile, should be.
+    pub fn most_ms(self, median: f64, p95: Option<f64>) -> Self {
+        Self { most_ms: Some((median, p95)), ..self }
+    }
+
     pub fn run(mut self) -> Result {
         // One untimed lap each fills the caches.
         for entrant in &mut self.entrants {
@@ -68,16 +75,27 @@ impl<'a> Race<'a> {
 
     fn print(&self) {
         let [own, peers @ ..] = self.entrants.as_slice() else { return };
-        println!("{own}  {} runs", self.rounds);
+        let judged = self.most_ms.map(|(median, p95)| {
+            let is_met =
+                own.percentile_ms(50) < median && p95.is_none_or(|p95| own.percentile_ms(95) < p95);
+            verdict(
+                is_met,
+                &format!(
+                    "{median} ms{}",
+                    p95.map(|p95| format!(", p95 {p95}")).unwrap_or_default()
+                ),
+            )
+        });
+        println!("{own}  {} runs{}", self.rounds, judged.unwrap_or_default());
         let mut target = self.target;
         for peer in peers {
             if let Some(most) = self.most_added_ms {
-                let added = own.quartile_ms(2) - peer.quartile_ms(2);
+                let added = own.percentile_ms(50) - peer.percentile_ms(50);
                 let judged = verdict(added <= most, &format!("{most} ms"));
                 println!("{peer}  xjob adds {added:.2} ms{judged}");
                 continue;
             }
-            let ratio = own.quartile_ms(2) / peer.quartile_ms(2);
+            let ratio = own.percentile_ms(50) / peer.percentile_ms(50);
             let judged = target.take().map(|most| verdict(ratio <= most, &format!("{most}x")));
             println!("{peer}  xjob takes {ratio:.2}x{}", judged.unwrap_or_default());
         }
@@ -89,17 +107,17 @@ pub fn verdict(is_met: bool, target: &str) -> String {
 }
 
 impl Entrant<'_> {
-    fn quartile_ms(&self, quarters: usize) -> f64 {
-        self.times[self.times.len() * quarters / 4].as_secs_f64() * 1000.0
+    fn percentile_ms(&self, percent: usize) -> f64 {
+        self.times[self.times.len() * percent / 100].as_secs_f64() * 1000.0
     }
 }
 
 /// The median, then the range of the middle half, which shows how noisy the machine was.
 impl std::fmt::Display for Entrant<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let [low, median, high] = [1, 2, 3].map(|quarters| self.quartile_ms(quarters));
+        let [low, median, high, p95] = [25, 50, 75, 95].map(|percent| self.percentile_ms(percent));
         let decimals = if median < 100.0 { 2 } else { 0 };
-        let spread = format!("({low:.decimals$} to {high:.decimals$})");
-        write!(f, "  {:44} {median:7.decimals$} ms {spread:16}", self.label)
+        let spread = format!("({low:.decimals$} to {high:.decimals$}, p95 {p95:.decimals$})");
+        write!(f, "  {:44} {median:7.decimals$} ms {spread:26}", self.label)
     }
 }

@@ -15,15 +15,15 @@ const QUERIES: [(&[&str], &str); 3] = [
 ];
 
 pub fn run_plain(bench: &Bench) -> Result {
-    run(bench, Style::Plain, Some(1.5))
+    run(bench, Style::Plain, 0.9)
 }
 
-/// No target, since xlog must remove the escape sequences and rg need not.
+/// xlog must remove the escape sequences, and rg need not.
 pub fn run_coloured(bench: &Bench) -> Result {
-    run(bench, Style::Coloured, None)
+    run(bench, Style::Coloured, 2.0)
 }
 
-fn run(bench: &Bench, style: Style, target: Option<f64>) -> Result {
+fn run(bench: &Bench, style: Style, target: f64) -> Result {
     let Some(mut version) = bench.peer("rg", &["--version"]) else { return Ok(()) };
     let version = bench::run(&mut version)?.stdout;
     println!("  {}, {}", bench.size(), version.lines().next().unwrap_or_default());
@@ -53,7 +53,7 @@ fn run(bench: &Bench, style: Style, target: Option<f64>) -> Result {
             .enter(format!("rg {flags}, the same {} lines", answer.lines().count()), || {
                 lap(&mut rg)
             })
-            .target(target)
+            .target(Some(target))
             .run()?;
     }
     Ok(())
