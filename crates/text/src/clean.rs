@@ -1,5 +1,6 @@
 //! Turns raw bytes into clean text, a block at a time or as a stream.
 
+use crate::colours::{self, Returns};
 use crate::escape::{ESC, sequence_len, settled_len};
 use memchr::{memchr2, memchr2_iter, memrchr};
 use simdutf8::basic::from_utf8;
@@ -11,28 +12,42 @@ pub fn clean(raw: &[u8]) -> String {
     text
 }
 
+/// Room for a block's clean text, kept from one block to the next.
+#[derive(Clone, Default)]
+pub struct Scratch {
+    bytes: Vec<u8>,
+    text: String,
+}
+
 /// The clean text of whole lines, and whether that is `raw` itself.
-pub fn clean_block<'a>(raw: &'a [u8], scratch: &'a mut String) -> (&'a str, bool) {
+pub fn clean_block<'a>(raw: &'a [u8], Scratch { bytes, text }: &'a mut Scratch) -> (&'a str, bool) {
     if let Some(text) = already_clean(raw) {
         return (text, true);
+    } else if let Some(text) = colours::strip(raw, Returns::Dropped, bytes) {
+        return (text, false);
     }
-    scratch.clear();
-    Cleaner::default().append(raw, scratch, |_| false);
-    (scratch, false)
+    text.clear();
+    Cleaner::default().append(raw, text, |_| false);
+    (text, false)
 }
 
 /// Like [`clean_block`], but every frame is kept, as a line of its own.
-pub fn clean_frames<'a>(raw: &'a [u8], scratch: &'a mut String) -> (&'a str, bool) {
+pub fn clean_frames<'a>(
+    raw: &'a [u8],
+    Scratch { bytes, text }: &'a mut Scratch,
+) -> (&'a str, bool) {
     if let Some(text) = already_clean(raw) {
         return (text, true);
+    } else if let Some(text) = colours::strip(raw, Returns::EndLines, bytes) {
+        return (text, false);
     }
-    scratch.clear();
+    text.clear();
     tokenize(raw, |token| match token {
-        Token::Text(text) => scratch.push_str(text),
-        Token::Return => scratch.push('\n'),
+        Token::Text(part) => text.push_str(part),
+        Token::Return => text.push('\n'),
         Token::Escape(_) => {}
     });
-    (scratch, false)
+    (text, false)
 }
 
 fn already_clean(raw: &[u8]) -> Option<&str> {

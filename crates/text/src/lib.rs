@@ -2,6 +2,7 @@
 
 mod archive;
 mod clean;
+mod colours;
 mod display;
 mod escape;
 pub mod keys;

@@ -1,7 +1,7 @@
 //! Watches a stream of raw output for the first clean frame that matches a marker.
 
 use crate::Offset;
-use crate::clean::{Cleaner, clean_frames};
+use crate::clean::{Cleaner, Scratch, clean_frames};
 use crate::matcher::{Matcher, PatternError, Syntax};
 use crate::newlines::{count_lines, line_end, line_start, to_usize};
 use crate::raw::LARGEST_READ;
@@ -31,7 +31,7 @@ pub struct Markers {
     patterns: Vec<(MarkerKind, Matcher)>,
     position: Offset,
     frame: OpenFrame,
-    scratch: String,
+    scratch: Scratch,
 }
 
 /// The frame whose end has not come yet.
@@ -60,7 +60,7 @@ impl Markers {
             patterns,
             position: Offset::ZERO,
             frame: OpenFrame::default(),
-            scratch: String::new(),
+            scratch: Scratch::default(),
         }))
     }
 

@@ -1,6 +1,6 @@
 //! Reads an archive as clean text, and can follow one that is growing.
 
-use crate::clean::clean_block;
+use crate::clean::{Scratch, clean_block};
 use crate::splitter::{Part, Splitter};
 use crate::{Archive, Gap, Offset};
 use memchr::memchr_iter;
@@ -53,7 +53,7 @@ impl CleanReader {
 #[derive(Default)]
 struct Emitter {
     line_by_line: bool,
-    scratch: String,
+    scratch: Scratch,
 }
 
 impl Emitter {

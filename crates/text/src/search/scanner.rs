@@ -3,7 +3,7 @@
 use super::block::{Block, Line};
 use super::context::Context;
 use super::{Found, LineText, Pattern, Query, Sink};
-use crate::clean::clean_block;
+use crate::clean::{Scratch, clean_block};
 use crate::matcher::Matcher;
 use crate::newlines::{line_end, line_start};
 use crate::splitter::Part;
@@ -18,7 +18,7 @@ pub struct Scanner<'p> {
     query: &'p Query,
     matcher: &'p Matcher,
     context: Context<'p>,
-    scratch: String,
+    scratch: Scratch,
     long_line: Window,
     long_line_matches: bool,
 }
@@ -31,7 +31,7 @@ impl<'p> Scanner<'p> {
             query,
             matcher,
             context: Context::new(pattern),
-            scratch: String::new(),
+            scratch: Scratch::default(),
             long_line: Window::default(),
             long_line_matches: false,
         }
