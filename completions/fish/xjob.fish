@@ -31,6 +31,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print versio
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "top" -d 'Watch jobs and their output, and answer approvals'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "mcp" -d 'Serve the tools to an agent by MCP, on stdin and stdout'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job, or mark it as a server'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "gc" -d 'Remove old finished jobs now'
@@ -65,6 +66,12 @@ complete -c xjob -n "__fish_xjob_using_subcommand context" -l excerpt -d 'Which 
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l mode -d 'off, ask, smart, full or explore; the strictest source wins [default: smart]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner-from -d 'Take the owner from this variable, if it is set' -r
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l worker -d 'Answer one call for the server'
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand release" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand release" -s h -l help -d 'Print help'

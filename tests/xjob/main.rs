@@ -23,6 +23,7 @@ mod limits;
 mod login;
 mod lost;
 mod markers;
+mod mcp;
 mod names;
 mod nested;
 mod output;

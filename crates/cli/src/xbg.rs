@@ -74,7 +74,7 @@ impl Tool for Xbg {
             }
         }
         let max_wait = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT);
-        let shown = job.finish(&caller, max_wait, self.preview.over(&settings))?;
+        let shown = job.finish(&caller, max_wait, self.preview.over(&settings), &[])?;
         let delivered = match &shown.report.output {
             _ if console.is_json => status::print(console, &shown),
             Some(preview) if preview.ends_with('\n') || preview.is_empty() => {

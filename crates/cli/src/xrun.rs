@@ -78,10 +78,14 @@ impl Tool for Xrun {
         let waiting = (delivery, self.bg_after.unwrap_or(settings.bg_after()));
 
         let mut printer = Printer::new(console, Style::default());
-        let ran =
-            xjob_ops::run::run(&caller, &settings, &request, waiting, &mut |source, item| {
-                printer.take(source, item)
-            })?;
+        let ran = xjob_ops::run::run(
+            &caller,
+            &settings,
+            &request,
+            waiting,
+            None,
+            &mut |source, item| printer.take(source, item),
+        )?;
         let reported = report(console, &ran, streams);
         status::caveat(&ran.shown.report, &settings)
             .into_iter()

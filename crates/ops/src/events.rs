@@ -212,6 +212,22 @@ fn deliver(
     outcome.map(|()| count)
 }
 
+/// Like [`read`], for a recipient with room for only so many. The others stay unread.
+pub fn read_at_most(
+    caller: &Caller,
+    request: &EventRequest,
+    most: usize,
+    alarms: &[Alarm],
+    recipient: &mut Recipient,
+) -> Result<()> {
+    let mut offered = 0;
+    let outcome = read(caller, request, alarms, &mut |event| {
+        offered += 1;
+        if offered > most { Err(io::ErrorKind::QuotaExceeded.into()) } else { recipient(event) }
+    });
+    if offered > most { Ok(()) } else { outcome.map(drop) }
+}
+
 /// Cheap enough to ask after every command. It does not look for lost jobs.
 pub fn are_waiting(caller: &Caller) -> bool {
     caller.owner().is_ok_and(|owner| Inbox::of(&caller.home, &owner).has_unread())

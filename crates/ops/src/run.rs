@@ -40,12 +40,13 @@ pub struct Ran {
 }
 
 /// Runs a job until it ends, meets a condition, or is handed off. `sink` gets the output of a
-/// reused job that is streamed.
+/// reused job that is streamed. `release` hands the job off at once.
 pub fn run(
     caller: &Caller,
     settings: &Settings,
     request: &StartRequest,
     (delivery, bg_after): (Delivery, Delay),
+    release: Option<Alarm>,
     sink: &mut Sink,
 ) -> Result<Ran> {
     let streams = matches!(delivery, Delivery::Stream);
@@ -74,7 +75,7 @@ pub fn run(
     Seen::prepare(&watch.job().dir, &caller.reader_of(watch.job()));
     let keys = is_attached.then(|| Keys::start(watch.job(), Some(Request::Release))).transpose()?;
     let mut foreground = Foreground { watch, signals, streaming, interrupted_by: None };
-    let otherwise = foreground.attend(bg_after.deadline(), streams, sink)?;
+    let otherwise = foreground.attend(bg_after.deadline(), release, streams, sink)?;
     foreground.finish_streaming()?;
     drop(keys);
 
@@ -126,6 +127,7 @@ impl Foreground {
     fn attend(
         &mut self,
         hand_off_at: Option<Instant>,
+        release: Option<Alarm>,
         streams: bool,
         sink: &mut Sink,
     ) -> Result<Woke> {
@@ -139,19 +141,25 @@ impl Foreground {
             let news = self.streaming.as_ref().filter(|_| is_copying).map(Streaming::news);
             alarms.extend(news.map(Alarm::Readable));
             alarms.extend(is_read.then(|| Alarm::Closed(stdout.as_fd())));
+            let releasing = alarms.len();
+            alarms.extend(release.filter(|_| !is_stopping));
             let watches = std::slice::from_mut(&mut self.watch);
             let until = earliest([deadline, unread_stop_at]);
             let stopper = match wait::wait(watches, Quorum::All, until, &alarms, sink)? {
                 Waited::Deadline if !is_due(deadline) => Some(Stopper::OutputClosed),
                 Waited::Woke | Waited::Deadline => break Woke::Deadline,
-                Waited::Alarm(0) => match self.signals.take().into_iter().next() {
-                    Some(Signal::SUSPEND) if !is_stopping => break Woke::Released,
-                    Some(Signal::SUSPEND) | None => None,
-                    Some(signal) => {
-                        self.interrupted_by.get_or_insert(signal);
-                        Some(Stopper::Interrupt)
+                // A signal that came just before the release must still count.
+                Waited::Alarm(alarm) if alarm == 0 || alarm == releasing => {
+                    match self.signals.take().into_iter().next() {
+                        None if alarm == releasing => break Woke::Released,
+                        Some(Signal::SUSPEND) if !is_stopping => break Woke::Released,
+                        Some(Signal::SUSPEND) | None => None,
+                        Some(signal) => {
+                            self.interrupted_by.get_or_insert(signal);
+                            Some(Stopper::Interrupt)
+                        }
                     }
-                },
+                }
                 Waited::Alarm(1) if is_copying => {
                     is_copying = self.streaming.as_mut().is_some_and(Streaming::take_news);
                     is_copying.then_some(Stopper::OutputClosed).filter(|_| !is_stopping)
@@ -250,12 +258,13 @@ impl Background {
         job.status().end().is_none_or(|end| end.launch_error.is_none()).then_some(job.id())
     }
 
-    /// The report has a preview only when the wait did not go well.
+    /// The report has a preview only when the wait did not go well. An alarm ends the wait.
     pub fn finish(
         mut self,
         caller: &Caller,
         max_wait: Delay,
         options: PreviewOptions,
+        alarms: &[Alarm],
     ) -> Result<Shown> {
         let sink: &mut Sink = &mut |_, _| Ok(());
         let has_started = self.id().is_some();
@@ -266,7 +275,7 @@ impl Background {
             return Ok(shown);
         }
         let watches = std::slice::from_mut(&mut self.watch);
-        wait::wait(watches, Quorum::All, max_wait.deadline(), &[], sink)?;
+        wait::wait(watches, Quorum::All, max_wait.deadline(), alarms, sink)?;
         detach(&mut self.watch, sink)?;
         let outcome = self.watch.finish(Some(Woke::Deadline), sink)?;
         let output = match outcome.exit_status() {

@@ -17,7 +17,7 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// Only a hang takes this long, even on a busy machine.
-const HANG: Duration = Duration::from_secs(12);
+pub const HANG: Duration = Duration::from_secs(12);
 
 /// Runs the rest of a command line with mounts of its own.
 pub const PRIVATE_MOUNTS: &str = "unshare --map-root-user --mount";

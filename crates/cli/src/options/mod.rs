@@ -26,7 +26,7 @@ pub struct Shared {
     pub json: bool,
     /// Whose jobs and read positions these are [default: XJOB_OWNER, or the project]
     #[arg(long, global = true, display_order = 900)]
-    owner: Option<Owner>,
+    pub owner: Option<Owner>,
 }
 
 impl Shared {

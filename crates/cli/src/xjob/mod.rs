@@ -2,6 +2,7 @@
 
 mod completions;
 mod manual;
+mod mcp;
 mod review;
 mod roff;
 mod terminals;
@@ -84,6 +85,8 @@ enum Verb {
     Top(top::Top),
     /// Print a job as Markdown for a model
     Context(terminals::Context),
+    /// Serve the tools to an agent by MCP, on stdin and stdout
+    Mcp(mcp::Mcp),
     /// Make the xrun that waits for a job hand it off now
     Release {
         /// An id, a name or `last`
@@ -190,6 +193,7 @@ impl Tool for Xjob {
             Verb::Attach(attach) => return attach.run(&caller()?, console),
             Verb::Top(top) => top.run(caller()?, console)?,
             Verb::Context(context) => context.run(&caller()?, console)?,
+            Verb::Mcp(mcp) => mcp.run(&self.shared)?,
             Verb::Release { job } => {
                 let report = manage::release(&caller()?, &job)?;
                 print_if_json(console, &report)?;

@@ -1,6 +1,6 @@
 //! The settings that decide what may run.
 
-use super::{Settings, Value};
+use super::{Settings, Source, Value, user_file};
 use crate::units::Delay;
 use xjob_policy::{Mode, Prefix};
 
@@ -33,6 +33,17 @@ impl Settings {
 
     pub fn modes(&self) -> impl Iterator<Item = Mode> {
         self.every_value("mode")
+    }
+
+    /// What an agent's way in adds to the settings: its own `--mode`, or `smart` unless the user
+    /// has named one. A project's file does not count, since it may only tighten.
+    pub fn mode_for_agent(&self, flag: Option<Mode>) -> Option<Mode> {
+        let is_named = self.all("mode").any(|mode| match &mode.source {
+            Source::Variable(_) => true,
+            Source::File { path, .. } => user_file().as_ref() == Some(path),
+            Source::Profile(_) | Source::Default => false,
+        });
+        flag.or((!is_named).then_some(Mode::Smart))
     }
 
     pub fn deny(&self) -> impl Iterator<Item = Prefix> {

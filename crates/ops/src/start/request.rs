@@ -43,6 +43,37 @@ pub struct StartRequest {
 }
 
 impl StartRequest {
+    /// A request with no options.
+    pub fn of(command: CommandText) -> Self {
+        Self {
+            command,
+            cwd: None,
+            environment: EnvironmentRequest::default(),
+            shell: None,
+            pipefail: false,
+            timeout: None,
+            grace: None,
+            name: None,
+            name_clash: NameClash::Refuse,
+            stdin: None,
+            split: false,
+            tie: None,
+            max_log: None,
+            pin: false,
+            conditions: Conditions::default(),
+            expect_quiet: false,
+            may_fail: false,
+            quiet_after: None,
+            stuck_after: None,
+            notify: None,
+            asking: Asking::default(),
+            sandbox: SandboxRequest::default(),
+            tty: false,
+            login: false,
+            terminal: None,
+        }
+    }
+
     pub fn has_pty(&self) -> bool {
         self.tty || self.terminal.is_some()
     }

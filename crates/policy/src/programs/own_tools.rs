@@ -98,8 +98,8 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
         ("xgate", "approve" | "allow") => {
             effects.escalate(Class::Dangerous, "a command must not approve commands".into());
         }
-        ("xjob", "top") => {
-            effects.escalate(Class::Dangerous, "`xjob top` can approve commands".into());
+        ("xjob", verb @ ("top" | "mcp")) => {
+            effects.escalate(Class::Dangerous, format!("`xjob {verb}` can approve commands"));
         }
         ("xjob", "doctor" | "schema" | "context" | "config" | "man" | "completions" | "help")
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}

@@ -1,0 +1,43 @@
+//! `xjob mcp`.
+
+use crate::options::Shared;
+use crate::{prompt, status, tool};
+use clap::Args;
+use xjob_common::home::variable;
+use xjob_common::{Error, Result};
+use xjob_mcp::Wording;
+use xjob_ops::Caller;
+use xjob_policy::Mode;
+
+const WORDING: Wording = Wording {
+    state: status::brief,
+    cause_of_waking: status::cause_of_waking,
+    question: prompt::describe,
+};
+
+#[derive(Args)]
+pub struct Mcp {
+    /// off, ask, smart, full or explore; the strictest source wins [default: smart]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Take the owner from this variable, if it is set
+    #[arg(long, value_name = "NAME")]
+    owner_from: Option<String>,
+    /// Answer one call for the server
+    #[arg(long, hide = true)]
+    worker: bool,
+}
+
+impl Mcp {
+    pub fn run(self, shared: &Shared) -> Result<()> {
+        let by_variable = self.owner_from.as_deref().and_then(variable).map(|owner| {
+            let parsed = owner.to_string_lossy().parse();
+            parsed.map_err(|problem| Error::usage(format!("--owner-from: {problem}")))
+        });
+        let caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
+        if self.worker {
+            return xjob_mcp::work(&caller, self.mode, WORDING);
+        }
+        xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect(), WORDING)
+    }
+}

@@ -1,0 +1,94 @@
+//! Giving a call to a worker, and passing a cancellation on to it.
+
+use super::Context;
+use super::connection::HangUp;
+use crate::exchange::{Order, RECEIPT, Reply};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::Stdio;
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use xjob_common::{Context as _, Error, ErrorKind, Result, store};
+use xjob_sys::{Pid, Signal};
+
+pub struct Dispatcher {
+    pub program: PathBuf,
+    pub arguments: Vec<OsString>,
+    pub hang_up: HangUp,
+}
+
+/// Dropping it leaves the reply's output, and every event, unread.
+pub struct Answered {
+    pub reply: Reply,
+    /// Absent once the client has gone.
+    to_worker: Option<ChildStdin>,
+    from_worker: Lines<BufReader<ChildStdout>>,
+}
+
+impl Dispatcher {
+    pub async fn send(&self, order: &Order, context: &Context) -> Result<Answered> {
+        if context.ct.is_cancelled() {
+            return Err(cancelled());
+        }
+        let mut worker = self.spawn()?;
+        let streams = worker.stdin.take().zip(worker.stdout.take());
+        let (mut to_worker, from_worker) = streams.ok_or_else(no_reply)?;
+        to_worker.write_all(&store::json_line(order)?).await.map_err(|_| no_reply())?;
+        let mut from_worker = BufReader::new(from_worker).lines();
+        let (line, to_worker) = tokio::select! {
+            biased;
+            () = context.ct.cancelled() => {
+                if order.tool == "run_command" {
+                    interrupt(&worker);
+                }
+                return Err(cancelled());
+            }
+            () = self.hang_up.happens() => {
+                drop(to_worker);
+                (from_worker.next_line().await, None)
+            }
+            line = from_worker.next_line() => (line, Some(to_worker)),
+        };
+        let reply = line?.and_then(|line| serde_json::from_str(&line).ok()).ok_or_else(no_reply)?;
+        Ok(Answered { reply, to_worker, from_worker })
+    }
+
+    fn spawn(&self) -> Result<Child> {
+        let mut command = Command::new(&self.program);
+        command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        // A client may end the server by signalling its group, and that must stop no job.
+        command.process_group(0);
+        command.spawn().context(ErrorKind::Io, || format!("cannot run {}", self.program.display()))
+    }
+}
+
+impl Answered {
+    /// Has the output marked read, and adds the unread events.
+    pub async fn accept(mut self, context: &Context) -> Reply {
+        if let Some(mut to_worker) = self.to_worker.filter(|_| !context.ct.is_cancelled())
+            && to_worker.write_all(RECEIPT).await.is_ok()
+        {
+            while let Ok(Some(line)) = self.from_worker.next_line().await {
+                serde_json::from_str(&line).into_iter().for_each(|rider| self.reply.carry(rider));
+            }
+        }
+        self.reply
+    }
+}
+
+/// As for xrun, this stops the job that the worker waits for. A worker that has not been reaped
+/// still has its pid.
+fn interrupt(worker: &Child) {
+    if let Some(pid) = worker.id().and_then(|id| Pid::try_from(id.cast_signed()).ok()) {
+        let _ = pid.signal(Signal::TERMINATE);
+    }
+}
+
+fn cancelled() -> Error {
+    Error::new(ErrorKind::OutputClosed, "the call was cancelled")
+}
+
+fn no_reply() -> Error {
+    let message = "the call ended without an answer; list_jobs shows whether it started a job";
+    Error::new(ErrorKind::Io, message)
+}

@@ -1,0 +1,124 @@
+//! One call, from its arguments to its reply, in a process with one thread.
+
+mod jobs;
+mod page;
+mod words;
+
+use crate::Wording;
+use crate::arguments::Call;
+use crate::exchange::{Order, Reply, Rider};
+use serde::Serialize;
+use std::io::{self, BufRead, Stdin};
+use std::os::fd::AsFd;
+use xjob_common::settings::{AGENT, Settings};
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Result, store};
+use xjob_ops::Caller;
+use xjob_ops::events::{self, EventRequest, Patience};
+use xjob_ops::gate::Asking;
+use xjob_ops::show::{PreviewOptions, Shown};
+use xjob_ops::wait::Alarm;
+use xjob_policy::Mode;
+use xjob_text::Excerpt;
+
+/// The most output in one result, whatever the settings or the arguments say.
+const MOST_OUTPUT: Size = Size(32 << 10);
+const MOST_EVENTS: usize = 5;
+const EVENT_PREVIEW: PreviewOptions =
+    PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart };
+
+struct Worker<'w> {
+    caller: &'w Caller,
+    settings: Settings,
+    asking: Asking,
+    wording: Wording,
+    server: Stdin,
+}
+
+struct Done {
+    reply: Reply,
+    /// To be marked read once the reply has been taken.
+    shown: Option<Shown>,
+}
+
+impl From<Reply> for Done {
+    fn from(reply: Reply) -> Self {
+        Self { reply, shown: None }
+    }
+}
+
+/// Answers the call that the server sends on stdin.
+pub fn work(caller: &Caller, mode: Option<Mode>, wording: Wording) -> Result<()> {
+    // A cancellation comes as a signal, which the client may have left ignored.
+    xjob_sys::signals::restore_defaults();
+    let order: Order = serde_json::from_str(&receive()?).map_err(io::Error::from)?;
+    let done = answer(caller, mode, wording, &order);
+    let Done { reply, shown } = done.unwrap_or_else(|error| Reply::from(error).into());
+    send(&reply)?;
+    if receive()?.is_empty() {
+        return Ok(());
+    }
+    shown.iter().for_each(Shown::mark_read);
+    send_events(caller, wording)
+}
+
+fn answer(caller: &Caller, mode: Option<Mode>, wording: Wording, order: &Order) -> Result<Done> {
+    let call = Call::parse(&order.tool, &order.arguments)?;
+    let settings = match call {
+        Call::StopCommand(_) | Call::ReadCommandOutput(_) | Call::ListJobs(_) => {
+            Settings::despite_errors(caller.project_root().ok())
+        }
+        _ => caller.settings(Some(AGENT), AGENT)?,
+    };
+    let asking = Asking { mode: settings.mode_for_agent(mode), ..Asking::default() };
+    let worker = Worker { caller, settings, asking, wording, server: io::stdin() };
+    match call {
+        Call::RunCommand(run) => worker.run(run),
+        Call::StartCommand(start) => worker.start(start),
+        Call::CheckCommand(check) => worker.check(check),
+        Call::ReadCommandOutput(read) => page::read(caller, read).map(Done::from),
+        Call::SendInput(input) => worker.send(input),
+        Call::StopCommand(stop) => worker.stop(stop).map(Done::from),
+        Call::ListJobs(list) => worker.list(&list).map(Done::from),
+    }
+}
+
+impl Worker<'_> {
+    /// The server sends nothing before the reply, so this rings only when it has stopped waiting.
+    fn abandoned(&self) -> Alarm<'_> {
+        Alarm::Readable(self.server.as_fd())
+    }
+
+    fn preview(&self) -> PreviewOptions {
+        let size = Size(self.settings.preview().0.min(MOST_OUTPUT.0));
+        PreviewOptions { size, excerpt: self.settings.excerpt() }
+    }
+}
+
+fn send_events(caller: &Caller, wording: Wording) -> Result<()> {
+    let request = EventRequest {
+        patience: Patience::None,
+        max_wait: Delay::ZERO,
+        preview: EVENT_PREVIEW,
+        peek: false,
+    };
+    let mut count = 0;
+    events::read_at_most(caller, &request, MOST_EVENTS, &[], &mut |event| {
+        count += 1;
+        send(&words::event(event, wording))
+    })?;
+    if count == MOST_EVENTS && events::are_waiting(caller) {
+        send(&Rider::Note("more events wait; check_command with no job gives them".into()))?;
+    }
+    Ok(())
+}
+
+/// Empty once the server has stopped waiting.
+fn receive() -> io::Result<String> {
+    let mut line = String::new();
+    io::stdin().lock().read_line(&mut line).map(|_| line)
+}
+
+fn send(message: &impl Serialize) -> io::Result<()> {
+    xjob_sys::descriptors::write_fully(io::stdout(), &store::json_line(message)?)
+}
