@@ -24,11 +24,14 @@ fn pattern() -> impl Strategy<Value = String> {
 fn search() -> impl Strategy<Value = String> {
     let flags = &["-i", "-v", "-w", "-n", "-c", "-o", "-m 2", "-A 1", "-B 2", "-C 1"][..];
     let syntax = select(&["-E", "-E", "-E", "-F"][..]);
-    (prop::collection::vec(pattern(), 1..3), syntax, subsequence(flags, 0..4)).prop_map(
-        |(patterns, syntax, flags)| {
+    (prop::collection::vec(pattern(), 1..3), syntax, subsequence(flags, 0..4))
+        .prop_filter(
+            "grep exits without reading, and so prints no count",
+            |(patterns, _, flags)| !(patterns.concat().is_empty() && flags.contains(&"-v")),
+        )
+        .prop_map(|(patterns, syntax, flags)| {
             format!("'{}' {syntax} {}", patterns.join("' -e '"), flags.join(" "))
-        },
-    )
+        })
 }
 
 proptest! {

@@ -37,6 +37,7 @@ pub struct Stopping {
 impl Stopping {
     /// `command` is the command's pid if it has not been reaped, and so still names its group.
     pub fn begin(command: Option<Pid>, grace: Delay) -> Self {
+        xjob_sys::orphans::expect();
         let stage = match command {
             _ if grace == Delay::ZERO => Stage::Grace,
             Some(group) => {

@@ -2,7 +2,7 @@
 
 use crate::clients::ClientId;
 use std::collections::BTreeMap;
-use std::io::{self, Read};
+use std::io;
 use xjob_sys::pty::{Pty, WindowSize};
 use xjob_text::terminal::{Query, Screen};
 
@@ -26,7 +26,7 @@ impl Tty {
     /// Returns some output, and what to type in answer to it. No output means none for now.
     pub fn read(&mut self) -> (Vec<u8>, String) {
         let mut output = vec![0; 4096];
-        let length = (&self.pty.master).read(&mut output).unwrap_or(0);
+        let length = self.pty.read(&mut output);
         output.truncate(length);
         if self.recent.len() > 2 * REMEMBERED {
             self.recent.drain(..self.recent.len() - REMEMBERED);

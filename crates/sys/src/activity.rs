@@ -2,17 +2,18 @@
 
 use crate::Pid;
 use crate::platform::{self, FileName};
-use rustix::fs::{FileType, fstat};
+use rustix::fs::{Dev, FileType, fstat};
 use rustix::termios::{LocalModes, isatty, tcgetattr};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
 /// A job's stdin, by which to know the processes that wait for it.
 #[derive(Debug)]
+#[cfg_attr(target_os = "macos", expect(dead_code, reason = "no wait can be traced to a file"))]
 pub struct Input {
     pub(crate) name: FileName,
     /// Its device number, if it is a terminal.
-    pub(crate) terminal: Option<u64>,
+    pub(crate) terminal: Option<Dev>,
     master: Option<OwnedFd>,
 }
 

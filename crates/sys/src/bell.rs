@@ -2,22 +2,23 @@
 //!
 //! The bell is a FIFO. To ring is to open and close it, which every reader sees as a hang-up.
 
+use crate::platform::bell;
 use rustix::fs::{Mode, OFlags, open};
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::path::Path;
 
 /// Readable from the first ring after it was made. Make another to hear the next.
-pub struct Bell(OwnedFd);
+pub struct Bell(bell::Ear);
 
 impl Bell {
     pub fn listen(path: &Path) -> io::Result<Self> {
-        fifo_to_read(path).map(Self)
+        fifo_to_read(path).and_then(bell::listen).map(Self)
     }
 
     /// Returns whether anyone was listening.
     pub fn ring(path: &Path) -> bool {
-        fifo_to_write(path).is_ok()
+        fifo_to_write(path).map(bell::ring).is_ok()
     }
 }
 

@@ -74,7 +74,8 @@ pub fn write_fully(descriptor: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
 pub fn raise_limit() {
     use rustix::process::{Resource, getrlimit, setrlimit};
     let mut limit = getrlimit(Resource::Nofile);
-    limit.current = limit.maximum;
+    let most = limit.maximum.into_iter().chain(platform::MOST_DESCRIPTORS).min();
+    limit.current = limit.current.zip(most).map(|(now, most)| now.max(most));
     let _ = setrlimit(Resource::Nofile, limit);
 }
 

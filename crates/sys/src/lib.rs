@@ -6,6 +6,7 @@ pub mod bell;
 pub mod descriptors;
 pub mod family;
 pub mod files;
+pub mod orphans;
 pub mod poll;
 pub mod ports;
 pub mod process;
@@ -18,8 +19,15 @@ pub mod tree;
 #[path = "linux/mod.rs"]
 mod platform;
 
-#[cfg(not(target_os = "linux"))]
-compile_error!("xjob runs on Linux; on Windows, use WSL");
+#[cfg(target_os = "macos")]
+#[path = "macos/mod.rs"]
+mod platform;
+
+#[cfg(any(target_os = "macos", test))]
+mod portable;
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+compile_error!("xjob is for Linux and macOS; on Windows, use WSL");
 
 pub use process::{Exit, Pid};
 pub use signals::Signal;

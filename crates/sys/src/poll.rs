@@ -1,13 +1,20 @@
 //! Blocking on several descriptors and one deadline.
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use crate::platform::readiness;
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::time::Instant;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Interest {
+    Readable,
+    Writable,
+    Closed,
+}
+
 /// One wait. Each descriptor has a label, by which it is reported.
 pub struct Poll<'fd, Label> {
-    descriptors: Vec<PollFd<'fd>>,
+    descriptors: Vec<(BorrowedFd<'fd>, Interest)>,
     labels: Vec<Label>,
 }
 
@@ -18,32 +25,27 @@ impl<'fd, Label> Poll<'fd, Label> {
     }
 
     pub fn readable(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, PollFlags::IN);
+        self.add(label, descriptor, Interest::Readable);
     }
 
     pub fn writable(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, PollFlags::OUT);
+        self.add(label, descriptor, Interest::Writable);
     }
 
     /// Reports only that the other end has gone.
     pub fn closed(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, PollFlags::empty());
+        self.add(label, descriptor, Interest::Closed);
     }
 
-    fn add(&mut self, label: Label, descriptor: BorrowedFd<'fd>, flags: PollFlags) {
-        self.descriptors.push(PollFd::from_borrowed_fd(descriptor, flags));
+    fn add(&mut self, label: Label, descriptor: BorrowedFd<'fd>, interest: Interest) {
+        self.descriptors.push((descriptor, interest));
         self.labels.push(label);
     }
 
     /// The labels of what is ready; none at the deadline.
-    pub fn wait(mut self, deadline: Option<Instant>) -> io::Result<Vec<Label>> {
-        rustix::io::retry_on_intr(|| {
-            let left = deadline.map(|at| at.saturating_duration_since(Instant::now()));
-            let timeout = left.and_then(|left| Timespec::try_from(left).ok());
-            poll(&mut self.descriptors, timeout.as_ref())
-        })?;
-        let pairs = self.descriptors.iter().zip(self.labels);
-        Ok(pairs.filter(|(fd, _)| !fd.revents().is_empty()).map(|(_, label)| label).collect())
+    pub fn wait(self, deadline: Option<Instant>) -> io::Result<Vec<Label>> {
+        let pairs = self.labels.into_iter().zip(readiness::wait(&self.descriptors, deadline)?);
+        Ok(pairs.filter_map(|(label, is_ready)| is_ready.then_some(label)).collect())
     }
 }
 

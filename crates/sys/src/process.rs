@@ -4,7 +4,7 @@ use crate::{Signal, platform};
 use rustix::io::Errno;
 use rustix::process::{WaitOptions, wait};
 use serde::{Deserialize, Serialize};
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::{fmt, io};
 
 /// Always positive, because `kill` reads 0 and negative numbers as "many processes".
@@ -84,7 +84,7 @@ pub enum Reaped {
 
 /// Collects one ended child without blocking.
 pub fn reap() -> Reaped {
-    match wait(WaitOptions::NOHANG) {
+    platform::adoption::counting_orphans(match wait(WaitOptions::NOHANG) {
         Ok(Some((pid, status))) => {
             let exit = match status.terminating_signal() {
                 Some(number) => Exit::Signal(Signal::from_kernel(number)),
@@ -94,7 +94,7 @@ pub fn reap() -> Reaped {
         }
         Err(Errno::CHILD) => Reaped::NoChildren,
         Ok(None) | Err(_) => Reaped::AllRunning,
-    }
+    })
 }
 
 pub enum Forked {
@@ -108,6 +108,7 @@ pub fn fork() -> io::Result<Forked> {
     // starting any thread, so the child inherits no lock that another thread holds.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
+        0 if platform::after_fork().is_err() => exit_now(1),
         0 => Ok(Forked::Child),
         _ => Ok(Forked::Parent),
     }
@@ -126,7 +127,7 @@ pub fn exit_now(code: u8) -> ! {
 }
 
 /// Becomes readable when a process ends, whoever its parent is.
-pub struct ExitWatch(OwnedFd);
+pub struct ExitWatch(platform::ExitDescriptor);
 
 impl ExitWatch {
     pub fn new(pid: Pid) -> io::Result<Self> {

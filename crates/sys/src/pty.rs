@@ -7,7 +7,7 @@ use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, Termios, Winsize};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -48,14 +48,26 @@ impl Pty {
         rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
         grantpt(&master)?;
         unlockpt(&master)?;
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let slave = rustix::fs::open(ptsname(&master, [])?, flags, Mode::empty())?;
+        let slave = open_slave(&master)?;
         crate::descriptors::set_nonblocking(&master)?;
         let mut first_settings = termios::tcgetattr(&slave)?;
         first_settings.input_modes |= InputModes::IUTF8;
         let pty = Self { master: master.into(), slave, first_settings };
         pty.resize(size);
         Ok(pty)
+    }
+
+    /// Returns 0 if there is no output for now.
+    pub fn read(&mut self, buffer: &mut [u8]) -> usize {
+        let length = (&self.master).read(buffer);
+        // When a session's leader ends, macOS revokes every descriptor of its terminal, and the
+        // master stays readable until one is opened again.
+        if matches!(length, Ok(0))
+            && let Ok(slave) = open_slave(&self.master)
+        {
+            self.slave = slave;
+        }
+        length.unwrap_or(0)
     }
 
     pub fn resize(&self, size: WindowSize) {
@@ -66,12 +78,12 @@ impl Pty {
     /// Makes it the command's three streams, and the controlling terminal of a new session.
     /// Whatever an earlier program set or left unread is forgotten.
     pub fn lend_to(&self, command: &mut Command) -> io::Result<()> {
-        termios::tcflush(&self.slave, termios::QueueSelector::IFlush)?;
-        termios::tcsetattr(&self.slave, OptionalActions::Now, &self.first_settings)?;
-        command
-            .stdin(self.slave.try_clone()?)
-            .stdout(self.slave.try_clone()?)
-            .stderr(self.slave.try_clone()?);
+        // It may have been revoked since the last read.
+        let slave = self.slave.try_clone().ok().filter(|held| termios::isatty(held));
+        let slave = slave.map_or_else(|| open_slave(&self.master), Ok)?;
+        termios::tcflush(&slave, termios::QueueSelector::IFlush)?;
+        termios::tcsetattr(&slave, OptionalActions::Now, &self.first_settings)?;
+        command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
         start_session(command, true);
         Ok(())
     }
@@ -87,9 +99,14 @@ impl Pty {
 
     /// Whether it hands its reader whole lines.
     pub fn reads_lines(&self) -> bool {
-        termios::tcgetattr(&self.slave)
+        termios::tcgetattr(&self.master)
             .is_ok_and(|settings| settings.local_modes.contains(LocalModes::ICANON))
     }
+}
+
+fn open_slave(master: impl AsFd) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(ptsname(master, [])?, flags, Mode::empty())?)
 }
 
 /// With `on_stdin`, its stdin becomes its controlling terminal; otherwise it has none.

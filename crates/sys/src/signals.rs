@@ -1,13 +1,12 @@
 //! Signal names, and signals delivered through a descriptor that can be polled.
 
+use crate::platform::HIGHEST_SIGNAL;
 use serde::{Deserialize, Serialize};
 use signal_hook::iterator::{backend::SignalDelivery, exfiltrator::SignalOnly};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd};
 use std::os::unix::net::UnixStream;
 use std::{fmt, io, ptr};
-
-const HIGHEST: i32 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -67,7 +66,7 @@ impl std::str::FromStr for Signal {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let upper = text.to_ascii_uppercase();
         let name = format!("SIG{}", upper.trim_start_matches("SIG"));
-        (1..=HIGHEST)
+        (1..=HIGHEST_SIGNAL)
             .map(Self::from_kernel)
             .find(|signal| signal.name() == Some(&name) || text.parse() == Ok(signal.0))
             .ok_or("expected a signal's name or number, such as HUP, SIGUSR1 or 2")
@@ -103,7 +102,7 @@ fn set_mask(blocked: &[Signal]) {
 /// Undoes what the caller ignored, which children would otherwise inherit.
 /// SIGPIPE stays ignored here; the standard library restores it in each child.
 pub fn restore_defaults() {
-    for number in (1..=HIGHEST).filter(|&number| number != libc::SIGPIPE) {
+    for number in (1..=HIGHEST_SIGNAL).filter(|&number| number != libc::SIGPIPE) {
         // SAFETY: the default action runs none of our code; invalid numbers only fail.
         unsafe { libc::signal(number, libc::SIG_DFL) };
     }

@@ -3,12 +3,15 @@
 use crate::{Pid, Signal, platform};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
-use std::ffi::OsStr;
+use std::ffi::{CStr, OsStr};
 
 pub use platform::boot_id;
 
+/// How `ps` shows a supervisor on Linux, and how an enclosing job's supervisor knows it.
+pub(crate) const SUPERVISOR_NAME: &CStr = c"xjob-supervisor";
+
 /// When a process started, in the system's own unit. With its pid, it names one process of one boot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Birth(pub(crate) u64);
 

@@ -1,5 +1,5 @@
 //! Real programs on a terminal, and whether they are seen to wait for it.
-#![cfg(test)]
+#![cfg(all(test, target_os = "linux"))]
 
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};

@@ -1,6 +1,7 @@
 //! The sandbox that uses the host's own tools: bubblewrap, or else Landlock with seccomp.
 
 mod bubblewrap;
+#[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
 mod landlock;
 
 pub(crate) use landlock::{Rules, scope_sockets};
@@ -34,6 +35,9 @@ impl Os {
     }
 
     pub fn bubblewrap(home: &Home, layout: Option<&Layout>) -> Result<Self, String> {
+        if !cfg!(target_os = "linux") {
+            return Err("bubblewrap needs Linux".into());
+        }
         let program = trusted_program("bwrap", layout)
             .ok_or("bwrap is not on PATH, so install the bubblewrap package")?;
         bubblewrap::check(&program, home).map(|()| Self::Bubblewrap(program))

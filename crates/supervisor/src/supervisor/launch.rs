@@ -26,7 +26,7 @@ use xjob_common::error::cause;
 use xjob_common::log::{LogWriter, Stream};
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::state::{End, State, Status, exit_status};
-use xjob_common::{Home, Job, failures, retention};
+use xjob_common::{Home, Job, JobDir, failures, retention};
 use xjob_sys::activity::Input;
 use xjob_sys::signals::Inbox;
 use xjob_sys::tree::Lineage;
@@ -92,6 +92,7 @@ pub fn supervise(
     xjob_sys::signals::restore_defaults();
     let signals = Inbox::open(&CAUGHT)?;
     let NewJob { dir, spec, lock, log, state_reserve, listener } = job;
+    xjob_sys::orphans::recognise_by(JobDir::VARIABLE, dir.path().as_os_str());
     let relays = relays.into_iter().map(Relay::new).collect::<io::Result<_>>()?;
     let clients = Clients::new(listener, launcher)?;
 

@@ -32,7 +32,7 @@ use xjob_sys::poll::{Poll, earliest, is_due};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::signals::Inbox;
 use xjob_sys::tree::{Nested, Process, descendants};
-use xjob_sys::{Exit, Pid, Signal};
+use xjob_sys::{Exit, Pid, Signal, orphans};
 
 #[derive(Clone, Copy)]
 enum Command {
@@ -153,6 +153,7 @@ impl Supervisor {
         let deadline = earliest([
             self.timeout_at,
             self.settle_by(),
+            orphans::next_reap(),
             stopping,
             self.capture.deadline(),
             self.next_watch(),
@@ -212,6 +213,9 @@ impl Supervisor {
         if is_due(self.timeout_at) {
             self.timeout_at = None;
             self.stop(Cause::Timeout, None);
+        }
+        if is_due(orphans::next_reap()) {
+            self.reap_children();
         }
         if is_due(self.settle_by()) {
             self.record_end();

@@ -1,10 +1,13 @@
 //! The Linux side of every platform-specific call.
 
 mod activity;
+pub mod adoption;
+pub mod bell;
 mod calls;
 mod locks;
 mod open_files;
 mod ports;
+pub mod readiness;
 mod socket_query;
 mod table;
 mod waits;
@@ -17,8 +20,8 @@ pub use table::{
 };
 
 use crate::Pid;
+use crate::tree::SUPERVISOR_NAME;
 use rustix::fs::FallocateFlags;
-use std::ffi::CStr;
 use std::fs::File;
 use std::io;
 use std::ops::Range;
@@ -27,16 +30,23 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 
 pub const OWN_DESCRIPTORS: &str = "/proc/self/fd";
+pub const HIGHEST_SIGNAL: i32 = 64;
+/// The hard limit is the only one.
+pub const MOST_DESCRIPTORS: Option<u64> = None;
 
-/// How `ps` shows a supervisor, and how an enclosing job's supervisor knows it.
-const SUPERVISOR_NAME: &CStr = c"xjob-supervisor";
+pub type ExitDescriptor = OwnedFd;
 
 pub fn become_supervisor() -> io::Result<()> {
     rustix::thread::set_name(SUPERVISOR_NAME)?;
-    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+    adoption::begin()
 }
 
-pub fn watch_exit(pid: Pid) -> io::Result<OwnedFd> {
+/// A child inherits every kind of descriptor.
+pub fn after_fork() -> io::Result<()> {
+    Ok(())
+}
+
+pub fn watch_exit(pid: Pid) -> io::Result<ExitDescriptor> {
     let pid = rustix::process::Pid::from_raw(pid.into()).ok_or(io::ErrorKind::InvalidInput)?;
     Ok(rustix::process::pidfd_open(pid, rustix::process::PidfdFlags::empty())?)
 }

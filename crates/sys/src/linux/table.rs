@@ -1,7 +1,7 @@
 //! The process table, read from `/proc`.
 
 use crate::Pid;
-use crate::tree::{Birth, Process};
+use crate::tree::{Birth, Process, SUPERVISOR_NAME};
 use procfs::FromRead;
 use procfs::process::{FDTarget, Process as Entry, Stat};
 use std::ffi::OsStr;
@@ -23,7 +23,7 @@ pub fn process(pid: Pid) -> Option<Process> {
         birth: Birth(stat.starttime),
         // A process whose first thread has exited shows as a zombie while the others run.
         is_zombie: matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1,
-        is_supervisor: stat.comm.as_bytes() == super::SUPERVISOR_NAME.to_bytes()
+        is_supervisor: stat.comm.as_bytes() == SUPERVISOR_NAME.to_bytes()
             && stat.session == stat.pid,
     })
 }
