@@ -19,7 +19,8 @@ static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [piece, size, rest @ ..] = input else { return };
     let raw = rest.splitn(2, |&byte| byte == LONG_RUN).collect::<Vec<_>>().join(&[b'0'; 4085][..]);
-    let piece = usize::from(*piece) + 1 + raw.len() / 256;
+    // Small pieces of a long run would cost the time of a thousand other inputs.
+    let piece = usize::from(*piece) + 1 + raw.len().saturating_sub(rest.len()) / 8;
     let text = clean(&raw);
     is_clean_line_by_line(&raw, &text);
     is_the_same_in_pieces(&raw, &text, piece);
