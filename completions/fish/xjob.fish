@@ -31,6 +31,8 @@ complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print versio
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "top" -d 'Watch jobs and their output, and answer approvals'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "setup" -d 'Show or write the settings that plug xjob into an agent'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "hook" -d 'Judge the shell command in an agent\'s event on stdin'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "mcp" -d 'Serve the tools to an agent by MCP, on stdin and stdout'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "release" -d 'Make the xrun that waits for a job hand it off now'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "set" -d 'Rename or pin a job, or mark it as a server'
@@ -66,6 +68,22 @@ complete -c xjob -n "__fish_xjob_using_subcommand context" -l excerpt -d 'Which 
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l only -d 'Only the hooks, or only the MCP server' -r -f -a "hooks\t''
+mcp\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l mode -d 'The mode for the hook and the server [default: smart]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l write -d 'Merge them into its files'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l remove -d 'Take xjob\'s settings out again'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l project -d 'This project\'s settings, and not yours'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l wrap -d 'Have the hook route shell commands through xrun'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand setup" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l mode -d 'off, ask, smart, full or explore; the strictest source wins [default: smart]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l wrap -d 'Route the command through xrun'
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l wake -d 'Only wait for a job\'s event, and wake Claude Code with it'
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l mode -d 'off, ask, smart, full or explore; the strictest source wins [default: smart]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner-from -d 'Take the owner from this variable, if it is set' -r
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r

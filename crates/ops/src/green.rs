@@ -18,6 +18,10 @@ pub struct Standing {
 }
 
 impl Standing {
+    pub fn is_red(&self) -> bool {
+        self.exit_status() == RED
+    }
+
     /// A failure that is being run again is undecided. Any other is red whatever else runs.
     pub fn exit_status(&self) -> u8 {
         let is_rerun = |failed: &Job| {

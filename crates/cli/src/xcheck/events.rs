@@ -28,14 +28,17 @@ pub fn print(caller: &Caller, request: &EventRequest, console: &mut Console) -> 
 
 /// Events are the data here, so all that is said of one goes to stdout.
 fn as_text(event: &Event, console: &mut Console) -> io::Result<()> {
+    lines(event).iter().try_for_each(|line| console.line(line))
+}
+
+pub fn lines(event: &Event) -> Vec<String> {
     let (shown, report) = (&event.shown, &event.shown.report);
     let what =
         status::cause_of_waking(report).map(|cause| format!("job {}: {cause}", report.label()));
     let what = what.unwrap_or_else(|| status::sentence(report));
     let heading = format!("[{}] {what} ({})", event.kind(), clip(report.command.trim(), 80));
-    console.line(printable(&heading))?;
-    for line in report.output.iter().flat_map(|output| output.lines()) {
-        console.line(format_args!("  {line}"))?;
-    }
-    status::advice(shown).iter().try_for_each(|advice| console.line(printable(advice)))
+    let mut lines = vec![printable(&heading)];
+    lines.extend(report.output.iter().flat_map(|it| it.lines()).map(|line| format!("  {line}")));
+    lines.extend(status::advice(shown).iter().map(|advice| printable(advice)));
+    lines
 }

@@ -1,6 +1,6 @@
 //! `xcheck`: list jobs, read their new output, and wait for them.
 
-mod events;
+pub(crate) mod events;
 mod green;
 mod listing;
 

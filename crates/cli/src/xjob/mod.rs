@@ -1,10 +1,12 @@
 //! `xjob`: everything that is not a tool of its own, and another name for each tool.
 
 mod completions;
+mod hook;
 mod manual;
 mod mcp;
 mod review;
 mod roff;
+mod setup;
 mod terminals;
 mod top;
 mod upkeep;
@@ -27,6 +29,7 @@ use xjob_ops::{Report, manage};
 
 const EXAMPLES: &str = "  xjob doctor               # is this machine set up right?
   xjob config               # each setting, and where it comes from
+  xjob setup claude --write # plug xjob into Claude Code
   xjob release last         # make a waiting xrun hand off now
   xjob set last --name web --pin
   xjob run cargo test       # xrun, if PATH has another program of that name";
@@ -85,6 +88,10 @@ enum Verb {
     Top(top::Top),
     /// Print a job as Markdown for a model
     Context(terminals::Context),
+    /// Show or write the settings that plug xjob into an agent
+    Setup(setup::Setup),
+    /// Judge the shell command in an agent's event on stdin
+    Hook(hook::Hook),
     /// Serve the tools to an agent by MCP, on stdin and stdout
     Mcp(mcp::Mcp),
     /// Make the xrun that waits for a job hand it off now
@@ -176,6 +183,11 @@ pub fn main() -> ExitCode {
             arguments.remove(verb);
             (alias.main)(arguments)
         }
+        // A hook that fails, even by a slip in its options, must not let the command through.
+        None if arguments.get(verb).is_some_and(|word| word == "hook") => {
+            let status = tool::main::<Xjob>(arguments);
+            if status == ExitCode::from(Xjob::TROUBLE) { hook::BLOCK.into() } else { status }
+        }
         None => tool::main::<Xjob>(arguments),
     }
 }
@@ -193,6 +205,8 @@ impl Tool for Xjob {
             Verb::Attach(attach) => return attach.run(&caller()?, console),
             Verb::Top(top) => top.run(caller()?, console)?,
             Verb::Context(context) => context.run(&caller()?, console)?,
+            Verb::Setup(setup) => setup.run(console)?,
+            Verb::Hook(hook) => return hook.run(&self.shared, console),
             Verb::Mcp(mcp) => mcp.run(&self.shared)?,
             Verb::Release { job } => {
                 let report = manage::release(&caller()?, &job)?;

@@ -4,8 +4,10 @@ pub mod decisions;
 pub mod remembered;
 pub mod requests;
 mod reviewer;
+mod screening;
 
 pub use reviewer::Opinion;
+pub use screening::{Runner, Screened};
 
 use crate::Caller;
 use crate::sandbox::SandboxRequest;
@@ -45,6 +47,8 @@ pub struct Asking {
 pub struct Gate<'a> {
     caller: &'a Caller,
     settings: &'a Settings,
+    /// The call's own.
+    mode: Option<Mode>,
     policy: Policy,
     places: Option<Places>,
     reach: Option<Vec<PathBuf>>,
@@ -82,7 +86,7 @@ impl<'a> Gate<'a> {
                 .allow
                 .extend(remembered::in_force(caller)?.into_iter().map(|kept| kept.rule));
         }
-        Ok(Self { caller, settings, policy, places, reach })
+        Ok(Self { caller, settings, mode, policy, places, reach })
     }
 
     fn judge(&self, call: &Call) -> Judged {

@@ -169,6 +169,13 @@ pub(super) fn take_answer(home: &Home, question: &Question) -> Result<Option<(Re
     })
 }
 
+/// The answer stays for the call that will use it up.
+pub(super) fn is_approved(home: &Home, question: &Question) -> bool {
+    read(&question.file(home)).is_some_and(|request| {
+        request.approved == Some(true) && request.question.identity() == question.identity()
+    })
+}
+
 /// Asking again gives the same request.
 pub(super) fn open(home: &Home, question: &Question) -> Result<Standing> {
     locked(home, || {

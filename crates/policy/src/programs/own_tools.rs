@@ -101,6 +101,10 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
         ("xjob", verb @ ("top" | "mcp")) => {
             effects.escalate(Class::Dangerous, format!("`xjob {verb}` can approve commands"));
         }
+        ("xjob", "setup") => {
+            effects
+                .escalate(Class::Dangerous, "`xjob setup` can turn the policy's hook off".into());
+        }
         ("xjob", "doctor" | "schema" | "context" | "config" | "man" | "completions" | "help")
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
         (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),

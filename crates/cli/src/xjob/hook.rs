@@ -1,0 +1,63 @@
+//! `xjob hook`.
+
+use crate::console::Console;
+use crate::options::Shared;
+use crate::{status, xcheck};
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use xjob_common::{Error, Result};
+use xjob_harness::Harness;
+use xjob_harness::hook::{self, Options, Response};
+use xjob_policy::Mode;
+
+/// The one status for which every harness acts on stderr. With any other, the command runs.
+pub const BLOCK: u8 = 2;
+const WARN: u8 = 1;
+
+pub fn harness() -> impl TypedValueParser<Value = Harness> {
+    PossibleValuesParser::new(Harness::NAMES).try_map(|name| name.parse())
+}
+
+#[derive(Args)]
+pub struct Hook {
+    /// Whose event it is
+    #[arg(ignore_case = true, value_parser = harness())]
+    harness: Harness,
+    /// off, ask, smart, full or explore; the strictest source wins [default: smart]
+    #[arg(long)]
+    mode: Option<Mode>,
+    /// Route the command through xrun
+    #[arg(long)]
+    wrap: bool,
+    /// Only wait for a job's event, and wake Claude Code with it
+    #[arg(long, conflicts_with_all = ["wrap", "mode"])]
+    wake: bool,
+}
+
+impl Hook {
+    pub fn run(self, shared: &Shared, console: &mut Console) -> Result<u8> {
+        // A harness reads the reason for a block from stderr.
+        console.is_json = false;
+        if self.wake && self.harness != Harness::Claude {
+            return Err(Error::usage("only Claude Code can be woken; drop --wake"));
+        }
+        let options = Options {
+            harness: self.harness,
+            owner: shared.owner.clone(),
+            mode: self.mode,
+            wraps: self.wrap,
+            wakes: self.wake,
+            word_state: status::brief,
+            word_event: xcheck::events::lines,
+        };
+        Ok(match hook::respond(&options, std::io::stdin().lock())? {
+            Response::Nothing => 0,
+            Response::Object(object) => console.json(&object).map(|()| 0)?,
+            Response::Woken => BLOCK,
+            Response::Warning(error) => {
+                console.error(&error);
+                WARN
+            }
+        })
+    }
+}

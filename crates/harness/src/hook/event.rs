@@ -1,0 +1,57 @@
+//! What a harness sends. The three agree on these fields.
+
+use super::Options;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use std::io::Read;
+use std::path::PathBuf;
+use xjob_common::{Context, Error, ErrorKind, Owner, Result};
+use xjob_ops::Caller;
+
+/// Room for the longest command with every character escaped.
+const LARGEST: u64 = 16 << 20;
+
+#[derive(Deserialize)]
+pub struct Event {
+    pub hook_event_name: String,
+    session_id: Option<String>,
+    cwd: Option<PathBuf>,
+    pub tool_name: Option<String>,
+    #[serde(default)]
+    pub tool_input: Value,
+    pub permission_mode: Option<String>,
+    /// The turn has been held once already.
+    pub stop_hook_active: Option<bool>,
+}
+
+pub fn unreadable(problem: impl std::fmt::Display) -> Error {
+    let problem = xjob_text::clip(&problem.to_string(), 200);
+    Error::usage(format!("stdin is not a hook's event: {problem}; see `xjob man`"))
+}
+
+impl Event {
+    pub fn read(input: impl Read) -> Result<Self> {
+        let mut text = String::new();
+        input.take(LARGEST).read_to_string(&mut text).map_err(unreadable)?;
+        let fields: Map<String, Value> =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+        serde_json::from_value(fields.into()).map_err(unreadable)
+    }
+
+    pub fn owner(&self, options: &Options) -> Result<Owner> {
+        let conversation = || {
+            let id =
+                self.session_id.as_deref().ok_or_else(|| unreadable("it has no session_id"))?;
+            id.parse().map_err(|problem| unreadable(format_args!("session_id: {problem}")))
+        };
+        options.owner.clone().map_or_else(conversation, Ok)
+    }
+
+    /// Moves this process to the conversation's folder.
+    pub fn enter(&self, options: &Options) -> Result<Caller> {
+        let folder = self.cwd.as_ref().ok_or_else(|| unreadable("it has no cwd"))?;
+        std::env::set_current_dir(folder)
+            .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))?;
+        Caller::new(Some(self.owner(options)?))
+    }
+}

@@ -1,0 +1,107 @@
+//! Judging the command that a harness is about to run, and routing it through xrun.
+
+use super::dialect::{self, Verdict};
+use super::event::{Event, unreadable};
+use super::plain_call::PlainCall;
+use super::{Options, Response};
+use crate::{Harness, as_text, own_program};
+use xjob_common::home::variable;
+use xjob_common::settings::{AGENT, STREAM};
+use xjob_common::{Context, ErrorKind, Owner, Result};
+use xjob_ops::Caller;
+use xjob_ops::gate::{Gate, Runner, Screened};
+use xjob_policy::{Call, Command, Mode, join};
+
+pub fn respond(options: &Options, event: &Event) -> Result<Response> {
+    let tool = event.tool_name.as_deref().ok_or_else(|| unreadable("it has no tool_name"))?;
+    if tool != options.harness.shell_tool() {
+        return Ok(Response::Nothing);
+    }
+    let command = event.tool_input["command"].as_str();
+    let command = command.ok_or_else(|| unreadable("tool_input.command is not a string"))?;
+    Ok(dialect::response(options.harness, event, verdict(options, event, command)?))
+}
+
+fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
+    let caller = event.enter(options)?;
+    let (owner, settings) = (caller.owner()?, caller.settings(None, AGENT)?);
+    let (mode, plain) = (settings.mode_for_agent(options.mode), PlainCall::of(command));
+    let own_call = plain.as_ref().filter(|call| call.is_own_tool());
+    // In a job, it would not move the harness's shell.
+    let only_moves = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"));
+    // A harness may keep variables from its commands, but not the settings files.
+    let tools_share_modes = mode.is_none() && variable("XJOB_MODE").is_none();
+    let can_ask = dialect::can_ask(options.harness, event);
+    let runner = match own_call {
+        Some(call) if call.judges_itself() && tools_share_modes => Runner::NamedTool,
+        None if options.wraps && !only_moves => Runner::Xrun,
+        _ if can_ask => Runner::AskingHarness,
+        _ => Runner::MuteHarness,
+    };
+    let shell = settings.shell().filter(|&shell| runner == Runner::Xrun && shell != "bash");
+    let call = Call {
+        folder: Some(folder(&caller, event)?),
+        shell: shell.map(String::from),
+        ..Command::Shell(command.into()).into()
+    };
+    let rewritten = match own_call {
+        None if runner == Runner::Xrun => Some(wrapped(command, event, &owner, mode)?),
+        // Claude Code's shell has the owner in a variable.
+        Some(call) if options.wraps && options.harness != Harness::Claude => {
+            with_owner(command, call, &owner)
+        }
+        _ => None,
+    };
+    Ok(match Gate::new(&caller, &settings, mode)?.screen(&call, runner)? {
+        Screened::Passed => Verdict::NoObjection { rewritten },
+        Screened::Denied { reason } => {
+            Verdict::Deny { reason: format!("not run, since it is denied: {reason}") }
+        }
+        Screened::NeedsApproval { reason, request: Some(id) } if !can_ask => Verdict::Deny {
+            reason: format!(
+                "not run, since it needs approval: {reason}; ask the user to run `xgate approve {id}`, then repeat the command"
+            ),
+        },
+        Screened::NeedsApproval { reason, request } => {
+            // xrun must not ask again. So the approval is part of what the user is asked to run.
+            let approval = request.map(|id| {
+                tool("xgate").map(|xgate| format!("{xgate} approve {id} >/dev/null 2>&1; "))
+            });
+            let approval = approval.transpose()?.unwrap_or_default();
+            Verdict::Ask { reason, rewritten: rewritten.map(|command| approval + &command) }
+        }
+    })
+}
+
+/// Gemini CLI's shell tool can name a folder.
+fn folder(caller: &Caller, event: &Event) -> Result<String> {
+    let folder = caller.folder()?.join(event.tool_input["dir_path"].as_str().unwrap_or_default());
+    let resolved = folder.canonicalize();
+    let resolved =
+        resolved.context(ErrorKind::BadFolder, || format!("cannot run in {}", folder.display()))?;
+    Ok(resolved.to_string_lossy().into_owned())
+}
+
+/// The shell word for a tool beside this program, since `PATH` may have another of that name.
+fn tool(name: &str) -> Result<String> {
+    Ok(join([as_text(own_program()?.with_file_name(name))?.as_str()]))
+}
+
+fn wrapped(command: &str, event: &Event, owner: &Owner, mode: Option<Mode>) -> Result<String> {
+    // The harness watches such a command itself, and would take a hand-off for its end.
+    let is_background =
+        ["run_in_background", "is_background"].iter().any(|key| event.tool_input[key] == true);
+    let owner = format!("--owner={}", owner.as_str());
+    let mut words = vec!["-p", if is_background { STREAM } else { AGENT }, &owner];
+    words.extend(mode.iter().flat_map(|mode| ["--mode", mode.name()]));
+    Ok(format!("{} {}", tool("xrun")?, join(words.into_iter().chain(["--", command]))))
+}
+
+/// Or else `xcheck --green` would not see the failures of the commands that were wrapped.
+fn with_owner(command: &str, call: &PlainCall, owner: &Owner) -> Option<String> {
+    let program = call.word(0).filter(|_| !call.names_owner())?;
+    let rest = command.trim_start().strip_prefix(program)?;
+    let is_whole_word = rest.is_empty() || rest.starts_with([' ', '\t', '\n']);
+    let words = join([program, &format!("--owner={}", owner.as_str())]);
+    is_whole_word.then(|| words + rest)
+}

@@ -1,0 +1,56 @@
+//! Agent harnesses: answering their hooks, and editing their settings so that they call xjob.
+
+pub mod hook;
+pub mod setup;
+
+use std::path::PathBuf;
+use xjob_common::{Context, Error, ErrorKind, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Harness {
+    Claude,
+    Codex,
+    Gemini,
+}
+
+impl Harness {
+    pub const NAMES: [&str; 3] = ["claude", "codex", "gemini"];
+    const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+
+    /// The event that comes before a tool runs.
+    fn tool_event(self) -> &'static str {
+        match self {
+            Self::Claude | Self::Codex => "PreToolUse",
+            Self::Gemini => "BeforeTool",
+        }
+    }
+
+    fn shell_tool(self) -> &'static str {
+        match self {
+            Self::Claude | Self::Codex => "Bash",
+            Self::Gemini => "run_shell_command",
+        }
+    }
+}
+
+impl std::str::FromStr for Harness {
+    type Err = &'static str;
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_named = |harness: &Self| harness.name().eq_ignore_ascii_case(text);
+        Self::ALL.into_iter().find(is_named).ok_or("expected claude, codex or gemini")
+    }
+}
+
+fn own_program() -> Result<PathBuf> {
+    std::env::current_exe().context(ErrorKind::Io, || "cannot find this program's own file".into())
+}
+
+fn as_text(path: PathBuf) -> Result<String> {
+    path.into_os_string().into_string().map_err(|path| {
+        Error::usage(format!("{} is not UTF-8, so JSON cannot hold it; move it", path.display()))
+    })
+}

@@ -1,0 +1,115 @@
+//! `--wrap`: routing a harness's commands through xrun.
+
+use super::{Answer, HARNESSES, answer, before, judge, send};
+use crate::support::{Ran, World, assert_has, json};
+
+/// As the harness would.
+fn run(world: &World, answer: &Answer) -> Ran {
+    world.write(world.root.join("rewritten"), answer.command.as_ref().unwrap());
+    world.sh("bash ~/rewritten")
+}
+
+#[test]
+fn a_wrapped_command_reaches_xrun_byte_for_byte_as_the_conversations() {
+    let world = World::new();
+    let commands = [
+        "echo 'it'\\''s' \"$((1 + 1))\" `echo é` # '",
+        "cat <<'E'\n$x \\\\ !\nE\n",
+        "--help",
+        "A=1",
+    ];
+    for (harness, command) in
+        HARNESSES.into_iter().flat_map(|it| commands.map(|command| (it, command)))
+    {
+        let mut event = before(&world, harness, command);
+        event["session_id"] = "-x'; touch broke; '".into();
+        run(&world, &answer(send(&world, &format!("{harness} --wrap --mode off"), &event)));
+        let job = world.sh("xcheck -q").lines().last().unwrap().to_string();
+        assert_has(
+            &world.report(&job),
+            json!({ "command": command, "owner": event["session_id"] }),
+        );
+    }
+    assert!(!world.has("broke"));
+}
+
+#[test]
+fn a_rewrite_keeps_the_other_input_and_is_no_approval() {
+    let world = World::new();
+    let wrap =
+        |harness| send(&world, &format!("{harness} --wrap"), &before(&world, harness, "ls")).ok();
+    let claude = json!({ "hookEventName": "PreToolUse", "updatedInput": { "description": "Do it", "timeout": 120_000 } });
+    wrap("claude").hides("ecision").reports(json!({ "hookSpecificOutput": claude }));
+    wrap("gemini").hides("ecision").reports(json!({ "hookSpecificOutput": { "tool_input": {} } }));
+    // Codex refuses a rewrite without this word, which it does not take for an approval.
+    wrap("codex").reports(
+        json!({ "hookSpecificOutput": { "permissionDecision": "allow", "updatedInput": {} } }),
+    );
+    assert_eq!(judge(&world, "codex --wrap", "npm test").is("deny", "req1").command, None);
+}
+
+#[test]
+fn a_plain_call_of_an_own_tool_or_of_cd_is_not_wrapped() {
+    let world = World::new();
+    for command in [
+        "xcheck last --wait",
+        " xlog $id 2>&1",
+        "xrun 'ls | wc'",
+        "/opt/bin/xbg ls",
+        "'xjob' doctor",
+        "cd src",
+    ] {
+        judge(&world, "claude --wrap --mode full", command).is_silent();
+    }
+    for command in ["xlog; ls", "xlog $(ls)", "xlogs", "cd src && ls"] {
+        assert!(
+            judge(&world, "claude --wrap --mode full", command).command.unwrap().contains("xrun")
+        );
+    }
+}
+
+#[test]
+fn the_own_tools_see_what_was_wrapped_where_no_variable_can_name_the_owner() {
+    for arguments in ["codex --wrap", "gemini --wrap"] {
+        let world = World::new();
+        run(&world, &judge(&world, arguments, "false")).exits(1);
+        let check = judge(&world, arguments, "xcheck --green");
+        assert_eq!(check.command.as_deref(), Some("xcheck --owner=talk-1 --green"));
+        run(&world, &check).exits(1);
+        judge(&world, arguments, "xcheck --owner me").is_silent();
+    }
+}
+
+#[test]
+fn one_approval_takes_a_command_through_the_hook_and_xrun() {
+    for arguments in ["codex --wrap", "gemini --wrap"] {
+        let world = World::new();
+        judge(&world, arguments, "echo >>ran").is("deny", "req1");
+        world.sh("xgate approve req1").ok();
+        let approved = judge(&world, arguments, "echo >>ran");
+        run(&world, &approved).ok();
+        run(&world, &approved).exits(76);
+        world.sh("wc -l <ran").prints("1\n");
+    }
+}
+
+#[test]
+fn claude_codes_question_approves_nothing_until_its_command_runs() {
+    let world = World::new();
+    let asked = judge(&world, "claude --wrap", "echo >>ran").is("ask", "ran");
+    world.sh("xrun --owner talk-1 --mode smart 'echo >>ran'").exits(76);
+    run(&world, &asked).ok();
+    run(&world, &asked).exits(76);
+    world.sh("wc -l <ran").prints("1\n");
+}
+
+#[test]
+fn what_the_harness_puts_in_the_background_is_streamed() {
+    let world = World::new();
+    for (harness, field) in [("claude", "run_in_background"), ("gemini", "is_background")] {
+        let mut event = before(&world, harness, "seq 20000");
+        event["tool_input"][field] = true.into();
+        let ran = run(&world, &answer(send(&world, &format!("{harness} --wrap"), &event)));
+        assert_eq!(ran.ok().lines().len(), 20000);
+    }
+}
