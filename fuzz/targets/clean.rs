@@ -12,9 +12,8 @@ use xjob_text::*;
 /// Stands for a run about as long as the cap on a sequence, which mutation would be slow to grow.
 const LONG_RUN: u8 = 0xfe;
 
-static MARKERS: LazyLock<Markers> = LazyLock::new(|| {
-    Markers::new(&["^$".into(), "b$".into()], &["^a.".into()]).unwrap().unwrap()
-});
+static MARKERS: LazyLock<Markers> =
+    LazyLock::new(|| Markers::new(&["^$".into(), "b$".into()], &["^a.".into()]).unwrap().unwrap());
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [piece, size, rest @ ..] = input else { return };
