@@ -2,9 +2,10 @@
 //!
 //! A client sends requests, one JSON object a line. The supervisor sends an empty line whenever
 //! the job may have changed, and one JSON line for each request that has a reply. An empty line
-//! means only "look again", so dropping some for a slow client loses nothing.
+//! means only "look again", so dropping some for a slow client loses nothing. A supervisor that
+//! could not save its state sends that state instead.
 
-use crate::state::{Activity, Met, Stopper};
+use crate::state::{Activity, Met, State, Stopper};
 use crate::terminal::GuestEnd;
 use crate::units::Delay;
 use crate::{JobDir, JobId};
@@ -96,6 +97,9 @@ pub enum Reply {
     },
 }
 
+/// Starts a line that holds the job's state. It may come at any time, and is no reply.
+const STATE_LINE: &[u8] = b"state ";
+
 /// Conditions that no output announces, so that the supervisor must try them again and again.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -166,12 +170,14 @@ pub struct Link {
     stream: UnixStream,
     received: Vec<u8>,
     is_closed: bool,
+    /// The newest state that came this way.
+    pub told: Option<Box<State>>,
 }
 
 impl Link {
     pub fn new(stream: UnixStream) -> io::Result<Self> {
         stream.set_nonblocking(true)?;
-        Ok(Self { stream, received: Vec::new(), is_closed: false })
+        Ok(Self { stream, received: Vec::new(), is_closed: false, told: None })
     }
 
     /// `None` when no supervisor listens any more.
@@ -217,15 +223,33 @@ impl Link {
         let _ = self.stream.write(b"\n");
     }
 
+    pub fn tell(&mut self, state: &State) {
+        let line = crate::store::json_line(state).map(|line| [STATE_LINE, &line].concat());
+        let _ = line.and_then(|line| self.stream.write_all(&line));
+    }
+
+    fn take_state_lines(&mut self) {
+        let mut rest = Vec::new();
+        for line in self.received.split_inclusive(|&byte| byte == b'\n') {
+            match line.strip_prefix(STATE_LINE).filter(|_| line.ends_with(b"\n")) {
+                Some(state) => self.told = serde_json::from_slice(state).ok().or(self.told.take()),
+                None if line == b"\n" => {}
+                None => rest.extend_from_slice(line),
+            }
+        }
+        self.received = rest;
+    }
+
     /// Takes in what has arrived, and says whether anything had.
     pub fn receive(&mut self) -> bool {
         let mut buffer = [0; 16 << 10];
         match self.stream.read(&mut buffer) {
             Ok(0) => self.is_closed = true,
             Ok(length) => {
-                let fresh = &buffer[..length];
-                let fresh = if self.received.is_empty() { fresh.trim_ascii_start() } else { fresh };
-                self.received.extend_from_slice(fresh);
+                self.received.extend_from_slice(&buffer[..length]);
+                if buffer[..length].contains(&b'\n') {
+                    self.take_state_lines();
+                }
             }
             Err(error) if error.kind() == io::ErrorKind::WouldBlock => return false,
             Err(_) => self.is_closed = true,
@@ -238,7 +262,7 @@ impl Link {
     ) -> Option<serde_json::Result<T>> {
         let end = memchr::memchr(b'\n', &self.received)?;
         let message = serde_json::from_slice(&self.received[..end]);
-        self.received = self.received[end..].trim_ascii_start().to_vec();
+        self.received.drain(..=end);
         Some(message)
     }
 

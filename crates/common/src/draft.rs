@@ -28,7 +28,7 @@ pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
     let files = [dir.lock(), dir.spec(), dir.log(), dir.state_reserve()];
     (files.iter().try_for_each(|file| store::open(file).map(drop)))
         .and_then(|()| store::rename(dir.path(), &home.spare_job()))
-        .or_else(|_| std::fs::remove_dir_all(dir.path()))
+        .or_else(|_| store::remove_folder(dir.path()))
 }
 
 /// A visible job whose command has not started, and the files that its supervisor will hold.
@@ -45,7 +45,7 @@ impl NewJob {
     pub fn create(home: &Home, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
         let hidden = home.hidden_job(spec.id);
         Self::build(home, &hidden, spec, script).inspect_err(|_| {
-            let _ = std::fs::remove_dir_all(hidden.path());
+            let _ = store::remove_folder(hidden.path());
         })
     }
 
@@ -61,7 +61,7 @@ impl NewJob {
         let log = store::open(&hidden.log())?;
         let state_reserve = store::open(&hidden.state_reserve())?;
         store::write_at(&state_reserve, 0, &STATE_RESERVE)?;
-        let listener = xjob_sys::socket::listen(&hidden.socket())?;
+        let listener = store::listen(&hidden.socket())?;
 
         // Indexed first: readers skip an entry without a job, but would never find a job without one.
         let started = [Entry::Start(spec.id)];

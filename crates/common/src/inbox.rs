@@ -122,7 +122,7 @@ impl Inbox {
     /// Rings when the owner has a new job, or one has been changed.
     pub fn listen(&self) -> io::Result<Bell> {
         store::create_folder(&self.0)?;
-        Bell::listen(&self.bell())
+        store::open_bell(&self.bell())
     }
 
     pub fn ring(&self) {
@@ -133,8 +133,8 @@ impl Inbox {
     pub(crate) fn clear_away(folder: &Path) {
         let inbox = Self(folder.to_owned());
         if !Bell::ring(&inbox.bell()) {
-            let _ = std::fs::remove_file(inbox.tally());
-            let _ = std::fs::remove_file(inbox.bell());
+            let _ = store::remove(&inbox.tally());
+            let _ = store::remove(&inbox.bell());
         }
     }
 }

@@ -140,7 +140,7 @@ impl Index {
         let _held = self.hold()?;
         let entries = self.read()?;
         match keep(&entries) {
-            kept if kept.is_empty() => std::fs::remove_file(&self.0),
+            kept if kept.is_empty() => store::remove(&self.0),
             kept if kept.len() < entries.0.len() => {
                 store::replace(&self.0, lines(&kept).as_bytes())
             }

@@ -6,6 +6,8 @@ pub mod control;
 pub mod draft;
 pub mod error;
 pub mod failures;
+#[cfg(feature = "faults")]
+mod faults;
 pub mod home;
 pub mod ids;
 pub mod inbox;

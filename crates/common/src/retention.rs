@@ -63,7 +63,7 @@ fn sweep(
     keep: Retention,
     spared: Option<JobId>,
 ) -> io::Result<Collected> {
-    stamp.set_modified(std::time::SystemTime::now())?;
+    store::touch(stamp)?;
     let mut collected = Collected::default();
     let mut removable = Vec::new();
     for id in home.all_jobs() {
@@ -107,7 +107,7 @@ fn removable_since(home: &Home, id: JobId) -> Option<Timestamp> {
 pub fn remove(home: &Home, id: JobId) -> io::Result<()> {
     let hidden = home.hidden_job(id);
     store::rename(home.job(id).path(), hidden.path())?;
-    fs::remove_dir_all(hidden.path())
+    store::remove_folder(hidden.path())
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
@@ -123,7 +123,7 @@ fn remove_abandoned_drafts(home: &Home) {
         let is_hidden =
             path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
         if is_hidden && age(&path).is_some_and(|age| age > COLLECTION_INTERVAL) {
-            let _ = fs::remove_dir_all(path);
+            let _ = store::remove_folder(&path);
         }
     }
 }
@@ -137,8 +137,7 @@ fn compact_indexes(home: &Home) {
         if !children(&folder).any(|file| is_index(&file)) {
             Inbox::clear_away(&folder);
         }
-        // Fails, as it should, unless the folder is empty.
-        let _ = fs::remove_dir(folder);
+        store::remove_folder_if_empty(&folder);
     }
 }
 

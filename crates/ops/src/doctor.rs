@@ -74,14 +74,14 @@ fn file_system(home: &Home) -> io::Result<Verdict> {
         let file = store::create(&path, &[0; 8192])?;
         let excludes = store::try_lock(&file, Lock::Exclusive)?
             && !store::try_lock(&store::open(&path)?, Lock::Shared)?;
-        Ok(match (excludes, xjob_sys::files::punch_hole(&file, 0..4096)) {
+        Ok(match (excludes, store::punch_hole(&file, 0..4096)) {
             (false, _) => (Health::Failure, "its locks do not work; set XJOB_HOME to a local disk"),
             (_, Err(_)) => (Health::Warning, "it cannot free the middle of a log at its cap"),
             (_, Ok(())) => (Health::Ok, "locks and sparse files work"),
         })
     };
     let verdict = probe();
-    let _ = std::fs::remove_file(&path);
+    let _ = store::remove(&path);
     verdict.map(|(health, detail)| (health, detail.to_owned()))
 }
 

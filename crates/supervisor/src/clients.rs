@@ -5,6 +5,7 @@ use std::io;
 use std::os::fd::AsFd;
 use std::os::unix::net::{UnixListener, UnixStream};
 use xjob_common::control::{Link, Reply, Request};
+use xjob_common::state::State;
 use xjob_sys::poll::Poll;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,6 +106,10 @@ impl Clients {
 
     pub fn notify_all(&mut self) {
         self.connected.values_mut().for_each(|client| client.link.notify());
+    }
+
+    pub fn tell_all(&mut self, state: &State) {
+        self.connected.values_mut().for_each(|client| client.link.tell(state));
     }
 
     pub fn notify_of_output(&mut self) {

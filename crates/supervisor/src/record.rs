@@ -2,7 +2,10 @@
 
 use std::fs::File;
 use std::io;
+use std::time::{Duration, Instant};
 use xjob_common::{Job, store};
+
+const RETRY: Duration = Duration::from_secs(1);
 
 pub struct Record {
     pub job: Job,
@@ -10,41 +13,44 @@ pub struct Record {
     reserve: Option<File>,
     /// The file that holds the final state, to be synced once nobody is waiting.
     unsynced: Option<File>,
+    /// Set while the last save has failed.
+    pub retry_at: Option<Instant>,
+    /// Clients have been sent a state, so they must be sent each later one.
+    pub has_ever_failed: bool,
 }
 
 impl Record {
     pub fn new(job: Job, reserve: File) -> Self {
-        Self { job, reserve: Some(reserve), unsynced: None }
+        Self { job, reserve: Some(reserve), unsynced: None, retry_at: None, has_ever_failed: false }
     }
 
-    /// The job must go on whether or not this works, and the next save tries again.
+    /// The job must go on whether or not this works.
     pub fn save(&mut self) {
-        let Ok(text) = store::json_line(&self.job.state) else { return };
-        let path = self.job.dir.state();
-        if self.save_in_reserve(&text).is_err()
-            && store::replace(&path, &text).is_err()
-            && path.exists()
-        {
-            // The disk is full, and the block that the file already has is the only room left.
-            let _ = store::open(&path).and_then(|file| overwrite(&file, &text));
-        }
+        let saved = store::json_line(&self.job.state).and_then(|text| {
+            let path = self.job.dir.state();
+            self.save_in_reserve(&text).or_else(|_| store::replace(&path, &text)).or_else(|_| {
+                // The disk is full, and the block that the file already has is the only room left.
+                path.metadata().and_then(|_| overwrite(&store::open(&path)?, &text))
+            })
+        });
+        self.retry_at = saved.is_err().then(|| Instant::now() + RETRY);
+        self.has_ever_failed |= saved.is_err();
     }
 
     fn save_in_reserve(&mut self, text: &[u8]) -> io::Result<()> {
-        let reserve =
-            self.reserve.take_if(|_| !self.job.is_running()).ok_or(io::ErrorKind::NotFound)?;
-        overwrite(&reserve, text)?;
+        let reserve = self.reserve.as_ref().filter(|_| !self.job.is_running());
+        overwrite(reserve.ok_or(io::ErrorKind::NotFound)?, text)?;
         store::swap_in(&self.job.dir.state_reserve(), &self.job.dir.state())?;
-        self.unsynced = Some(reserve);
+        self.unsynced = self.reserve.take();
         Ok(())
     }
 
     pub fn remove_spare_files(&self) {
         for spare in [self.job.dir.state_reserve(), self.job.dir.socket()] {
-            let _ = std::fs::remove_file(spare);
+            let _ = store::remove(&spare);
         }
         if self.job.spec.sandbox.is_some() {
-            let _ = std::fs::remove_dir_all(self.job.dir.temporary());
+            let _ = store::remove_folder(&self.job.dir.temporary());
         }
     }
 
@@ -55,5 +61,5 @@ impl Record {
 
 fn overwrite(file: &File, text: &[u8]) -> io::Result<()> {
     store::write_at(file, 0, text)?;
-    file.set_len(text.len() as u64)
+    store::set_length(file, text.len() as u64)
 }

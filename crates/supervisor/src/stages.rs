@@ -28,7 +28,7 @@ pub fn prepare(dir: &JobDir, program: &Program) -> Vec<(&'static str, OsString)>
 pub fn collect(dir: &JobDir) -> Vec<u8> {
     let mut text = String::new();
     let _ = File::open(dir.stages()).and_then(|file| file.take(64 << 10).read_to_string(&mut text));
-    let _ = std::fs::remove_file(dir.stages());
+    let _ = store::remove(&dir.stages());
     let answer = text.strip_prefix(PRELUDE).unwrap_or_default().split_whitespace();
     let statuses: Vec<u8> = answer.map_while(|status| status.parse().ok()).collect();
     let hides_failure = statuses.len() > 1 && statuses.iter().any(|&status| status != 0);

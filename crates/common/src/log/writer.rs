@@ -9,7 +9,6 @@ use crate::{JobDir, store};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
-use xjob_sys::files::punch_hole;
 use xjob_text::{Gap, LineNumber, Offset, count_lines};
 
 const CHECKPOINT_SPACING: u64 = 256 << 10;
@@ -203,7 +202,7 @@ impl LogWriter {
         let _ = self.publish_gap();
         if let Some(gap) = self.gap {
             // Nothing follows the gap, so shortening the file frees it on any file system.
-            let _ = self.file.set_len(gap.start.0);
+            let _ = store::set_length(&self.file, gap.start.0);
         }
     }
 
@@ -217,7 +216,7 @@ impl LogWriter {
 
     fn free_gap(&mut self) {
         let Some(gap) = self.gap else { return };
-        let freed = punch_hole(&self.file, gap.start.0..gap.end.0);
+        let freed = store::punch_hole(&self.file, gap.start.0..gap.end.0);
         self.can_free = !freed.is_err_and(|error| error.kind() == io::ErrorKind::Unsupported);
         if let Some(file) = &self.checkpoint_file
             && self.checkpoint_count * RECORD_BYTES > BLOCK
@@ -228,7 +227,7 @@ impl LogWriter {
             let last =
                 records.count_while(|checkpoint| checkpoint.offset <= gap.end).saturating_sub(1);
             if first < last {
-                let _ = punch_hole(file, first * RECORD_BYTES..last * RECORD_BYTES);
+                let _ = store::punch_hole(file, first * RECORD_BYTES..last * RECORD_BYTES);
             }
         }
     }

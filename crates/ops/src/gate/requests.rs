@@ -135,7 +135,7 @@ pub(super) fn locked<T>(home: &Home, change: impl FnOnce() -> io::Result<T>) -> 
 }
 
 pub fn listen(home: &Home) -> Result<Bell> {
-    locked(home, || Bell::listen(&home.gate().join("bell")))
+    locked(home, || store::open_bell(&home.gate().join("bell")))
 }
 
 pub(super) fn ring(home: &Home) {
@@ -146,7 +146,7 @@ pub(super) fn ring(home: &Home) {
 fn read(file: &PathBuf) -> Option<Request> {
     let request: Request = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
     if Timestamp::now().since(request.asked_at) > LIFETIME {
-        let _ = fs::remove_file(file);
+        let _ = store::remove(file);
         return None;
     }
     Some(request)
@@ -156,7 +156,7 @@ fn standing(home: &Home, question: &Question) -> io::Result<Option<Standing>> {
     let file = question.file(home);
     match read(&file).filter(|request| request.question.identity() == question.identity()) {
         Some(Request { id, approved: Some(is_approved), .. }) => {
-            fs::remove_file(file).map(|()| Some(Standing::Answered(id, is_approved)))
+            store::remove(&file).map(|()| Some(Standing::Answered(id, is_approved)))
         }
         request => Ok(request.map(|request| Standing::Open(request.id))),
     }
@@ -195,7 +195,7 @@ pub(super) fn open(home: &Home, question: &Question) -> Result<Standing> {
 
 /// A call that still waits for this request is woken, and makes it anew.
 pub(super) fn withdraw(home: &Home, question: &Question) -> Result<()> {
-    if locked(home, || Ok(fs::remove_file(question.file(home)).is_ok()))? {
+    if locked(home, || Ok(store::remove(&question.file(home)).is_ok()))? {
         ring(home);
     }
     Ok(())

@@ -3,6 +3,7 @@
 use std::os::fd::{AsFd, BorrowedFd};
 use std::time::{Duration, Instant};
 use xjob_common::control::{Link, Request};
+use xjob_common::state::{State, Status};
 use xjob_common::{Job, Result};
 use xjob_sys::poll::{Poll, earliest, is_due};
 
@@ -20,6 +21,8 @@ pub enum Alarm<'fd> {
 pub(crate) struct Subscription {
     pub job: Job,
     link: Option<Link>,
+    /// What the supervisor said, if it could not save its state.
+    told: Option<Box<State>>,
     watches_output: bool,
     /// A supervisor that is dying, or whose socket has been removed, can only be asked again.
     retry_after: Duration,
@@ -39,7 +42,15 @@ impl Subscription {
 
     /// `job` must have been read after `link` was connected.
     pub fn over(job: Job, link: Option<Link>, watches_output: bool) -> Self {
-        Self { job, link, watches_output, retry_after: FIRST_RETRY, retry_at: None, is_fresh: true }
+        Self {
+            job,
+            link,
+            told: None,
+            watches_output,
+            retry_after: FIRST_RETRY,
+            retry_at: None,
+            is_fresh: true,
+        }
     }
 
     pub fn link(&mut self) -> Option<&mut Link> {
@@ -55,8 +66,20 @@ impl Subscription {
     }
 
     pub fn refresh(&mut self) -> Result<()> {
+        self.told = self.link.as_mut().and_then(|link| link.told.take()).or(self.told.take());
         self.link.take_if(|link| link.is_closed());
         self.job.refresh()?;
+        if self.link.is_some() && matches!(self.job.status(), Status::Lost) {
+            // It may have sent its end just before it left.
+            self.link.iter_mut().for_each(|link| while link.receive() && !link.is_closed() {});
+            self.told = self.link.take().and_then(|link| link.told).or(self.told.take());
+        }
+        if let Some(told) = &self.told
+            && self.job.status().end().is_none()
+            && (self.job.is_running() || !told.status.is_running())
+        {
+            self.job.state = State::clone(told);
+        }
         (self.retry_at, self.is_fresh) = (None, true);
         if self.link.is_none() && self.job.is_running() {
             self.retry_at = Some(Instant::now() + self.retry_after);

@@ -77,7 +77,7 @@ impl Supervisor {
             }
             let text = std::fs::read(job.dir.script())?;
             store::replace(&self.record.job.dir.shell_files().join("command"), &text)?;
-            let _ = std::fs::remove_file(job.dir.script());
+            let _ = store::remove(&job.dir.script());
         }
         terminal.guest = Some(Guest {
             client: Some(client),

@@ -184,14 +184,23 @@ pub fn supervise(
         supervisor.capture.close_relays();
     }
     supervisor.record.save();
+    if supervisor.record.has_ever_failed {
+        supervisor.publish();
+    }
     supervisor.clients.reply(ClientId::LAUNCHER, &Reply::Done);
     supervisor.herald.announce_start();
     // Its terminal may have said more along with the admission.
     supervisor.hear_host();
     supervisor.run();
 
-    let Supervisor { record, clients, .. } = supervisor;
-    let _ = failures::settle(home, &record.job);
+    let Supervisor { mut record, clients, .. } = supervisor;
+    if record.retry_at.is_some() {
+        record.save();
+    }
+    // With no end on record the job reads as lost, and the indexes must keep it in view.
+    if record.retry_at.is_none() {
+        let _ = failures::settle(home, &record.job);
+    }
     record.remove_spare_files();
     // The lock goes before the connections, so that a client who sees them close finds it free.
     drop(lock);

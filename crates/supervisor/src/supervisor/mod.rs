@@ -152,6 +152,7 @@ impl Supervisor {
         let stopping = self.stopping.as_ref().and_then(Stopping::deadline);
         let deadline = earliest([
             self.timeout_at,
+            self.record.retry_at,
             self.settle_by(),
             orphans::next_reap(),
             stopping,
@@ -183,7 +184,10 @@ impl Supervisor {
             Ready::InputRoom => self.flush_input(),
             Ready::Host => self.hear_host(),
             Ready::Flow(flow) => self.capture.handle(flow),
-            Ready::Call(Call::Connecting) => self.clients.accept(),
+            Ready::Call(Call::Connecting) => {
+                self.clients.accept();
+                self.has_news |= self.record.retry_at.is_some();
+            }
             Ready::Call(Call::From(client)) => {
                 for request in self.clients.requests(client) {
                     self.on_request(client, request);
@@ -210,6 +214,7 @@ impl Supervisor {
         if self.host.is_some() && self.cause.is_some() && self.capture.is_held_up() {
             self.capture.close_relays();
         }
+        self.has_news |= is_due(self.record.retry_at);
         if is_due(self.timeout_at) {
             self.timeout_at = None;
             self.stop(Cause::Timeout, None);
@@ -229,7 +234,11 @@ impl Supervisor {
     fn publish(&mut self) {
         self.has_news = false;
         self.record.save();
-        self.clients.notify_all();
+        if self.record.has_ever_failed {
+            self.clients.tell_all(&self.record.job.state);
+        } else {
+            self.clients.notify_all();
+        }
         self.herald.send();
     }
 }

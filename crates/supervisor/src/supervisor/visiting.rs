@@ -7,6 +7,7 @@ use xjob_common::control::{Link, Reply, Request};
 use xjob_common::inbox::News;
 use xjob_common::spec::Spec;
 use xjob_common::state::{Stopper, exit_status};
+use xjob_common::store;
 use xjob_common::terminal::GuestEnd;
 use xjob_common::units::Delay;
 use xjob_common::{Home, JobDir, JobId};
@@ -34,7 +35,7 @@ pub fn join(
     let request = Request::Guest { id: spec.id, quiet_after: silences.0, stuck_after: silences.1 };
     let mut link = Link::connect(&home.job(host)).ok().flatten();
     let reply = link.as_mut().and_then(|link| link.ask(&request));
-    let _ = std::fs::remove_file(dir.feed());
+    let _ = store::remove(&dir.feed());
     match (link, reply) {
         (Some(link), Some(Reply::Admitted { shell, supervisor, older_groups })) => {
             Ok((Host { link, shell, supervisor, older_groups, end: None }, feed))
@@ -45,7 +46,7 @@ pub fn join(
 }
 
 fn open_feed(dir: &JobDir) -> io::Result<PipeReader> {
-    xjob_sys::bell::fifo_to_read(&dir.feed()).map(PipeReader::from)
+    store::open_fifo(&dir.feed()).map(PipeReader::from)
 }
 
 impl Supervisor {
