@@ -3,7 +3,8 @@
 pub mod hook;
 pub mod setup;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use xjob_common::home::variable;
 use xjob_common::{Context, Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,19 @@ impl Harness {
             Self::Claude | Self::Codex => "PreToolUse",
             Self::Gemini => "BeforeTool",
         }
+    }
+
+    /// Where a project's settings are, or else the user's.
+    fn settings_folder(self, project: Option<&Path>) -> Result<PathBuf> {
+        let name = format!(".{}", self.name());
+        let moved = match self {
+            Self::Claude => variable("CLAUDE_CONFIG_DIR").map(PathBuf::from),
+            Self::Codex => variable("CODEX_HOME").map(PathBuf::from),
+            Self::Gemini => variable("GEMINI_CLI_HOME").map(|home| Path::new(&home).join(&name)),
+        };
+        let usual = || Some(std::env::home_dir()?.join(&name));
+        let unknown = || Error::usage("your home folder is not known; set HOME, or give --project");
+        project.map(|project| project.join(&name)).or(moved).or_else(usual).ok_or_else(unknown)
     }
 
     fn shell_tool(self) -> &'static str {

@@ -35,12 +35,14 @@ fn a_denial_is_in_each_harnesss_own_form_and_is_logged_for_the_conversation() {
 
 #[test]
 fn claude_code_is_left_to_ask_unless_it_will_not() {
-    let world = World::new();
+    let mut world = World::new();
     judge(&world, "claude", "npm test").is("ask", "`npm` is not known to be read-only");
     world.sh("xgate pending").hides("npm");
     let mut event = before(&world, "claude", "npm test");
     event["permission_mode"] = "dontAsk".into();
     answer(send(&world, "claude", &event)).is("deny", "xgate approve req1");
+    world.variables.push(("CLAUDE_CODE_ENTRYPOINT", "sdk-cli".into()));
+    judge(&world, "claude", "npm test").is("deny", "xgate approve req1");
 }
 
 #[test]

@@ -113,3 +113,42 @@ fn what_the_harness_puts_in_the_background_is_streamed() {
         assert_eq!(ran.ok().lines().len(), 20000);
     }
 }
+
+#[test]
+fn a_command_that_the_harness_would_refuse_is_not_hidden_from_it() {
+    let policy =
+        "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = ['git push']\ndecision = 'deny'";
+    for (harness, file, rules) in [
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"permissions": {"deny": ["Bash(git push:*)"], "allow": ["Bash(ls)"]}}"#,
+        ),
+        (
+            "claude",
+            "project/.claude/settings.local.json",
+            r#"{"permissions": {"ask": ["Bash(git * main)"]}}"#,
+        ),
+        (
+            "claude",
+            ".claude/settings.json",
+            r#"{"permissions": {"deny": ["Read(./main/**)", "WebFetch"]}}"#,
+        ),
+        (
+            "codex",
+            ".codex/rules/own.rules",
+            "prefix_rule(pattern=['ls'])\nprefix_rule(\n  pattern = [\"git\", \"push\"],\n  decision = \"forbidden\",\n)",
+        ),
+        ("gemini", ".gemini/policies/own.toml", policy),
+        (
+            "gemini",
+            "project/.gemini/settings.json",
+            "// Mine.\n{\"tools\": {\"exclude\": [\"run_shell_command(git)\"]}}",
+        ),
+    ] {
+        let (world, arguments) = (World::new(), format!("{harness} --wrap --mode full"));
+        world.write(world.root.join(file), rules);
+        judge(&world, &arguments, "ls && git pu'sh' origin main").is_silent();
+        assert!(judge(&world, &arguments, "ls").command.is_some(), "{file}");
+    }
+}

@@ -53,6 +53,9 @@ impl Setup {
             mode: self.mode,
             wraps: self.wrap,
         };
+        if self.wrap && !self.remove && self.harness == Harness::Codex {
+            console.notice("xrun cannot work inside Codex's sandbox; with that on, drop --wrap and use the MCP tools");
+        }
         if !self.write && !self.remove {
             for (path, text) in setup.additions()? {
                 console.notice(format_args!("--write would add this to {}:", path.display()));

@@ -4,6 +4,7 @@ use super::Response;
 use super::event::Event;
 use crate::Harness;
 use serde_json::{Value, json};
+use xjob_common::home::variable;
 use xjob_text::printable;
 
 pub enum Verdict {
@@ -24,7 +25,14 @@ pub enum Verdict {
 /// Codex takes `ask` for a failed hook and runs the command. In Gemini CLI it overrides the user's
 /// own deny rules.
 pub fn can_ask(harness: Harness, event: &Event) -> bool {
-    harness == Harness::Claude && event.permission_mode.as_deref() != Some("dontAsk")
+    harness == Harness::Claude
+        && event.permission_mode.as_deref() != Some("dontAsk")
+        && !is_headless()
+}
+
+/// This is `claude -p`, where nobody answers, and where every hook is waited for.
+pub fn is_headless() -> bool {
+    variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|way| way == "sdk-cli")
 }
 
 pub fn response(harness: Harness, event: &Event, verdict: Verdict) -> Response {

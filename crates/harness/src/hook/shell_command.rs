@@ -3,7 +3,7 @@
 use super::dialect::{self, Verdict};
 use super::event::{Event, unreadable};
 use super::plain_call::PlainCall;
-use super::{Options, Response};
+use super::{Options, Response, restrictions};
 use crate::{Harness, as_text, own_program};
 use xjob_common::home::variable;
 use xjob_common::settings::{AGENT, STREAM};
@@ -29,12 +29,15 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let own_call = plain.as_ref().filter(|call| call.is_own_tool());
     // In a job, it would not move the harness's shell.
     let only_moves = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"));
+    let rewrites = options.wraps
+        && !only_moves
+        && !restrictions::may_cover(options.harness, caller.folder()?, command);
     // A harness may keep variables from its commands, but not the settings files.
     let tools_share_modes = mode.is_none() && variable("XJOB_MODE").is_none();
     let can_ask = dialect::can_ask(options.harness, event);
     let runner = match own_call {
         Some(call) if call.judges_itself() && tools_share_modes => Runner::NamedTool,
-        None if options.wraps && !only_moves => Runner::Xrun,
+        None if rewrites => Runner::Xrun,
         _ if can_ask => Runner::AskingHarness,
         _ => Runner::MuteHarness,
     };
@@ -47,7 +50,7 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let rewritten = match own_call {
         None if runner == Runner::Xrun => Some(wrapped(command, event, &owner, mode)?),
         // Claude Code's shell has the owner in a variable.
-        Some(call) if options.wraps && options.harness != Harness::Claude => {
+        Some(call) if rewrites && options.harness != Harness::Claude => {
             with_owner(command, call, &owner)
         }
         _ => None,

@@ -1,7 +1,7 @@
 //! Claude Code's hooks around a conversation and its turns.
 
 use super::event::Event;
-use super::{Options, Response};
+use super::{Options, Response, dialect};
 use serde_json::json;
 use std::fs::File;
 use std::io::{self, Write};
@@ -17,6 +17,7 @@ use xjob_policy::join;
 use xjob_text::{Excerpt, clip, printable};
 
 const MOST_NAMED: usize = 5;
+const LONGEST_HEADLESS_WAIT: Delay = Delay::seconds(10 * 60);
 
 /// Claude Code reads this file before each shell command.
 pub fn export_owner(options: &Options, event: &Event) -> Result<Response> {
@@ -58,7 +59,7 @@ pub fn await_events(options: &Options, event: &Event) -> Result<Response> {
     let caller = event.enter(options)?;
     let request = EventRequest {
         patience: Patience::Watch,
-        max_wait: Delay::Never,
+        max_wait: if dialect::is_headless() { LONGEST_HEADLESS_WAIT } else { Delay::Never },
         preview: PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart },
         peek: false,
     };

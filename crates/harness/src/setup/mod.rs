@@ -11,8 +11,8 @@ use crate::Harness;
 use entries::{Edit, Entries};
 use file::SettingsFile;
 use std::path::{Path, PathBuf};
+use xjob_common::Result;
 use xjob_common::home::variable;
-use xjob_common::{Error, Result};
 use xjob_policy::Mode;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,39 +57,24 @@ impl Setup<'_> {
         let hooks = (self.only != Some(Part::Server)).then_some(&entries.hooks[..]);
         let server = (self.only != Some(Part::Hooks)).then_some(&entries.server[..]);
         let both = Edit { hooks, server };
+        let folder = self.harness.settings_folder(self.project)?;
         let mut edits = match self.harness {
             Harness::Claude => {
-                let (folder, servers) = match (self.project, variable("CLAUDE_CONFIG_DIR")) {
-                    (Some(project), _) => (project.join(".claude"), project.join(".mcp.json")),
-                    (None, Some(own)) => (own.clone().into(), Path::new(&own).join(".claude.json")),
-                    (None, None) => (home()?.join(".claude"), home()?.join(".claude.json")),
+                let servers = match (self.project, variable("CLAUDE_CONFIG_DIR")) {
+                    (Some(project), _) => project.join(".mcp.json"),
+                    (None, Some(_)) => folder.join(".claude.json"),
+                    (None, None) => folder.with_file_name(".claude.json"),
                 };
                 vec![
                     (folder.join("settings.json"), Edit { server: None, ..both }),
                     (servers, Edit { hooks: None, ..both }),
                 ]
             }
-            Harness::Codex => {
-                let folder = match (self.project, variable("CODEX_HOME")) {
-                    (Some(project), _) => project.join(".codex"),
-                    (None, Some(own)) => own.into(),
-                    (None, None) => home()?.join(".codex"),
-                };
-                vec![(folder.join("config.toml"), both)]
-            }
-            Harness::Gemini => {
-                let own = || variable("GEMINI_CLI_HOME").map(PathBuf::from);
-                let above = self.project.map(Path::to_owned).or_else(own).map_or_else(home, Ok)?;
-                vec![(above.join(".gemini/settings.json"), both)]
-            }
+            Harness::Codex => vec![(folder.join("config.toml"), both)],
+            Harness::Gemini => vec![(folder.join("settings.json"), both)],
         };
         edits.retain(|(_, edit)| edit.hooks.is_some() || edit.server.is_some());
         let harness = self.harness;
         Ok(edits.into_iter().map(|(path, edit)| (SettingsFile { path, harness }, edit)).collect())
     }
-}
-
-fn home() -> Result<PathBuf> {
-    let unknown = || Error::usage("your home folder is not known; set HOME, or give --project");
-    std::env::home_dir().ok_or_else(unknown)
 }
