@@ -43,6 +43,7 @@ mod servers;
 mod settings;
 mod setup;
 mod shells;
+mod soak;
 mod state;
 mod stopping;
 mod terminals;

@@ -2,10 +2,13 @@
 
 use crate::spec::{Changes, Spec};
 use crate::state::{State, Status};
+use crate::store::Lock;
 use crate::time::Timestamp;
 use crate::{Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
 use serde::de::DeserializeOwned;
+use std::fs::File;
 use std::path::Path;
+use std::sync::Arc;
 use xjob_sys::tree::{self, Process};
 
 #[derive(Clone, Debug)]
@@ -13,16 +16,30 @@ pub struct Job {
     pub dir: JobDir,
     pub spec: Spec,
     pub state: State,
+    /// See [`Job::hold`].
+    hold: Option<Arc<File>>,
 }
 
 impl Job {
+    pub fn new(dir: JobDir, spec: Spec, state: State) -> Self {
+        Self { dir, spec, state, hold: None }
+    }
+
+    /// Keeps collection away until this and its clones are dropped, so that whoever has waited for
+    /// a job can still read it.
+    pub fn hold(&mut self) {
+        let is_locked = |log: &File| store::try_lock(log, Lock::Shared).unwrap_or(false);
+        let lock = || File::open(self.dir.log()).ok().filter(is_locked).map(Arc::new);
+        self.hold = self.hold.take().or_else(lock);
+    }
+
     pub fn load(home: &Home, id: JobId) -> Result<Self> {
         let dir = home.job(id);
         let mut spec: Spec = read_record(&dir, &dir.spec())?.ok_or_else(|| missing(&dir))?;
         check_version(&dir, spec.version)?;
         read_changes(&dir)?.apply_to(&mut spec);
         let state = read_state(&dir)?;
-        Ok(Self { dir, spec, state })
+        Ok(Self::new(dir, spec, state))
     }
 
     pub fn refresh(&mut self) -> Result<()> {
@@ -97,7 +114,7 @@ fn check_version(dir: &JobDir, version: u32) -> Result<()> {
     Err(Error::new(ErrorKind::BadRecord, message))
 }
 
-fn missing(dir: &JobDir) -> Error {
+pub(crate) fn missing(dir: &JobDir) -> Error {
     if dir.exists() {
         garbled(dir, &dir.spec(), &"it is missing")
     } else {

@@ -79,7 +79,7 @@ fn sweep(
     for (ended_at, id, bytes) in removable {
         let is_old =
             keep.keep_for.duration().is_some_and(|limit| Timestamp::now().since(ended_at) >= limit);
-        if (is_old || finished_bytes > keep.keep_size.0) && remove(home, id).is_ok() {
+        if (is_old || finished_bytes > keep.keep_size.0) && remove_unless_held(home, id) {
             finished_bytes -= bytes;
             collected.removed_jobs += 1;
             collected.freed_bytes += bytes;
@@ -101,6 +101,13 @@ fn removable_since(home: &Home, id: JobId) -> Option<Timestamp> {
     // A record that cannot be read may be a pinned one, or a newer format: `xjob rm` removes it.
     let job = Job::load(home, id).ok()?;
     job.ended_at().filter(|_| !job.spec.pinned && job.strays().is_empty())
+}
+
+fn remove_unless_held(home: &Home, id: JobId) -> bool {
+    let log = fs::File::open(home.job(id).log());
+    let is_held =
+        log.as_ref().is_ok_and(|log| matches!(store::try_lock(log, Lock::Exclusive), Ok(false)));
+    !is_held && remove(home, id).is_ok()
 }
 
 /// Hides the job first, so that no reader finds half of it.

@@ -180,8 +180,10 @@ impl Report {
     pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>) -> Self {
         let caller = survey.caller;
         let (spec, end) = (&job.spec, job.status().end());
-        let span = log.and_then(|log| log.span().ok()).unwrap_or_default();
-        let gap = log.and_then(Log::gap);
+        // The job may have been collected since it was read.
+        let recorded = || end.map(|end| spec.log.start..end.log_end);
+        let span = log.and_then(|log| log.span().ok()).or_else(recorded).unwrap_or_default();
+        let gap = log.map_or(end.and_then(|end| end.gap), Log::gap);
         let read_to = Seen::read(&job.dir, &caller.reader_of(job)).output.max(span.start);
         let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(spec.started_at);
         let inspection = inspect(job);

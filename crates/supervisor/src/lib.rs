@@ -28,15 +28,17 @@ pub use stopping::LONGEST_KILL;
 use std::io::{self, PipeReader};
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
-use xjob_common::Home;
 use xjob_common::control::Link;
 use xjob_common::draft::NewJob;
+use xjob_common::{Home, Job};
 use xjob_sys::process::{Forked, exit_now, fork};
 
 /// Starting takes a millisecond, unless a file system hangs.
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(30);
 
 pub struct Launched {
+    /// Held, and with its state not yet read.
+    pub job: Job,
     /// The job is in the foreground for as long as this stays open and has not detached.
     pub link: Link,
     /// With [`Plan::relay`]: the job's stdout and, if it is split, its stderr.
@@ -52,10 +54,13 @@ pub fn launch(home: &Home, job: NewJob, plan: Plan) -> io::Result<Launched> {
     let (relays, relay_inputs): (Vec<_>, Vec<_>) = pipes.into_iter().unzip();
     match fork()? {
         Forked::Parent => {
+            // Until the job's lock is let go here, it cannot be collected.
+            let mut held = Job::new(job.dir.clone(), job.spec.clone(), Default::default());
+            held.hold();
             drop((job, far, relay_inputs));
             let mut link = Link::new(near)?;
             link.await_reply(Instant::now().checked_add(LAUNCH_PATIENCE));
-            Ok(Launched { link, relays })
+            Ok(Launched { job: held, link, relays })
         }
         Forked::Child => {
             drop((near, relays));

@@ -24,7 +24,11 @@ pub struct Log {
 impl Log {
     pub fn open(home: &Home, job: &Job) -> Result<Self> {
         let dir = home.job(job.spec.log.job);
-        let file = File::open(dir.log())
+        let file = File::open(dir.log());
+        if file.is_err() && !dir.exists() {
+            return Err(crate::job::missing(&dir));
+        }
+        let file = file
             .context(ErrorKind::BadRecord, || format!("cannot open the log of job {}", job.id()))?;
         let is_live = job.is_running() || job.state.has_survivors;
         let mut gap = if is_live { None } else { gap::read(&dir.gap()) };

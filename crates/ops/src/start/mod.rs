@@ -214,10 +214,9 @@ pub(crate) fn supervise(
     new: NewJob,
     plan: Plan,
 ) -> Result<(Subscription, Vec<PipeReader>)> {
-    let job = Job { dir: new.dir.clone(), spec: new.spec.clone(), state: Default::default() };
     let launched = xjob_supervisor::launch(&caller.home, new, plan);
     let launched = launched.context(ErrorKind::Io, || "cannot start a supervisor".into())?;
-    let mut subscription = Subscription::over(job, Some(launched.link), false);
+    let mut subscription = Subscription::over(launched.job, Some(launched.link), false);
     subscription.refresh()?;
     Ok((subscription, launched.relays))
 }

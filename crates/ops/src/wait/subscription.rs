@@ -32,7 +32,10 @@ pub(crate) struct Subscription {
 }
 
 impl Subscription {
-    pub fn open(job: Job, watches_output: bool) -> Result<Self> {
+    pub fn open(mut job: Job, watches_output: bool) -> Result<Self> {
+        if job.is_running() {
+            job.hold();
+        }
         let mut subscription = Self::over(job, None, watches_output);
         if subscription.job.is_running() {
             subscription.reconnect()?;

@@ -150,7 +150,7 @@ pub fn supervise(
     // An engine's client always reads its stdin, whatever the command does.
     let awaited_input = awaited_input.filter(|_| !spec.is_in_container());
     let root = host.as_ref().map_or(Pid::current(), |host| host.supervisor);
-    let job = Job { dir, spec, state };
+    let job = Job::new(dir, spec, state);
     let checks = Some(plan.checks).filter(|checks| job.is_running() && !checks.is_empty());
     let mut supervisor = Supervisor {
         herald: Herald::new(home, &job, plan.notifier),
