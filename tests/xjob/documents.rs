@@ -93,3 +93,21 @@ fn zsh_offers_job_names() {
     terminal.press("\nexit\n");
     terminal.finish().ok();
 }
+
+#[test]
+fn every_test_that_the_reliability_page_cites_exists() {
+    let page = include_str!("../../docs/reliability.md");
+    let is_name = |word: &&str| word.matches('_').count() > 3 && !word.contains(' ');
+    let names: Vec<&str> = page.split('`').filter(is_name).collect();
+    assert!(names.len() > 20);
+    let world = World::new();
+    let defined = world
+        .sh(&format!("cd '{REPOSITORY}'; grep -rhoE --include '*.rs' 'fn \\w+' tests/xjob crates"))
+        .ok();
+    for name in names {
+        assert!(
+            defined.lines().contains(&format!("fn {name}").as_str()),
+            "no test is named {name}"
+        );
+    }
+}

@@ -13,6 +13,7 @@ mod command_text;
 mod context;
 mod documents;
 mod events;
+mod examples;
 mod faults;
 mod format_1;
 mod gate;

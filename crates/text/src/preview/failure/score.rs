@@ -90,7 +90,8 @@ impl Reader {
         let sign = signs.read(text);
         let Likeness { wording, layout } = Likeness::of(text.as_bytes());
         let is_copy = self.copies.add(text.trim().bytes().fold(0, mix)) > 1.0;
-        let freshness = self.layouts.add(layout).powf(-MONOTONY);
+        // Not the standard `powf`, for which every start would load the C maths library.
+        let freshness = libm::powf(self.layouts.add(layout), -MONOTONY);
         let nearness = NEAR_END / (NEAR_END + from_end as f32);
 
         let (strength, bonus) = match sign {
