@@ -131,9 +131,9 @@ impl fmt::Display for Rule {
 
 /// The words as a shell would read them back.
 pub fn join<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
-    const RESERVED: [&str; 15] = [
+    const RESERVED: [&str; 17] = [
         "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",
-        "select", "then", "until", "while",
+        "in", "select", "then", "time", "until", "while",
     ];
     let quote = |(position, word): (usize, &str)| {
         let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);

@@ -73,3 +73,13 @@ fn a_prefix_is_plain_words() {
     }
     assert_eq!("git  \"a b\"".parse::<Prefix>().unwrap().to_string(), "git 'a b'");
 }
+
+#[test]
+fn joined_words_read_back_even_if_the_first_is_a_keyword() {
+    for first in ["if", "in", "time", "!", "{", "A=1"] {
+        let script = xjob_policy::syntax::parse(&xjob_policy::join([first, "ls"]), 0);
+        let words = script.commands.iter().flat_map(|command| &command.words);
+        assert_eq!(words.filter_map(|word| word.text()).collect::<Vec<_>>(), [first, "ls"]);
+        assert_eq!(script.doubt, None, "{first}");
+    }
+}
