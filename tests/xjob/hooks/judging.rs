@@ -62,11 +62,21 @@ fn a_harness_that_cannot_ask_is_denied_with_a_request_whose_answer_counts_once()
 }
 
 #[test]
-fn the_folder_that_gemini_names_is_judged() {
-    let world = World::new();
-    let mut event = before(&world, "gemini", "ls");
-    event["tool_input"]["dir_path"] = "..".into();
-    answer(send(&world, "gemini", &event)).is("deny", "inside the project");
+fn a_command_that_asks_for_another_folder_is_judged_as_outside_the_project() {
+    for (harness, command) in [("codex", "ls"), ("gemini", "ls"), ("codex", "xrun ls")] {
+        let world = World::new();
+        world.write(&world.config, "mode = 'smart'");
+        let (mut event, arguments) =
+            (before(&world, harness, command), format!("{harness} --wrap"));
+        match harness {
+            "codex" => event["cwd"] = json!(world.root),
+            _ => event["tool_input"]["dir_path"] = "..".into(),
+        }
+        answer(send(&world, &arguments, &event)).is("deny", "inside the project");
+        world.sh("xgate approve req1").ok();
+        answer(send(&world, &arguments, &event)).is_silent();
+        answer(send(&world, &arguments, &event)).is("deny", "req2");
+    }
 }
 
 #[test]

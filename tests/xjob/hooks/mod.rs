@@ -31,10 +31,11 @@ fn before(world: &World, harness: &str, command: &str) -> Value {
     event
 }
 
-/// The hook starts in another folder than the event names.
+/// Only Codex is relied on to start the hook in the project.
 fn send(world: &World, arguments: &str, event: &Value) -> Ran {
     world.write(world.root.join("event.json"), event.to_string());
-    world.sh(&format!("cd; xjob hook {arguments} <event.json"))
+    let folder = if arguments.starts_with("codex") { "." } else { "~" };
+    world.sh(&format!("cd {folder}; xjob hook {arguments} <~/event.json"))
 }
 
 /// A hook's answer, whichever harness it is for.

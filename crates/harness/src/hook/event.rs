@@ -1,10 +1,11 @@
 //! What a harness sends. The three agree on these fields.
 
 use super::Options;
+use crate::Harness;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use xjob_common::{Context, Error, ErrorKind, Owner, Result};
 use xjob_ops::Caller;
 
@@ -26,7 +27,9 @@ pub struct Event {
 
 pub fn unreadable(problem: impl std::fmt::Display) -> Error {
     let problem = xjob_text::clip(&problem.to_string(), 200);
-    Error::usage(format!("stdin is not a hook's event: {problem}; see `xjob man`"))
+    Error::usage(format!(
+        "stdin is not a hook's event: {problem}; `xjob setup` shows the right settings"
+    ))
 }
 
 impl Event {
@@ -49,9 +52,23 @@ impl Event {
 
     /// Moves this process to the conversation's folder.
     pub fn enter(&self, options: &Options) -> Result<Caller> {
-        let folder = self.cwd.as_ref().ok_or_else(|| unreadable("it has no cwd"))?;
-        std::env::set_current_dir(folder)
-            .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))?;
+        // Codex starts a hook there. Its `cwd` is whatever folder the command asks for.
+        if options.harness != Harness::Codex {
+            let folder = self.cwd()?;
+            std::env::set_current_dir(folder)
+                .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))?;
+        }
         Caller::new(Some(self.owner(options)?))
+    }
+
+    /// Where the command will run. Gemini CLI's shell tool has an argument for that.
+    pub fn command_folder(&self) -> Result<PathBuf> {
+        let folder = self.cwd()?.join(self.tool_input["dir_path"].as_str().unwrap_or_default());
+        let resolved = folder.canonicalize();
+        resolved.context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))
+    }
+
+    fn cwd(&self) -> Result<&Path> {
+        self.cwd.as_deref().ok_or_else(|| unreadable("it has no cwd"))
     }
 }

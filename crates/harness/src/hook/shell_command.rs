@@ -7,8 +7,7 @@ use super::{Options, Response, restrictions};
 use crate::{Harness, as_text, own_program};
 use xjob_common::home::variable;
 use xjob_common::settings::{AGENT, STREAM};
-use xjob_common::{Context, ErrorKind, Owner, Result};
-use xjob_ops::Caller;
+use xjob_common::{Owner, Result};
 use xjob_ops::gate::{Gate, Runner, Screened};
 use xjob_policy::{Call, Command, Mode, join};
 
@@ -27,23 +26,29 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let (owner, settings) = (caller.owner()?, caller.settings(None, AGENT)?);
     let (mode, plain) = (settings.mode_for_agent(options.mode), PlainCall::of(command));
     let own_call = plain.as_ref().filter(|call| call.is_own_tool());
+    // Anywhere else, a tool would judge the command as part of another project.
+    let folder = event.command_folder()?;
+    let is_in_project = folder.starts_with(caller.project_root()?);
     // In a job, it would not move the harness's shell.
     let only_moves = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"));
     let rewrites = options.wraps
+        && is_in_project
         && !only_moves
         && !restrictions::may_cover(options.harness, caller.folder()?, command);
     // A harness may keep variables from its commands, but not the settings files.
     let tools_share_modes = mode.is_none() && variable("XJOB_MODE").is_none();
     let can_ask = dialect::can_ask(options.harness, event);
     let runner = match own_call {
-        Some(call) if call.judges_itself() && tools_share_modes => Runner::NamedTool,
+        Some(call) if call.judges_itself() && tools_share_modes && is_in_project => {
+            Runner::NamedTool
+        }
         None if rewrites => Runner::Xrun,
         _ if can_ask => Runner::AskingHarness,
         _ => Runner::MuteHarness,
     };
     let shell = settings.shell().filter(|&shell| runner == Runner::Xrun && shell != "bash");
     let call = Call {
-        folder: Some(folder(&caller, event)?),
+        folder: Some(folder.to_string_lossy().into_owned()),
         shell: shell.map(String::from),
         ..Command::Shell(command.into()).into()
     };
@@ -74,15 +79,6 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
             Verdict::Ask { reason, rewritten: rewritten.map(|command| approval + &command) }
         }
     })
-}
-
-/// Gemini CLI's shell tool can name a folder.
-fn folder(caller: &Caller, event: &Event) -> Result<String> {
-    let folder = caller.folder()?.join(event.tool_input["dir_path"].as_str().unwrap_or_default());
-    let resolved = folder.canonicalize();
-    let resolved =
-        resolved.context(ErrorKind::BadFolder, || format!("cannot run in {}", folder.display()))?;
-    Ok(resolved.to_string_lossy().into_owned())
 }
 
 /// The shell word for a tool beside this program, since `PATH` may have another of that name.
