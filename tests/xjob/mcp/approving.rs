@@ -1,7 +1,7 @@
 //! The policy, and asking through the client.
 
 use super::client::{Client, PROTOCOLS, Protocol};
-use crate::support::{Value, World, assert_has, json};
+use crate::support::{Value, World, assert_has, json, needs_that};
 
 fn touch() -> Value {
     json!({ "command": "echo >>ran" })
@@ -165,4 +165,18 @@ fn cancelling_a_call_withdraws_its_question_and_a_late_yes_runs_nothing() {
     client.hang_up();
     assert!(!world.has("ran"));
     world.sh("xgate pending").shows("req1");
+}
+
+#[test]
+fn the_sandbox_of_the_settings_confines_a_call() {
+    if !needs_that("bwrap --dev-bind / / true") {
+        return;
+    }
+    let world = World::new();
+    world.write(&world.config, "sandbox = 'os'");
+    let command = "touch inside ~/outside";
+    let ran = Client::connect(&world, &["--mode", "off"], Protocol::Handshake, json!({}))
+        .call("run_command", json!({ "command": command }));
+    assert_eq!(ran["sandbox"], "bubblewrap");
+    assert!(world.has("inside") && !world.root.join("outside").exists());
 }
