@@ -25,13 +25,24 @@ fn search() -> impl Strategy<Value = String> {
     let flags = &["-i", "-v", "-w", "-n", "-c", "-o", "-m 2", "-A 1", "-B 2", "-C 1"][..];
     let syntax = select(&["-E", "-E", "-E", "-F"][..]);
     (prop::collection::vec(pattern(), 1..3), syntax, subsequence(flags, 0..4))
-        .prop_filter(
-            "grep exits without reading, and so prints no count",
-            |(patterns, _, flags)| !(patterns.concat().is_empty() && flags.contains(&"-v")),
-        )
+        .prop_filter("a known difference", |(patterns, syntax, flags)| {
+            !is_known_to_differ(patterns, syntax, flags)
+        })
         .prop_map(|(patterns, syntax, flags)| {
             format!("'{}' {syntax} {}", patterns.join("' -e '"), flags.join(" "))
         })
+}
+
+fn is_known_to_differ(patterns: &[String], syntax: &str, flags: &[&str]) -> bool {
+    let (is_regex, has) = (syntax == "-E", |flag| flags.contains(&flag));
+    let repeats = patterns.concat().matches(['*', '+', '?']).count();
+    let may_be_empty = |pattern: &String| regex::Regex::new(pattern).unwrap().is_match("");
+    // grep then exits without reading, and so prints no count.
+    has("-v") && patterns.concat().is_empty()
+        // Of the matches at one place, grep takes the longest and xlog the first.
+        || has("-o") && is_regex && (patterns.len() > 1 || repeats > 1)
+        // grep shortens a match that is not a word, but never to nothing.
+        || has("-w") && is_regex && patterns.iter().any(may_be_empty)
 }
 
 proptest! {
