@@ -15,17 +15,25 @@ pub fn run(bench: &Bench) -> Result {
     };
     let corpus = bench.corpus(Style::Plain)?;
     // Nobody waits for the supervisor, so its child reads the peak once all the output is written.
-    let job = format!("cat {corpus} && grep VmHWM /proc/$PPID/status > supervisor.kib");
+    let job = format!(
+        "cat {corpus} && grep VmHWM /proc/$PPID/status > supervisor.kib \
+         && awk '/^Private/ {{ sum += $2 }} END {{ print sum }}' /proc/$PPID/smaps_rollup > private.kib"
+    );
     let xrun = bench.tool("xrun", &[&MARKER[..], &["--bg-after", "never", &job]].concat());
     bench::run(timed.arg(xrun.get_program()).args(xrun.get_args()))?;
     check_copy(&bench.file(corpus), &bench.last_log()?)?;
     bench.forget_jobs()?;
 
     let (caller, supervisor) = (read_mib(bench, "caller.kib")?, read_mib(bench, "supervisor.kib")?);
-    let both = caller + supervisor;
+    // Most of the supervisor's pages are its caller's too, since it is a fork.
+    let both = caller + read_mib(bench, "private.kib")?;
     print(&format!("xrun, capturing {}", bench.size()), caller, "");
     print("its supervisor", supervisor, "");
-    print("both", both, &verdict(both < TARGET_MIB, &format!("{TARGET_MIB} MiB")));
+    print(
+        "both, with shared pages counted once",
+        both,
+        &verdict(both < TARGET_MIB, &format!("{TARGET_MIB} MiB")),
+    );
 
     let pipeline = format!("cat {corpus} | command time -f %M -o cat.kib cat > copy");
     let Some(mut piped) = bench.peer("bash", &["-c", &pipeline]) else { return Ok(()) };

@@ -42,10 +42,6 @@ impl<'a> Queue<'a> {
         let pueue: &[&str] = &["add", "--print-task-id", "--escape", "--"];
         self.command(&[if self.name == "pueue" { pueue } else { &[] }, words].concat())
     }
-
-    pub fn wait(&self, id: &str) -> Command {
-        self.command(&[if self.name == "pueue" { "wait" } else { "-w" }, id])
-    }
 }
 
 impl Drop for Queue<'_> {

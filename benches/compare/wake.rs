@@ -44,16 +44,13 @@ pub fn run(bench: &Bench) -> Result {
                 .run()?;
         }
     }
-    for queue in Queue::all(bench)? {
+    // pueue's waiter looks every two seconds, and has been seen to miss the end for good.
+    for queue in Queue::all(bench)?.into_iter().filter(|queue| queue.name != "pueue") {
         let wait = || {
             let id = bench::run_and_leave(&mut queue.add(&JOB))?.stdout;
-            lap(bench, queue.wait(id.trim_end()), Trigger::Exit)
+            lap(bench, queue.command(&["-w", id.trim_end()]), Trigger::Exit)
         };
-        // pueue's waiter looks every two seconds.
-        let rounds = if queue.name == "pueue" { 5 } else { 101 };
-        Race::new(bench, rounds)
-            .enter(format!("{}, waiting for the exit", queue.name), wait)
-            .run()?;
+        Race::new(bench, 101).enter(format!("{}, waiting for the exit", queue.name), wait).run()?;
     }
     Ok(())
 }

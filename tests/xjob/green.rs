@@ -118,3 +118,14 @@ fn a_listing_keeps_an_old_open_failure_in_view() {
     let id = world.run("false");
     world.sh("for n in $(seq 12); do xrun true; done; xcheck").shows(&id).shows("open failure");
 }
+
+#[test]
+fn a_listing_has_the_ten_latest_open_failures_and_failed_has_all() {
+    let world = World::new();
+    world
+        .sh("for n in $(seq 13); do xrun \"exit $n\"; done; for n in $(seq 10); do xrun true; done")
+        .ok();
+    world.sh("xcheck | grep -c 'open failure'").prints("10\n").says("--all lists older jobs");
+    world.sh("xcheck | grep -c 'exit 13'").prints("1\n");
+    world.sh("xcheck --failed -q | grep -c .").prints("13\n");
+}

@@ -16,7 +16,7 @@ pub fn new_id(home: &Home) -> io::Result<JobId> {
     store::count_one(&home.path().join("serial")).map(JobId::with_serial)
 }
 
-/// Leaves a folder of empty files for the next job. Making them is the slowest part of a start,
+/// Leaves a folder of blank files for the next job. Making them is the slowest part of a start,
 /// and a supervisor that has finished keeps nobody waiting.
 pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
     if home.spare_job().exists() {
@@ -25,10 +25,19 @@ pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
     let dir = home.hidden_spare(finished);
     // Not `create_folder`, which would bring back a job directory that has been removed.
     store::create_one_folder(dir.path())?;
-    let files = [dir.lock(), dir.spec(), dir.log(), dir.state_reserve()];
+    let files = [dir.lock(), dir.spec(), dir.log()];
     (files.iter().try_for_each(|file| store::open(file).map(drop)))
+        .and_then(|()| reserve_state(&dir).map(drop))
         .and_then(|()| store::rename(dir.path(), &home.spare_job()))
         .or_else(|_| store::remove_folder(dir.path()))
+}
+
+fn reserve_state(dir: &JobDir) -> io::Result<File> {
+    let file = store::open(&dir.state_reserve())?;
+    if file.metadata()?.len() < STATE_RESERVE.len() as u64 {
+        store::write_at(&file, 0, &STATE_RESERVE)?;
+    }
+    Ok(file)
 }
 
 /// A visible job whose command has not started, and the files that its supervisor will hold.
@@ -59,8 +68,7 @@ impl NewJob {
             store::create(&hidden.script(), script)?;
         }
         let log = store::open(&hidden.log())?;
-        let state_reserve = store::open(&hidden.state_reserve())?;
-        store::write_at(&state_reserve, 0, &STATE_RESERVE)?;
+        let state_reserve = reserve_state(hidden)?;
         let listener = store::listen(&hidden.socket())?;
 
         // Indexed first: readers skip an entry without a job, but would never find a job without one.

@@ -54,23 +54,25 @@ impl Entry {
         }
     }
 
+    /// The commonest kinds come first, since a listing reads three entries for each job kept.
     fn parse(line: &str) -> Option<Self> {
-        let (kind, rest) = line.strip_suffix(';')?.split_once(' ')?;
-        let mut words = rest.split(' ');
-        let id = words.next()?.parse().ok()?;
-        let mut verdict = || {
-            let (work, micros) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-            Some(Verdict { id, work, at: Timestamp::from_micros(micros) })
-        };
-        match kind {
-            "start" => Some(Self::Start(id)),
-            "failed" => verdict().map(Self::Failed),
-            "passed" => verdict().map(Self::Passed),
-            "acked" => verdict().map(Self::Acked),
-            "event" => rest.parse().ok().map(Self::Event),
-            "done" => Some(Self::Done(id)),
-            _ => None,
+        let line = line.strip_suffix(';')?;
+        if let Some(id) = line.strip_prefix("start ") {
+            return id.parse().ok().map(Self::Start);
+        } else if let Some(id) = line.strip_prefix("done ") {
+            return id.parse().ok().map(Self::Done);
+        } else if let Some(notice) = line.strip_prefix("event ") {
+            return notice.parse().ok().map(Self::Event);
         }
+        let mut words = line.split_ascii_whitespace();
+        let kind = match words.next()? {
+            "passed" => Self::Passed,
+            "failed" => Self::Failed,
+            "acked" => Self::Acked,
+            _ => return None,
+        };
+        let (id, work) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+        Some(kind(Verdict { id, work, at: Timestamp::from_micros(words.next()?.parse().ok()?) }))
     }
 }
 

@@ -137,7 +137,10 @@ fn commands(tools: &[&str]) -> Verdict {
 }
 
 fn jobs(caller: &Caller) -> Result<Verdict, Error> {
-    let listing = list::list(caller, ListRequest { everywhere: true, ..ListRequest::default() })?;
+    let listing = list::list(
+        &crate::Survey::new(caller),
+        ListRequest { everywhere: true, ..ListRequest::default() },
+    )?;
     let lost = listing.jobs.iter().filter(|job| matches!(job.status(), Status::Lost));
     let mut problems: Vec<String> = (lost.filter(|job| !job.strays().is_empty()))
         .map(|job| format!("job {0} is lost and has processes; `xstop {0}` ends them", job.id()))

@@ -39,21 +39,25 @@ impl Standing {
 pub fn standing(caller: &Caller) -> Result<Standing> {
     let ledger = Ledger::read(&caller.home, &caller.owner()?);
     let mut ledger = ledger.map_err(|error| caller.home.unusable(&error))?;
-    let (mut failed, mut listed) = (Vec::new(), HashSet::new());
-    for failure in ledger.open().rev().filter(|failure| !caller.runs_in(failure.id)) {
-        if !listed.contains(&failure.work) {
-            match Job::load(&caller.home, failure.id) {
-                Ok(job) => failed.push(job),
-                Err(error) if error.kind == ErrorKind::UnknownJob => continue,
-                // A failure that cannot be read must not pass for green.
-                Err(error) => return Err(error),
-            }
-            listed.insert(failure.work);
-        }
-    }
+    let mut failed = open_failures(caller, &ledger).collect::<Result<Vec<_>>>()?;
     failed.reverse();
     ledger.running.retain(|job| !job.spec.expect_quiet && !caller.runs_in(job.id()));
     Ok(Standing { failed, running: ledger.running })
+}
+
+/// The latest of each command, newest first.
+pub(crate) fn open_failures(caller: &Caller, ledger: &Ledger) -> impl Iterator<Item = Result<Job>> {
+    let mut listed = HashSet::new();
+    ledger.open().rev().filter_map(move |failure| {
+        if caller.runs_in(failure.id) || listed.contains(&failure.work) {
+            return None;
+        }
+        match Job::load(&caller.home, failure.id) {
+            Err(error) if error.kind == ErrorKind::UnknownJob => None,
+            // A failure that cannot be read must not pass for green.
+            loaded => listed.insert(failure.work).then_some(loaded),
+        }
+    })
 }
 
 /// Closes these jobs' failures, or all of the owner's. Returns the jobs that had one open.

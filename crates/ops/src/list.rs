@@ -1,10 +1,10 @@
 //! Which jobs there are. The indexes say where to look, so the cost does not grow with old jobs.
 
-use crate::Caller;
+use crate::{Caller, Survey, green};
 use std::collections::BTreeSet;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result, failures};
 
-/// How many ended jobs count as recent.
+/// How many ended jobs count as recent, and how many open failures are listed beside them.
 const RECENT: usize = 10;
 
 #[derive(Clone, Copy, Default)]
@@ -14,6 +14,8 @@ pub struct ListRequest {
     pub everywhere: bool,
     pub running: bool,
     pub failed: bool,
+    /// Every open failure, not only the latest.
+    pub every_failure: bool,
 }
 
 #[derive(Default)]
@@ -26,7 +28,9 @@ pub struct Listing {
     pub has_older: bool,
 }
 
-pub fn list(caller: &Caller, request: ListRequest) -> Result<Listing> {
+pub fn list(survey: &Survey, request: ListRequest) -> Result<Listing> {
+    let caller = survey.caller;
+    let wants_ended = !request.running || request.failed;
     let indexes = match request.everywhere {
         true => caller.home.project_indexes(),
         false => vec![caller.home.project_index(&caller.project()?)],
@@ -39,15 +43,18 @@ pub fn list(caller: &Caller, request: ListRequest) -> Result<Listing> {
     }
     started.sort_unstable();
     // However old it is, the caller's open failure is something to pick up.
-    let open = crate::green::standing(caller).map(|standing| standing.failed);
-    unsettled.extend(open.unwrap_or_default().iter().map(Job::id));
+    if wants_ended && let Ok(owner) = caller.owner() {
+        let ledger = survey.ledger(&owner);
+        let most = if request.every_failure { usize::MAX } else { RECENT };
+        let open = green::open_failures(caller, &ledger).take(most);
+        unsettled.extend(open.flatten().map(|job| job.id()));
+    }
 
     let is_wanted = |job: &Job| {
         (!request.running && !request.failed)
             || request.running && job.is_running()
             || request.failed && (job.status().is_failure() || failures::failure(job).is_some())
     };
-    let wants_ended = !request.running || request.failed;
     let mut listing = Listing::default();
     let mut ended = 0;
     for id in started.into_iter().rev() {

@@ -12,7 +12,7 @@ use xjob_common::state::{Status, Stopper};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobDir, JobId, JobName, Result, failures};
 use xjob_policy::Command;
-use xjob_supervisor::LONGEST_KILL;
+use xjob_supervisor::{GROUP_HEAD_START, LONGEST_KILL};
 use xjob_sys::Signal;
 use xjob_sys::poll::{Poll, is_due};
 use xjob_sys::process::ExitWatch;
@@ -20,6 +20,9 @@ use xjob_sys::tree::{self, Process};
 
 const USUAL_GRACE: Delay = Delay::seconds(5);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
+/// A supervisor whose command is slow to end reads the whole process table. If a thousand were
+/// asked at once, every command would be slow for want of a processor.
+const ABREAST: usize = 8;
 
 #[derive(Clone, Copy)]
 pub enum Manner {
@@ -82,7 +85,11 @@ pub fn stop(
 /// For a stop that is part of a call that has been let through.
 pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
     xjob_sys::descriptors::raise_limit();
-    let mut stops: Vec<Stop> = ids.iter().map(|&id| Stop::begin(caller, id, manner)).collect();
+    let mut stops: Vec<Stop> = Vec::new();
+    for &id in ids {
+        stops.iter().nth_back(ABREAST - 1).inspect(|earlier| earlier.allow_head_start());
+        stops.push(Stop::begin(caller, id, manner));
+    }
     stops.iter_mut().for_each(|stop| stop.await_supervisor(manner));
     stops.into_iter().map(|stop| stop.finish(caller, manner)).collect()
 }
@@ -91,6 +98,7 @@ struct Stop {
     dir: JobDir,
     job: Option<Job>,
     link: Option<Link>,
+    began: Instant,
     grace: Delay,
     answer_by: Option<Instant>,
     /// The processes that no supervisor answers for, and when they were asked to end.
@@ -117,12 +125,21 @@ impl Stop {
         }
         let remaining = (!had_processes).then(Vec::new);
         let answer_by = deadline(grace);
+        let began = Instant::now();
         let mut stop =
-            Self { dir, job, link, grace, answer_by, asked: None, had_processes, remaining };
+            Self { dir, job, link, began, grace, answer_by, asked: None, had_processes, remaining };
         if stop.link.is_none() {
             stop.ask_strays(manner);
         }
         stop
+    }
+
+    fn allow_head_start(&self) {
+        if let Some(link) = &self.link {
+            let mut poll = Poll::new();
+            poll.readable((), link.as_fd());
+            let _ = poll.wait(Some(self.began + GROUP_HEAD_START));
+        }
     }
 
     fn await_supervisor(&mut self, manner: Manner) {

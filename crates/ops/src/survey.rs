@@ -3,16 +3,23 @@
 use crate::Caller;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
 use xjob_common::failures::{self, Ledger};
+use xjob_common::time::Timestamp;
 use xjob_common::{Job, Owner};
+use xjob_sys::Pid;
+use xjob_sys::family::Family;
 use xjob_sys::ports::{Listener, listeners};
 use xjob_sys::tree::{Nested, Process, Table};
+
+const JUST_STARTED: Duration = Duration::from_secs(1);
 
 /// Good for one moment: make a new one after a wait.
 pub struct Survey<'c> {
     pub caller: &'c Caller,
     table: OnceCell<Table>,
-    ledgers: RefCell<HashMap<Owner, Ledger>>,
+    ledgers: RefCell<HashMap<Owner, Rc<Ledger>>>,
 }
 
 impl<'c> Survey<'c> {
@@ -34,9 +41,19 @@ impl<'c> Survey<'c> {
         match lineage.filter(|_| job.is_running() || job.state.has_survivors) {
             Some(lineage) if job.dir.is_supervised() => {
                 let root = Process::find(lineage.supervisor_pid).filter(|root| root.is_supervisor);
-                root.map_or(Vec::new(), |root| self.table().below(root.pid, Nested::Enter))
+                root.map_or(Vec::new(), |root| self.below(root.pid, job))
             }
             _ => job.strays(),
+        }
+    }
+
+    /// The report of a start must not cost more for every other job that runs.
+    fn below(&self, supervisor: Pid, job: &Job) -> Vec<Process> {
+        if self.table.get().is_none() && Timestamp::now().since(job.spec.started_at) < JUST_STARTED
+        {
+            Family::new(supervisor).look().to_vec()
+        } else {
+            self.table().below(supervisor, Nested::Enter)
         }
     }
 
@@ -44,11 +61,12 @@ impl<'c> Survey<'c> {
         listeners(&self.processes(job))
     }
 
+    pub(crate) fn ledger(&self, owner: &Owner) -> Rc<Ledger> {
+        let read = || Rc::new(Ledger::read(&self.caller.home, owner).unwrap_or_default());
+        self.ledgers.borrow_mut().entry(owner.clone()).or_insert_with(read).clone()
+    }
+
     pub(crate) fn has_open_failure(&self, job: &Job) -> bool {
-        let owner = &job.spec.owner;
-        let read = || Ledger::read(&self.caller.home, owner).unwrap_or_default();
-        failures::failure(job).is_some_and(|failure| {
-            self.ledgers.borrow_mut().entry(owner.clone()).or_insert_with(read).is_open(&failure)
-        })
+        failures::failure(job).is_some_and(|failure| self.ledger(&job.spec.owner).is_open(&failure))
     }
 }

@@ -23,7 +23,7 @@ mod tty;
 pub use child::find_program;
 pub use markers::MarkerWatch;
 pub use plan::{Plan, Program, TerminalPlan, Timeout};
-pub use stopping::LONGEST_KILL;
+pub use stopping::{GROUP_HEAD_START, LONGEST_KILL};
 
 use std::io::{self, PipeReader};
 use std::os::unix::net::UnixStream;

@@ -9,7 +9,7 @@ use xjob_sys::tree::{Nested, Process, descendants, signal_groups};
 use xjob_sys::{Pid, Signal};
 
 /// Most jobs are one process group and end at once, which saves reading the process table.
-const GROUP_HEAD_START: Duration = Duration::from_millis(20);
+pub const GROUP_HEAD_START: Duration = Duration::from_millis(20);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
 /// How long a nested job's supervisor gets to kill its own processes and record that.
 const NESTED_PATIENCE: Duration = Duration::from_millis(2500);

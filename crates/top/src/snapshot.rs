@@ -19,8 +19,11 @@ pub struct Snapshot {
 
 impl Snapshot {
     pub fn take(caller: &Caller, everywhere: bool) -> Result<Self> {
-        let listing = list(caller, ListRequest { everywhere, ..ListRequest::default() })?;
         let survey = Survey::new(caller);
+        let listing = list(
+            &survey,
+            ListRequest { everywhere, every_failure: true, ..ListRequest::default() },
+        )?;
         // Showing the job that top runs in would redraw it for ever.
         let jobs = listing.jobs.into_iter().rev().filter(|job| !caller.runs_in(job.id()));
         let mut entries: Vec<Entry> =

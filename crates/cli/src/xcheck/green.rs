@@ -3,7 +3,7 @@
 use super::listing::print_jobs;
 use crate::console::Console;
 use xjob_common::{JobRef, Result};
-use xjob_ops::{Caller, Report, green};
+use xjob_ops::{Caller, Report, Survey, green};
 
 pub fn print(caller: &Caller, console: &mut Console) -> Result<u8> {
     let standing = green::standing(caller)?;
@@ -13,7 +13,7 @@ pub fn print(caller: &Caller, console: &mut Console) -> Result<u8> {
     jobs.extend(standing.running);
     jobs.sort_by_key(xjob_common::Job::id);
     jobs.dedup_by_key(|job| job.id());
-    print_jobs(caller, &jobs, false, console)?;
+    print_jobs(&Survey::new(caller), &jobs, false, console)?;
     if failed > 0 {
         console.notice(format_args!(
             "open failures: {failed}; each closes when its command succeeds, or by `xcheck --ack JOB`"

@@ -45,7 +45,9 @@ impl ListOptions {
 
 pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> Result<u8> {
     let ListOptions { all, everywhere, running, failed, quiet } = *options;
-    let listing = list(caller, ListRequest { all, everywhere, running, failed })?;
+    let survey = Survey::new(caller);
+    let listing =
+        list(&survey, ListRequest { all, everywhere, running, failed, every_failure: failed })?;
     if quiet && !console.is_json {
         listing.jobs.iter().try_for_each(|job| console.line(job.id()))?;
     } else if listing.jobs.is_empty() {
@@ -53,7 +55,7 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
         console
             .notice(format_args!("no {}jobs{place}", if running || failed { "such " } else { "" }));
     } else {
-        print_jobs(caller, &listing.jobs, everywhere, console)?;
+        print_jobs(&survey, &listing.jobs, everywhere, console)?;
         if listing.has_older {
             console.notice("--all lists older jobs too");
         }
@@ -63,13 +65,12 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
 }
 
 pub fn print_jobs(
-    caller: &Caller,
+    survey: &Survey,
     jobs: &[Job],
     with_project: bool,
     console: &mut Console,
 ) -> io::Result<()> {
-    let survey = Survey::new(caller);
-    let mut reports = jobs.iter().map(|job| Report::surveyed(&survey, job));
+    let mut reports = jobs.iter().map(|job| Report::surveyed(survey, job));
     if console.is_json || jobs.is_empty() {
         return reports.try_for_each(|report| console.json(&report));
     }

@@ -160,8 +160,13 @@ impl Worker<'_> {
     }
 
     pub fn list(&self, list: &List) -> Result<Reply> {
-        let request = ListRequest { running: list.running == Some(true), ..ListRequest::default() };
-        let (listing, survey) = (list::list(self.caller, request)?, Survey::new(self.caller));
+        let request = ListRequest {
+            running: list.running == Some(true),
+            every_failure: true,
+            ..ListRequest::default()
+        };
+        let survey = Survey::new(self.caller);
+        let listing = list::list(&survey, request)?;
         let mut reports: Vec<Report> =
             listing.jobs.iter().map(|job| Report::surveyed(&survey, job)).collect();
         let mut notes: Vec<String> =
@@ -171,7 +176,7 @@ impl Worker<'_> {
             reports.sort_by_key(|report| (report.ended_at.is_none(), report.open_failure));
             reports.drain(..excess);
             reports.sort_by_key(|report| report.id);
-            notes.push(format!("{excess} older jobs are left out; `xcheck` lists them"));
+            notes.push(format!("{excess} older jobs are left out; `xcheck --all` lists them"));
         }
         Ok(words::listing(&reports, notes, self.wording))
     }

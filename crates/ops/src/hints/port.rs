@@ -56,7 +56,7 @@ pub fn in_use(case: &Case) -> Option<String> {
 
 fn other_jobs(case: &Case) -> Result<Vec<Job>> {
     let request = ListRequest { everywhere: true, ..ListRequest::default() };
-    let mut jobs = list::list(case.survey.caller, request)?.jobs;
+    let mut jobs = list::list(case.survey, request)?.jobs;
     jobs.retain(|job| job.id() != case.job.id() && !case.job.spec.parents.contains(&job.id()));
     Ok(jobs)
 }

@@ -14,7 +14,7 @@ pub fn processes() -> Vec<Process> {
 }
 
 pub fn process(pid: Pid) -> Option<Process> {
-    let stat = Stat::from_file(format!("/proc/{pid}/stat")).ok()?;
+    let stat = Stat::from_read(read_text(&format!("/proc/{pid}/stat"))?.as_bytes()).ok()?;
     Some(Process {
         pid,
         parent: stat.ppid.try_into().ok(),

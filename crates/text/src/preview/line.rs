@@ -8,6 +8,8 @@ use crate::raw::LARGEST_READ;
 const BACKSPACE: char = '\x08';
 /// Random bytes seldom end in this much readable text.
 const SHORTEST_MESSAGE: usize = 8;
+/// How much text one odd character sends down the slow path.
+const BLOCK: usize = 1024;
 
 pub struct FinishedLine {
     /// For a binary line, any message that was printed straight after the data.
@@ -109,15 +111,28 @@ fn split_after_returns(mut raw: &[u8]) -> impl Iterator<Item = &[u8]> {
     })
 }
 
+/// A control character, or the replacement character.
+fn may_start_odd_character(byte: u8) -> bool {
+    (byte < b' ') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xef)
+}
+
 impl Draft {
-    fn append(&mut self, clean: &str) {
-        // Not `all`, which stops early and so cannot be vectorised.
-        if clean.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte)) {
-            self.text.kept.push_str(clean);
-            self.seen += clean.len() as u64;
-            self.readable_end += clean.len();
-            return;
+    fn append(&mut self, mut clean: &str) {
+        while !clean.is_empty() {
+            let block;
+            (block, clean) = clean.split_at(clean.ceil_char_boundary(BLOCK));
+            // Not `any`, which stops early and so cannot be vectorised.
+            if block.bytes().fold(false, |found, byte| found | may_start_odd_character(byte)) {
+                self.append_with_care(block);
+            } else {
+                self.text.kept.push_str(block);
+                self.seen += block.chars().count() as u64;
+                self.readable_end += block.len();
+            }
         }
+    }
+
+    fn append_with_care(&mut self, clean: &str) {
         for c in clean.chars() {
             self.seen += 1;
             match c {
