@@ -1,6 +1,6 @@
 //! `--login`, and `--shell pwsh`.
 
-use crate::support::{World, needs, skip};
+use crate::support::{World, needs};
 
 fn has_the_profile_without_its_chatter(shell: &str, file: &str, profile: &str) {
     if !needs(shell) {
@@ -63,11 +63,10 @@ fn a_profile_that_exits_is_an_error() {
 
 #[test]
 fn powershell_runs_plain_commands() {
-    let world = World::new();
-    // Debian has no package of it, so CI may lack it.
-    if world.sh("command -v pwsh").status != 0 {
-        return skip("there is no pwsh");
+    if !needs("pwsh") {
+        return;
     }
+    let world = World::new();
     let run = |text: &str| world.sh(&format!("xrun --bg-after never --shell pwsh {text}"));
     run("'Write-Output (6 * 7); exit 3'").exits(3).prints("42\n");
     run(r#"'sh -c "exit 7"'"#).exits(7);

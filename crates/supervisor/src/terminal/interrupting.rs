@@ -9,6 +9,8 @@ use xjob_sys::{Pid, Signal};
 const INTERRUPT_PATIENCE: Duration = Duration::from_secs(1);
 /// How long the shell gets to show a prompt once its command's processes have been killed.
 const SHELL_PATIENCE: Duration = Duration::from_secs(1);
+/// A Ctrl-C can cut short the hook that marks the prompt. Another makes the shell run it again.
+const INTERRUPT_AGAIN: Duration = Duration::from_millis(300);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(20);
 
 pub enum Step {
@@ -23,7 +25,7 @@ pub struct Interrupting {
     terminate_at: Option<Instant>,
     kill_at: Option<Instant>,
     killing_since: Option<Instant>,
-    has_interrupted: bool,
+    interrupted_at: Option<Instant>,
     next_sweep: Instant,
 }
 
@@ -37,7 +39,7 @@ impl Interrupting {
             terminate_at: Some(now + patience),
             kill_at: grace.deadline(),
             killing_since: None,
-            has_interrupted: false,
+            interrupted_at: None,
             next_sweep: now,
         }
     }
@@ -68,14 +70,15 @@ impl Interrupting {
         } else if !is_at_prompt && has_lasted(SHELL_PATIENCE) {
             signal(Signal::KILL);
             return Step::RestartShell;
-        } else if !std::mem::replace(&mut self.has_interrupted, true) {
+        } else if self.interrupted_at.is_none() {
             Step::Interrupt
         } else if is_due(self.kill_at) {
             signal(Signal::KILL);
-            if self.killing_since.is_some() {
+            let is_recent = self.interrupted_at.is_some_and(|at| at.elapsed() < INTERRUPT_AGAIN);
+            if self.killing_since.is_some() && is_recent {
                 return Step::Wait;
             }
-            self.killing_since = Some(Instant::now());
+            self.killing_since.get_or_insert_with(Instant::now);
             Step::Interrupt
         } else if self.terminate_at.take_if(|at| is_at_prompt || is_due(Some(*at))).is_some() {
             [Signal::TERMINATE, Signal::CONTINUE].into_iter().for_each(signal);
@@ -83,6 +86,9 @@ impl Interrupting {
         } else {
             Step::Wait
         };
+        if matches!(step, Step::Interrupt) {
+            self.interrupted_at = Some(Instant::now());
+        }
         if is_at_prompt { Step::Wait } else { step }
     }
 }
