@@ -70,5 +70,7 @@ fn powershell_runs_plain_commands() {
     let run = |text: &str| world.sh(&format!("xrun --bg-after never --shell pwsh {text}"));
     run("'Write-Output (6 * 7); exit 3'").exits(3).prints("42\n");
     run(r#"'sh -c "exit 7"'"#).exits(7);
+    run(r#"'sh -c "exit 7"; Write-Output after # a comment'"#).ok().prints("after\n");
+    run("'Get-Item missing'").exits(1);
     run("--term t 1").exits(125);
 }

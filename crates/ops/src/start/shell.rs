@@ -120,7 +120,7 @@ impl Shell {
         &self,
         program: &mut Program,
         definitions: Vec<u8>,
-        text: Vec<u8>,
+        mut text: Vec<u8>,
         pipefail: bool,
     ) -> Result<Option<Vec<u8>>> {
         let (without_profile, run, read_script) = self.manners();
@@ -132,6 +132,12 @@ impl Shell {
         program.name = self.path.clone().into();
         program.arguments =
             [without_profile, pipefail, run].concat().iter().map(Into::into).collect();
+        if self.dialect == Dialect::PowerShell {
+            // It would turn a program's every failing status into 1.
+            text.extend(
+                b"\n\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }",
+            );
+        }
         let text = OsString::from_vec(text);
         let (argument, script) = if !definitions.is_empty() {
             // Through `eval`, so that the text is read only once its aliases exist.
