@@ -9,7 +9,7 @@ use xjob_sys::{Pid, Signal};
 const INTERRUPT_PATIENCE: Duration = Duration::from_secs(1);
 /// How long the shell gets to show a prompt once its command's processes have been killed.
 const SHELL_PATIENCE: Duration = Duration::from_secs(1);
-/// A Ctrl-C can cut short the hook that marks the prompt. Another makes the shell run it again.
+/// A Ctrl-C can cut short the hook that marks the prompt. Another makes zsh run it again.
 const INTERRUPT_AGAIN: Duration = Duration::from_millis(300);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(20);
 
@@ -72,14 +72,14 @@ impl Interrupting {
             return Step::RestartShell;
         } else if self.interrupted_at.is_none() {
             Step::Interrupt
+        } else if is_due(self.kill_at) && self.killing_since.is_none() {
+            // A sweep before the kill, or it could reach the shell while that marks its prompt.
+            self.killing_since = Some(Instant::now());
+            Step::Interrupt
         } else if is_due(self.kill_at) {
             signal(Signal::KILL);
             let is_recent = self.interrupted_at.is_some_and(|at| at.elapsed() < INTERRUPT_AGAIN);
-            if self.killing_since.is_some() && is_recent {
-                return Step::Wait;
-            }
-            self.killing_since.get_or_insert_with(Instant::now);
-            Step::Interrupt
+            if is_recent { Step::Wait } else { Step::Interrupt }
         } else if self.terminate_at.take_if(|at| is_at_prompt || is_due(Some(*at))).is_some() {
             [Signal::TERMINATE, Signal::CONTINUE].into_iter().for_each(signal);
             Step::Wait
