@@ -120,7 +120,8 @@ fn two_terminals_stream_while_a_person_is_attached_to_one() {
     let world = World::new();
     let mut person = world.terminal("xjob attach --term dev --shell bash");
     person.await_output("detaches");
-    let server = world.bg("--term dev --wake tick 'while :; do echo tick; sleep 0.01; done'");
+    // A loop in the terminal's own shell misses a Ctrl-C that comes just as `sleep` exits.
+    let server = world.bg("--term dev --wake tick sh -c 'while :; do echo tick; sleep 0.01; done'");
     person.await_output("tick\r\ntick");
     world.sh("xrun --term tests --shell bash seq 20000 >/dev/null").ok();
     world.sh("xlog last | cmp - <(seq 20000)").ok();

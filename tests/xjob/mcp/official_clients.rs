@@ -27,7 +27,9 @@ fn work_in_python(mode: &str, version: &str) {
     if needs_that(&format!("test -x '{CLIENTS}/.venv/bin/python'")) {
         let world = project();
         world
-            .sh(&format!("'{CLIENTS}/.venv/bin/python' '{CLIENTS}/work.py' {mode}"))
+            .spawn(&format!("'{CLIENTS}/.venv/bin/python' '{CLIENTS}/work.py' {mode}"))
+            .with_patience()
+            .finish()
             .ok()
             .shows(version);
         world.sh("xcheck --running -q").prints("");
@@ -48,7 +50,12 @@ fn the_python_client_works_with_the_handshake() {
 fn the_typescript_client_works() {
     if needs_that(&format!("test -d '{CLIENTS}/node_modules'")) {
         let world = project();
-        world.sh(&format!("node '{CLIENTS}/work.mjs'")).ok().prints("xjob\n");
+        world
+            .spawn(&format!("node '{CLIENTS}/work.mjs'"))
+            .with_patience()
+            .finish()
+            .ok()
+            .prints("xjob\n");
         world.sh("xcheck --running -q").prints("");
     }
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 pub struct Call {
     snippet: String,
     child: Child,
-    started_at: Instant,
+    deadline: Instant,
     stdout: Stream,
     stderr: Stream,
 }
@@ -33,15 +33,15 @@ impl Stream {
         Self { pieces, bytes: Vec::new() }
     }
 
-    fn read_more(&mut self, since: Instant) -> Result<(), RecvTimeoutError> {
-        let piece = self.pieces.recv_timeout(HANG.saturating_sub(since.elapsed()))?;
+    fn read_more(&mut self, deadline: Instant) -> Result<(), RecvTimeoutError> {
+        let piece = self.pieces.recv_timeout(deadline.saturating_duration_since(Instant::now()))?;
         self.bytes.extend(piece);
         Ok(())
     }
 
-    fn reaches_its_end(&mut self, since: Instant) -> bool {
+    fn reaches_its_end(&mut self, deadline: Instant) -> bool {
         loop {
-            if let Err(error) = self.read_more(since) {
+            if let Err(error) = self.read_more(deadline) {
                 return error == RecvTimeoutError::Disconnected;
             }
         }
@@ -68,7 +68,13 @@ impl Call {
         stderr: impl Read + Send + 'static,
     ) -> Self {
         let (stdout, stderr) = (Stream::of(stdout), Stream::of(stderr));
-        Self { snippet: snippet.to_owned(), child, started_at: Instant::now(), stdout, stderr }
+        Self { snippet: snippet.to_owned(), child, deadline: Instant::now() + HANG, stdout, stderr }
+    }
+
+    /// For a snippet that is a whole piece of work, and not a call or two.
+    pub fn with_patience(mut self) -> Self {
+        self.deadline += HANG * 9;
+        self
     }
 
     pub fn pid(&self) -> u32 {
@@ -79,7 +85,7 @@ impl Call {
     #[track_caller]
     pub fn await_output(&mut self, text: &str) {
         while !String::from_utf8_lossy(&self.stdout.bytes).contains(text) {
-            if self.stdout.read_more(self.started_at).is_err() {
+            if self.stdout.read_more(self.deadline).is_err() {
                 self.give_up(&format!("never printed {text:?}"));
             }
         }
@@ -92,8 +98,9 @@ impl Call {
 
     #[track_caller]
     pub fn finish(mut self) -> Ran {
-        let since = self.started_at;
-        if !(self.stdout.reaches_its_end(since) && self.stderr.reaches_its_end(since)) {
+        if !(self.stdout.reaches_its_end(self.deadline)
+            && self.stderr.reaches_its_end(self.deadline))
+        {
             self.give_up("hangs");
         }
         eventually("the snippet exits", || self.child.try_wait().unwrap().is_some());
