@@ -39,7 +39,7 @@ fn an_error_is_found_in_a_flood_that_memory_could_not_hold() {
         let half = format!("{flood} | head -c 20M");
         world.write("job", format!("{half}; echo; echo 'error: boom'; {half}; exit 1"));
         let call = "ulimit -d 32768; xrun --bg-after never --script job";
-        world.sh(call).exits(1).shows("error: boom");
+        world.spawn(call).with_patience().finish().exits(1).shows("error: boom");
     }
 }
 

@@ -71,7 +71,7 @@ impl Call {
         Self { snippet: snippet.to_owned(), child, deadline: Instant::now() + HANG, stdout, stderr }
     }
 
-    /// For a snippet that is a whole piece of work, and not a call or two.
+    /// For a snippet that computes for seconds, and so for much longer on a busy machine.
     pub fn with_patience(mut self) -> Self {
         self.deadline += HANG * 9;
         self
