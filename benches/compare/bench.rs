@@ -71,7 +71,7 @@ impl Bench {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.scratch.path()).stdin(Stdio::null()).env_clear();
         command.env("PATH", &self.search_path).env("HOME", self.scratch.path());
-        command.env("XJOB_HOME", self.job_directory());
+        command.env("XJOB_HOME", self.job_directory()).env("AI_AGENT", "benchmark");
         command
     }
 

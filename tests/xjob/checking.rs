@@ -105,7 +105,7 @@ fn follow_streams_unread_output_and_exits_with_the_jobs_status() {
 fn a_closed_stdout_does_not_turn_a_failure_into_a_success() {
     let world = World::new();
     let closed = |call: &str| world.sh(&format!("exec 3> >(:); wait $!; {call} >&3"));
-    closed("xrun 'echo text; exit 3'").exits(3);
+    closed("xrun -p agent 'echo text; exit 3'").exits(3);
     closed("xcheck --wait --owner other $(xcheck -q)").exits(3);
     closed("xcheck").ok().says_nothing();
 }

@@ -32,6 +32,7 @@ mod nested;
 mod output;
 mod owners;
 mod previews;
+mod profiles;
 mod reading;
 mod retention;
 mod reviewer;

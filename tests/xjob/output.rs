@@ -136,7 +136,7 @@ fn output_sent_to_a_file_is_whole() {
         .sh("xrun 'seq 100000; echo err >&2' >file; cat file")
         .prints(seq(1..=100_000))
         .says("err");
-    world.sh("xrun seq 100000 >file 2>&1; cat file").shows("omitted");
+    world.sh("xrun seq 100000 >file 2>&1; cat file").prints(seq(1..=100_000));
 }
 
 #[test]
@@ -145,14 +145,10 @@ fn a_file_that_cannot_be_written_is_an_error() {
 }
 
 #[test]
-fn a_terminal_and_ci_get_every_byte() {
+fn a_person_at_a_terminal_gets_every_byte_unless_a_preview_is_asked_for() {
     let world = World::new();
     world.terminal("xrun seq 5000").finish().ok().prints(seq(1..=5000).replace('\n', "\r\n"));
-    world.sh("CI=true xrun seq 5000").ok().prints(seq(1..=5000));
-    for call in ["CI=false xrun", "CI=true XJOB_PROFILE=agent xrun", "xrun -p stream --preview 1k"]
-    {
-        world.sh(&format!("{call} seq 5000")).ok().shows("omitted");
-    }
+    world.terminal("xrun --preview 1k seq 5000").finish().ok().shows("omitted");
 }
 
 #[test]

@@ -17,7 +17,7 @@ pub trait Tool: clap::Parser {
     const TROUBLE: u8 = exit_status::OWN_FAILURE;
 
     /// The commonest call has no options, and need not wait for a parser to be built.
-    fn with_only_operands(_operands: &[OsString]) -> Option<Self> {
+    fn without_parser(_arguments: &[OsString]) -> Option<Self> {
         None
     }
 
@@ -31,9 +31,7 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
     if let Some(status) = xjob_sandbox::stage::run(&arguments[1..]) {
         return status;
     }
-    let is_operand = |first: &OsString| !first.as_encoded_bytes().starts_with(b"-");
-    let operands = arguments.get(1).is_some_and(is_operand).then(|| &arguments[1..]);
-    let plain = operands.and_then(T::with_only_operands);
+    let plain = T::without_parser(&arguments[1..]);
     let parsed = plain.map_or_else(|| T::try_parse_from(&arguments), Ok);
     let is_json = match &parsed {
         Ok(tool) => tool.shared().json,

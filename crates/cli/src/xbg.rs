@@ -9,7 +9,6 @@ use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 use xjob_common::Result;
-use xjob_common::settings::AGENT;
 use xjob_common::units::Delay;
 use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::run::Background;
@@ -52,8 +51,8 @@ pub fn main() -> ExitCode {
 impl Tool for Xbg {
     const NAME: &'static str = "xbg";
 
-    fn with_only_operands(operands: &[OsString]) -> Option<Self> {
-        Some(Self { start: StartOptions::of_operands(operands), ..Self::default() })
+    fn without_parser(arguments: &[OsString]) -> Option<Self> {
+        Some(Self { start: StartOptions::of_operands(arguments)?, ..Self::default() })
     }
 
     fn shared(&self) -> &Shared {
@@ -62,7 +61,7 @@ impl Tool for Xbg {
 
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
-        let settings = load_settings(&caller, None, AGENT, console)?;
+        let settings = load_settings(&caller, console)?;
         let request = self.start.into_request(console)?;
         let job = Background::start(&caller, &settings, &request, !self.no_wait)?;
         if let Some(id) = job.id().filter(|_| !console.is_json) {

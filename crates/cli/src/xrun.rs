@@ -1,29 +1,27 @@
 //! `xrun`: run a command, wait a while, and show what matters of its output.
 
 use crate::console::Console;
-use crate::options::{PreviewFlags, Shared, StartOptions, load_settings};
+use crate::options::{PreviewFlags, Shared, StartOptions, load_run_settings};
 use crate::printer::{Printer, Style};
 use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
+use std::io;
 use std::process::ExitCode;
 use xjob_common::Result;
-use xjob_common::home::variable;
-use xjob_common::settings::{AGENT, STREAM};
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_ops::report::JobState;
 use xjob_ops::run::{Delivery, Ran};
-use xjob_sys::descriptors::{are_one_file, is_regular_file};
+use xjob_sys::descriptors::are_one_file;
 
 const EXAMPLES: &str =
-    "  xrun cargo test                 # a preview and the status; 75 if still running at 15s
+    "  xrun cargo test                 # an agent gets a preview, and 75 if still running at 15s
+  xrun pg_dump app > app.sql      # a person, a script, a pipe or a file gets every byte
   xrun 'make && make test'        # one operand is shell text
   xrun -t 10m --bg-after 1m make  # hand off after a minute, kill after ten
-  xrun --wake 'Listening' ./serve # return at that line, and leave it running
-  xrun -p stream pg_dump app      # every byte, live: for scripts";
+  xrun --wake 'Listening' ./serve # return at that line, and leave it running";
 
 const STATUSES: &str = "Exit status: the command's own; 75 still running; 124 timed out; 125 xrun \
 failed;\n76, 77 needs approval, denied; 126, 127 cannot run, not found; 143 stopped;\n1 --fail-on matched or --wake did not.
@@ -55,8 +53,10 @@ pub fn main() -> ExitCode {
 impl Tool for Xrun {
     const NAME: &'static str = "xrun";
 
-    fn with_only_operands(operands: &[OsString]) -> Option<Self> {
-        Some(Self { start: StartOptions::of_operands(operands), ..Self::default() })
+    fn without_parser(arguments: &[OsString]) -> Option<Self> {
+        let start =
+            StartOptions::of_operands(arguments).or_else(|| StartOptions::as_shell(arguments));
+        Some(Self { start: start?, ..Self::default() })
     }
 
     fn shared(&self) -> &Shared {
@@ -65,8 +65,8 @@ impl Tool for Xrun {
 
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
-        let usual = if self.start.text.is_some() { STREAM } else { usual_profile() };
-        let settings = load_settings(&caller, self.profile.as_deref(), usual, console)?;
+        let (profile, is_shell) = (self.profile.as_deref(), self.start.text.is_some());
+        let settings = load_run_settings(&caller, profile, is_shell, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
         let mut request = self.start.into_request(console)?;
         request.split |= streams && !request.has_pty() && !are_one_file(io::stdout(), io::stderr());
@@ -90,7 +90,7 @@ impl Tool for Xrun {
         status::caveat(&ran.shown.report, &settings)
             .into_iter()
             .for_each(|caveat| console.notice(caveat));
-        if settings.profile() == AGENT && xjob_ops::events::are_waiting(&caller) {
+        if settings.mention_events() && xjob_ops::events::are_waiting(&caller) {
             console.notice("background jobs have unread events; `xcheck --events` shows them");
         }
         match ran.interrupted_by {
@@ -98,16 +98,6 @@ impl Tool for Xrun {
             None => reported,
         }
     }
-}
-
-/// Whoever is plainly a person, a file or a CI log wants every byte.
-pub(crate) fn usual_profile() -> &'static str {
-    let stdout = io::stdout();
-    let is_saved = || is_regular_file(&stdout) && !are_one_file(&stdout, io::stderr());
-    let is_ci = variable("CI").is_some_and(|value| {
-        !["false", "0", "no", "off"].iter().any(|no| value.eq_ignore_ascii_case(no))
-    });
-    if is_ci || stdout.is_terminal() || is_saved() { STREAM } else { AGENT }
 }
 
 fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {

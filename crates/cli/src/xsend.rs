@@ -9,7 +9,6 @@ use std::ffi::OsString;
 use std::io::{self, Read};
 use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
-use xjob_common::settings::AGENT;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobName, JobRef, Result};
 use xjob_ops::send::{LONGEST_TEXT, SendRequest, send};
@@ -78,7 +77,7 @@ impl Tool for Xsend {
 
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?;
-        let settings = load_settings(&caller, None, AGENT, console)?;
+        let settings = load_settings(&caller, console)?;
         let (job, text) = match &self.term {
             Some(name) => (caller.terminal(name)?, self.job),
             None => (

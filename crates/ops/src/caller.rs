@@ -1,11 +1,11 @@
 //! Who is calling: from which folder and project, as which owner, and inside which jobs.
 
+use crate::audience;
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::sandbox::CONFINED_VARIABLE;
-use xjob_common::settings::Settings;
+use xjob_common::settings::{AGENT, Profile, STREAM, Settings};
 use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
-use xjob_sys::Pid;
 use xjob_sys::tree::Process;
 
 #[derive(Clone)]
@@ -98,14 +98,33 @@ impl Caller {
 
     /// Also if it has cleared its environment.
     pub fn is_in_a_job(&self) -> bool {
-        let mut ancestors = std::iter::successors(Process::find(Pid::current()), |process| {
-            Process::find(process.parent?)
-        });
-        !self.enclosing.is_empty() || ancestors.any(|process| process.is_supervisor)
+        !self.enclosing.is_empty() || Process::ancestors().any(|process| process.is_supervisor)
     }
 
-    /// `named` is the profile that a flag asks for; `usual` applies when no source names one.
-    pub fn settings(&self, named: Option<&str>, usual: &str) -> Result<Settings> {
-        Settings::load(self.project_root().ok(), named, usual)
+    /// For a tool that has no choice between a preview and a stream.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::load(self.project_root().ok(), Profile::or_agent)
+    }
+
+    /// For a run. Unless the call has `asked` for a profile, that goes by who reads its output.
+    pub fn run_settings(&self, asked: Option<Profile>) -> Result<Settings> {
+        let choose = |configured| asked.unwrap_or_else(|| self.profile(configured));
+        Settings::load(self.project_root().ok(), choose)
+    }
+
+    fn profile(&self, configured: Option<Profile>) -> Profile {
+        if !self.enclosing.is_empty() {
+            return Profile::because(STREAM, "the call is inside a job");
+        }
+        let of_agent = |variable| {
+            Profile::because(AGENT, format!("an agent typed the call; {variable} tells of it"))
+        };
+        match configured.or_else(|| audience::agent_variable().map(of_agent)) {
+            Some(_) if audience::is_diverted() => {
+                Profile::because(STREAM, "stdout is piped, redirected or captured")
+            }
+            Some(profile) => profile,
+            None => Profile::because(STREAM, "no agent typed the call"),
+        }
     }
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
-use xjob_common::settings::{AGENT, Settings};
+use xjob_common::settings::Settings;
 use xjob_common::state::Status;
 use xjob_common::store::{self, Lock};
 use xjob_common::units::Size;
@@ -94,7 +94,7 @@ fn free_space(home: &Home) -> io::Result<Verdict> {
 }
 
 fn settings(caller: &Caller) -> Result<Verdict, Error> {
-    let warnings = caller.settings(None, AGENT)?.warnings;
+    let warnings = caller.settings()?.warnings;
     Ok(match warnings.is_empty() {
         true => (Health::Ok, "`xjob config` shows them".into()),
         false => (Health::Warning, warnings.join("; ")),
@@ -102,7 +102,7 @@ fn settings(caller: &Caller) -> Result<Verdict, Error> {
 }
 
 fn shell(caller: &Caller) -> Result<Verdict, Error> {
-    let settings = caller.settings(None, AGENT).ok();
+    let settings = caller.settings().ok();
     let shell = Shell::find(settings.as_ref().and_then(|settings| settings.shell()))?;
     Ok((Health::Ok, shell.path.display().to_string()))
 }

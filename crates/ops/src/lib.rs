@@ -4,6 +4,7 @@
 //! words of its own.
 
 pub mod attach;
+mod audience;
 pub mod browse;
 pub mod caller;
 pub mod check;

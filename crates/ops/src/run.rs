@@ -13,7 +13,7 @@ use std::os::fd::AsFd;
 use std::time::{Duration, Instant};
 use xjob_common::control::Request;
 use xjob_common::seen::Seen;
-use xjob_common::settings::{AGENT, Settings};
+use xjob_common::settings::Settings;
 use xjob_common::state::{Stopper, exit_status};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result};
@@ -69,7 +69,7 @@ pub fn run(
         ),
         Started::Reused(job) => (watch_reused(caller, job, request, streams)?, None),
     };
-    if settings.profile() == AGENT {
+    if settings.bg_on_input() {
         watch.wake_on_input();
     }
     Seen::prepare(&watch.job().dir, &caller.reader_of(watch.job()));

@@ -1,7 +1,7 @@
 //! Pipes, and the descriptors a process inherits.
 
 use crate::platform;
-use rustix::fs::{FileType, fstat};
+use rustix::fs::fstat;
 use std::fs::File;
 use std::io;
 use std::os::fd::{AsFd, RawFd};
@@ -43,10 +43,6 @@ pub fn bytes_waiting(pipe: impl AsFd) -> u64 {
 
 pub fn inode(descriptor: impl AsFd) -> Option<u64> {
     fstat(descriptor).ok().map(|stat| stat.st_ino)
-}
-
-pub fn is_regular_file(descriptor: impl AsFd) -> bool {
-    fstat(descriptor).is_ok_and(|stat| FileType::from_raw_mode(stat.st_mode).is_file())
 }
 
 pub fn are_one_file(first: impl AsFd, second: impl AsFd) -> bool {

@@ -6,6 +6,7 @@ pub mod bell;
 pub mod descriptors;
 pub mod family;
 pub mod files;
+pub mod inspect;
 pub mod orphans;
 pub mod poll;
 pub mod ports;

@@ -32,6 +32,13 @@ impl Process {
         platform::process(pid)
     }
 
+    /// This process's parent, that one's parent and so on, as far as they can be seen.
+    pub fn ancestors() -> impl Iterator<Item = Self> {
+        let own = Self::find(platform::own_pid());
+        // A pid that is reused meanwhile could make a cycle.
+        std::iter::successors(own, |process| Self::find(process.parent?)).skip(1).take(1000)
+    }
+
     pub fn command(&self) -> String {
         platform::command_line(self.pid)
     }

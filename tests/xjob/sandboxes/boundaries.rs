@@ -97,13 +97,13 @@ fn it_cannot_reach_xjob(world: &Sandboxed) {
         .sh(&format!("xrun 'echo \"# x\" >>{config}; mv {config} {config}.old; echo tried'"))
         .shows("tried");
     assert_eq!(std::fs::read(&world.config).unwrap(), before);
-    world.sh("xrun xcheck -q").says(if world.place == Place::Podman {
+    world.sh("xrun -p agent xcheck -q").says(if world.place == Place::Podman {
         "do not work inside"
     } else {
         "exited 125"
     });
     if world.place != Place::Podman && needs("/usr/bin/python3") {
-        world.sh("xrun xcheck -q").shows("do not work inside its sandbox");
+        world.sh("xrun -p agent xcheck -q").shows("do not work inside its sandbox");
         let connect = format!(
             "import socket; socket.socket(socket.AF_UNIX).connect('{folder}/control.sock')"
         );

@@ -75,7 +75,9 @@ impl World {
         // `env` undoes a `nohup` or `&` around the test run, whose ignored signals are inherited.
         let mut command = Command::new("env");
         command.arg("--default-signal").args(self.runner).arg(program);
-        command.current_dir(&self.project).env_clear().envs(self.variables.iter().cloned());
+        // The test is a harness, so a snippet's own calls are an agent's.
+        command.current_dir(&self.project).env_clear().env("AI_AGENT", "tester");
+        command.envs(self.variables.iter().cloned());
         command.env("PATH", std::env::join_paths(path).unwrap()).env("LANG", "C.UTF-8");
         command.env("HOME", &self.root).env("USER", "tester");
         command.env("XJOB_HOME", &self.home).env("XJOB_CONFIG", &self.config);
@@ -93,10 +95,10 @@ impl World {
         Call::piped(self.command("bash").args(["-c", snippet]).process_group(0), snippet)
     }
 
-    /// Starts a bash snippet with a pseudo-terminal as its controlling terminal and its streams.
+    /// Starts a bash snippet as a person would: on a pseudo-terminal, with no agent's variable.
     pub fn terminal(&self, snippet: &str) -> Terminal {
         let mut command = self.command("setsid");
-        command.args(["--ctty", "bash", "-c", snippet]).env("TERM", "xterm");
+        command.args(["--ctty", "bash", "-c", snippet]).env("TERM", "xterm").env_remove("AI_AGENT");
         Terminal::open(command, snippet)
     }
 

@@ -9,7 +9,7 @@ use crate::console::Console;
 use crate::prompt;
 use clap::Args;
 use xjob_common::control::WantedPort;
-use xjob_common::settings::{Settings, parse_excerpt};
+use xjob_common::settings::{Profile, STREAM, Settings, parse_excerpt};
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Owner, Result};
 use xjob_ops::Caller;
@@ -42,16 +42,24 @@ impl Shared {
     }
 }
 
-/// `named` is the profile that a flag asks for; `usual` applies when no source names one.
-pub fn load_settings(
+pub fn load_settings(caller: &Caller, console: &mut Console) -> Result<Settings> {
+    caller.settings().inspect(|settings| warn(settings, console))
+}
+
+/// `flag` is the profile that `-p` names. `is_shell` says that xrun stands in for `sh -c`.
+pub fn load_run_settings(
     caller: &Caller,
-    named: Option<&str>,
-    usual: &str,
+    flag: Option<&str>,
+    is_shell: bool,
     console: &mut Console,
 ) -> Result<Settings> {
-    let settings = caller.settings(named, usual)?;
+    let asked = flag.map(|name| Profile::because(name, "--profile"));
+    let asked = asked.or_else(|| is_shell.then(|| Profile::because(STREAM, "-c")));
+    caller.run_settings(asked).inspect(|settings| warn(settings, console))
+}
+
+fn warn(settings: &Settings, console: &mut Console) {
     settings.warnings.iter().for_each(|warning| console.notice(warning));
-    Ok(settings)
 }
 
 #[derive(Args, Default)]

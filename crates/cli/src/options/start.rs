@@ -28,6 +28,8 @@ pub struct StartOptions {
     /// Run this shell text, as sh -c does
     #[arg(short = 'c', value_name = "TEXT", allow_hyphen_values = true, group = "form")]
     pub text: Option<OsString>,
+    #[arg(skip)]
+    shell_options: Vec<OsString>,
     /// Run the shell text in a file, or - for stdin
     #[arg(long, value_name = "FILE", group = "form")]
     script: Option<PathBuf>,
@@ -115,8 +117,36 @@ pub struct StartOptions {
 }
 
 impl StartOptions {
-    pub fn of_operands(operands: &[OsString]) -> Self {
-        Self { operands: operands.to_vec(), ..Self::default() }
+    /// `None` unless the call has no options.
+    pub fn of_operands(arguments: &[OsString]) -> Option<Self> {
+        let has_options = arguments.first()?.as_bytes().starts_with(b"-");
+        (!has_options).then(|| Self { operands: arguments.to_vec(), ..Self::default() })
+    }
+
+    /// Reads a call that is written as for `sh`, as make's `-ec TEXT` or `-eu -o pipefail -c TEXT`.
+    pub fn as_shell(arguments: &[OsString]) -> Option<Self> {
+        let (mut words, mut shell_options, mut has_text) = (arguments.iter(), Vec::new(), false);
+        while !has_text {
+            let letters = words.next()?.to_str()?.strip_prefix('-').filter(|it| !it.is_empty())?;
+            for letter in letters.chars() {
+                match letter {
+                    'c' => has_text = true,
+                    'o' => shell_options.extend(["-o".into(), words.next()?.clone()]),
+                    'a' | 'e' | 'f' | 'u' | 'v' | 'x' => {
+                        shell_options.push(format!("-{letter}").into())
+                    }
+                    _ => return None,
+                }
+            }
+        }
+        let (text, operands) = words.as_slice().split_first()?;
+        let (text, operands) = (Some(text.clone()), operands.to_vec());
+        (!shell_options.is_empty()).then(|| Self {
+            text,
+            operands,
+            shell_options,
+            ..Self::default()
+        })
     }
 
     pub fn into_request(self, console: &Console) -> Result<StartRequest> {
@@ -135,6 +165,7 @@ impl StartOptions {
             cwd: self.cwd,
             environment: EnvironmentRequest { clean: self.clean_env, files: self.env_file, values },
             shell: self.shell,
+            shell_options: self.shell_options,
             pipefail: self.pipefail,
             timeout: self.timeout,
             grace: self.grace,

@@ -15,7 +15,7 @@ use serde_json::json;
 use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
-use xjob_common::settings::{AGENT, Settings};
+use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
@@ -122,7 +122,7 @@ impl Tool for Xcheck {
         } else if self.ack {
             green::acknowledge(&caller, &self.jobs, console)
         } else {
-            let settings = load_settings(&caller, None, AGENT, console)?;
+            let settings = load_settings(&caller, console)?;
             let preview = self.preview.over(&settings);
             let Self { jobs, peek, from_start, .. } = &self;
             let request = CheckRequest {

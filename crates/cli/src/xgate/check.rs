@@ -6,7 +6,6 @@ use clap::Args;
 use serde_json::json;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::PathBuf;
-use xjob_common::settings::AGENT;
 use xjob_common::state::exit_status;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_ops::Caller;
@@ -36,7 +35,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<u8> {
-        let settings = load_settings(caller, None, AGENT, console)?;
+        let settings = load_settings(caller, console)?;
         let gate = Gate::new(caller, &settings, self.mode)?;
         let resolve = |cwd: &PathBuf| {
             cwd.canonicalize()

@@ -10,7 +10,7 @@ use crate::tool::{self, Tool};
 use clap::{Parser, Subcommand, ValueEnum};
 use serde_json::json;
 use std::process::ExitCode;
-use xjob_common::settings::{AGENT, Value};
+use xjob_common::settings::Value;
 use xjob_common::time::Timestamp;
 use xjob_common::units::rough_duration;
 use xjob_common::{Error, Result};
@@ -185,7 +185,7 @@ fn respond(caller: &Caller, id: RequestId, answer: Answer, console: &mut Console
 
 fn rules(caller: &Caller, console: &mut Console) -> Result<()> {
     let mut rows = Vec::new();
-    for setting in load_settings(caller, None, AGENT, console)?.in_force() {
+    for setting in load_settings(caller, console)?.in_force() {
         if let ("allow" | "deny", Value::List(rules)) = (setting.key, &setting.value) {
             let row = |rule: &String| {
                 [setting.key, "prefix", rule, &setting.source.to_string()]

@@ -7,7 +7,7 @@ use crate::console::Console;
 use serde_json::{Value, json};
 use std::io::{self, Read};
 use xjob_common::home::variable;
-use xjob_common::settings::{AGENT, Settings};
+use xjob_common::settings::{Profile, Settings};
 use xjob_ops::gate::Opinion;
 use xjob_policy::Decision;
 
@@ -33,7 +33,7 @@ pub fn run(console: &mut Console) -> io::Result<()> {
 
 fn consult() -> Result<Opinion, String> {
     let request = read_request()?;
-    let settings = Settings::load(None, None, AGENT).map_err(|error| error.to_string())?;
+    let settings = Settings::load(None, Profile::or_agent).map_err(|error| error.to_string())?;
     let reviewer = settings.reviewer();
     let url = reviewer.url.ok_or("reviewer.url is not set")?;
     let key = variable(reviewer.key_variable).map(|key| key.to_string_lossy().trim().to_owned());

@@ -4,7 +4,6 @@ use crate::console::Console;
 use crate::options::{PreviewFlags, load_settings};
 use crate::status;
 use clap::{Args, ValueEnum};
-use xjob_common::settings::AGENT;
 use xjob_common::{JobName, JobRef, Result};
 use xjob_ops::context::{self, Purpose};
 use xjob_ops::terminal::{self, Opening};
@@ -28,7 +27,7 @@ impl Attach {
         let job = match &self.term {
             Some(name) => {
                 let (settings, window) =
-                    (load_settings(caller, None, AGENT, console)?, attach::require_window()?);
+                    (load_settings(caller, console)?, attach::require_window()?);
                 let opening = Opening {
                     name,
                     shell: self.shell.as_deref(),
@@ -81,7 +80,7 @@ pub struct Context {
 
 impl Context {
     pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<()> {
-        let preview = self.preview.over(&load_settings(caller, None, AGENT, console)?);
+        let preview = self.preview.over(&load_settings(caller, console)?);
         let report = context::gather(
             caller,
             caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?,

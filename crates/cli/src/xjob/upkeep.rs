@@ -2,12 +2,11 @@
 
 use super::ALIASES;
 use crate::console::Console;
-use crate::options::load_settings;
+use crate::options::{load_run_settings, load_settings};
 use crate::printer::table;
-use crate::xrun::usual_profile;
 use serde_json::json;
 use xjob_common::retention::Retention;
-use xjob_common::settings::{AGENT, user_file};
+use xjob_common::settings::user_file;
 use xjob_common::state::exit_status;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, ErrorKind, JobRef, Result};
@@ -22,7 +21,7 @@ pub fn collect(
     keep_size: Option<Size>,
     console: &mut Console,
 ) -> Result<()> {
-    let settings = load_settings(caller, None, AGENT, console)?;
+    let settings = load_settings(caller, console)?;
     let usual = settings.retention();
     let keep = Retention {
         keep_for: keep_for.unwrap_or(usual.keep_for),
@@ -58,7 +57,7 @@ pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result
 }
 
 pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> Result<()> {
-    let settings = load_settings(caller, profile, usual_profile(), console)?;
+    let settings = load_run_settings(caller, profile, false, console)?;
     let mut rows = Vec::new();
     for setting in settings.in_force() {
         let (key, value, source) = (setting.key, &setting.value, setting.source.to_string());

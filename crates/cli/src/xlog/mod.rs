@@ -12,7 +12,6 @@ use serde_json::json;
 use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
-use xjob_common::settings::AGENT;
 use xjob_common::{ErrorKind, Job, JobName, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
@@ -243,7 +242,7 @@ impl Xlog {
         request: LogRequest,
         console: &mut Console,
     ) -> Result<()> {
-        let options = self.preview.over(&load_settings(caller, None, AGENT, console)?);
+        let options = self.preview.over(&load_settings(caller, console)?);
         for job in jobs {
             let (preview, summary) = log::preview(caller, job, request, options)?;
             if console.is_json {

@@ -78,6 +78,8 @@ pub const KEYS: &[Key] = &[
     key("profile", Kind::Text, "", Scope::Anywhere),
     key("stream", SWITCH, "false", Scope::Anywhere),
     key("bg_after", Kind::Duration, "never", Scope::Anywhere),
+    key("bg_on_input", SWITCH, "false", Scope::Anywhere),
+    key("mention_events", SWITCH, "false", Scope::Anywhere),
     key("timeout", Kind::Duration, "never", Scope::Anywhere),
     key("timeout_exempt", Kind::Texts, "", Scope::Anywhere),
     key("grace", Kind::Duration, "5s", Scope::Anywhere),

@@ -8,7 +8,7 @@ mod sandbox;
 
 pub use keys::{Value, parse_assignment, parse_excerpt, parse_positive};
 pub use policy::Reviewer;
-pub use profiles::{AGENT, STREAM};
+pub use profiles::{AGENT, Profile, STREAM};
 
 use crate::home::{user_folders, variable};
 use crate::retention::Retention;
@@ -23,8 +23,13 @@ use xjob_text::Excerpt;
 #[derive(Clone, Debug)]
 pub enum Source {
     Variable(String),
-    File { path: PathBuf, line: usize },
+    File {
+        path: PathBuf,
+        line: usize,
+    },
     Profile(String),
+    /// The call itself decided, for this reason.
+    Call(String),
     Default,
 }
 
@@ -34,6 +39,7 @@ impl fmt::Display for Source {
             Self::Variable(name) => f.write_str(name),
             Self::File { path, line } => write!(f, "{}:{line}", path.display()),
             Self::Profile(name) => write!(f, "profile {name}"),
+            Self::Call(reason) => f.write_str(reason),
             Self::Default => f.write_str("default"),
         }
     }
@@ -98,11 +104,14 @@ pub fn user_file() -> Option<PathBuf> {
 }
 
 impl Settings {
-    /// `named` is the profile that a flag asks for; `usual` applies when no source names one.
-    pub fn load(project_root: Option<&Path>, named: Option<&str>, usual: &str) -> Result<Self> {
+    /// `choose` picks the profile, given the one that a source names.
+    pub fn load(
+        project_root: Option<&Path>,
+        choose: impl FnOnce(Option<Profile>) -> Profile,
+    ) -> Result<Self> {
         let all = Layer::of_every_source(project_root);
         all.errors.into_iter().next().map_or(Ok(()), Err)?;
-        let settings = profiles::apply(all.settings, &all.profiles, named, usual)?;
+        let settings = profiles::apply(all.settings, &all.profiles, choose)?;
         Ok(Self { settings, warnings: all.warnings })
     }
 
@@ -156,16 +165,20 @@ impl Settings {
         Size::of_preview(self.text(key)).unwrap_or(Size(u64::MAX))
     }
 
-    pub fn profile(&self) -> &str {
-        self.text("profile")
-    }
-
     pub fn stream(&self) -> bool {
         self.text("stream") == "true"
     }
 
     pub fn bg_after(&self) -> Delay {
         self.delay("bg_after")
+    }
+
+    pub fn bg_on_input(&self) -> bool {
+        self.text("bg_on_input") == "true"
+    }
+
+    pub fn mention_events(&self) -> bool {
+        self.text("mention_events") == "true"
     }
 
     pub fn timeout(&self) -> Delay {

@@ -41,7 +41,7 @@ impl Settings {
         let is_named = self.all("mode").any(|mode| match &mode.source {
             Source::Variable(_) => true,
             Source::File { path, .. } => user_file().as_ref() == Some(path),
-            Source::Profile(_) | Source::Default => false,
+            Source::Profile(_) | Source::Call(_) | Source::Default => false,
         });
         flag.or((!is_named).then_some(Mode::Smart))
     }

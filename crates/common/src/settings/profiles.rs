@@ -9,38 +9,62 @@ pub const STREAM: &str = "stream";
 
 const BUILT_IN: &[(&str, &[(&str, &str)])] = &[
     (STREAM, &[("stream", "true")]),
-    (AGENT, &[("bg_after", "15s")]),
+    (AGENT, &[("bg_after", "15s"), ("bg_on_input", "true"), ("mention_events", "true")]),
     ("blocking", &[("timeout", "120s"), ("preview", "30000"), ("excerpt", "tail")]),
 ];
+
+/// A profile's name, and who chose it.
+pub struct Profile {
+    name: String,
+    source: Source,
+}
+
+impl Profile {
+    pub fn because(name: &str, reason: impl Into<String>) -> Self {
+        Self { name: name.into(), source: Source::Call(reason.into()) }
+    }
+
+    /// For a tool whose output is a preview whoever calls it.
+    pub fn or_agent(configured: Option<Self>) -> Self {
+        configured.unwrap_or(Self { name: AGENT.into(), source: Source::Default })
+    }
+
+    /// `XJOB_PROFILE=agent` chooses nothing by itself, since an agent's scripts inherit it.
+    fn configured(setting: &Setting) -> Option<Self> {
+        let Setting { key: "profile", value: Value::Text(name), source, .. } = setting else {
+            return None;
+        };
+        let marks_agent = matches!(source, Source::Variable(_)) && name.eq_ignore_ascii_case(AGENT);
+        (!marks_agent).then(|| Self { name: name.clone(), source: source.clone() })
+    }
+
+    /// Gives the name in its usual spelling, if there is such a profile.
+    fn checked(self, added: &[String]) -> Result<Self> {
+        let (name, source) = (self.name.trim().to_lowercase(), self.source);
+        let known =
+            || BUILT_IN.iter().map(|(name, _)| *name).chain(added.iter().map(String::as_str));
+        if known().any(|known| known == name) {
+            return Ok(Self { name, source });
+        }
+        let closest = spelling::closest(&name, known()).unwrap_or_default();
+        let problem = format!("unknown profile `{}`; the nearest is `{closest}`", self.name);
+        Err(match source {
+            Source::Call(_) => Error::usage(problem),
+            _ => bad_settings(&source, problem),
+        })
+    }
+}
 
 /// Chooses the profile, and orders what applies under it from strongest to weakest.
 pub(super) fn apply(
     all: Vec<Setting>,
     added: &[String],
-    named: Option<&str>,
-    usual: &str,
+    choose: impl FnOnce(Option<Profile>) -> Profile,
 ) -> Result<Vec<Setting>> {
     let (mut settings, in_tables): (Vec<_>, Vec<_>) =
         all.into_iter().partition(|s| s.profile.is_none());
-    let by_setting = settings.iter().find(|setting| setting.key == "profile");
-    let (written, source) = match (named, by_setting) {
-        (None, Some(Setting { value: Value::Text(name), source, .. })) => {
-            (name.as_str(), source.clone())
-        }
-        _ => (named.unwrap_or(usual), Source::Default),
-    };
-    let name = written.trim().to_lowercase();
-    let known = || BUILT_IN.iter().map(|(name, _)| *name).chain(added.iter().map(String::as_str));
-    if !known().any(|known| known == name) {
-        let closest = spelling::closest(&name, known()).unwrap_or_default();
-        let problem = format!("unknown profile `{written}`; the nearest is `{closest}`");
-        return Err(if named.is_some() {
-            Error::usage(problem)
-        } else {
-            bad_settings(&source, problem)
-        });
-    }
-
+    let configured = settings.iter().find_map(Profile::configured);
+    let Profile { name, source } = choose(configured).checked(added)?;
     let text = |key, text: &str, source| Setting {
         key,
         value: Value::Text(text.into()),

@@ -23,7 +23,7 @@ pub fn respond(options: &Options, event: &Event) -> Result<Response> {
 
 fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let caller = event.enter(options)?;
-    let (owner, settings) = (caller.owner()?, caller.settings(None, AGENT)?);
+    let (owner, settings) = (caller.owner()?, caller.settings()?);
     let (mode, plain) = (settings.mode_for_agent(options.mode), PlainCall::of(command));
     let own_call = plain.as_ref().filter(|call| call.is_own_tool());
     // Anywhere else, a tool would judge the command as part of another project.

@@ -10,7 +10,7 @@ use crate::exchange::{Order, Reply, Rider};
 use serde::Serialize;
 use std::io::{self, BufRead, Stdin};
 use std::os::fd::AsFd;
-use xjob_common::settings::{AGENT, Settings};
+use xjob_common::settings::{AGENT, Profile, Settings};
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Result, store};
 use xjob_ops::Caller;
@@ -68,7 +68,7 @@ fn answer(caller: &Caller, mode: Option<Mode>, wording: Wording, order: &Order) 
         Call::StopCommand(_) | Call::ReadCommandOutput(_) | Call::ListJobs(_) => {
             Settings::despite_errors(caller.project_root().ok())
         }
-        _ => caller.settings(Some(AGENT), AGENT)?,
+        _ => caller.run_settings(Some(Profile::because(AGENT, "the call came by MCP")))?,
     };
     let asking = Asking { mode: settings.mode_for_agent(mode), ..Asking::default() };
     let worker = Worker { caller, settings, asking, wording, server: io::stdin() };

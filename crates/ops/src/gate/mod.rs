@@ -9,8 +9,8 @@ mod screening;
 pub use reviewer::Opinion;
 pub use screening::{Runner, Screened};
 
-use crate::Caller;
 use crate::sandbox::SandboxRequest;
+use crate::{Caller, audience};
 use decisions::{Decider, Logged};
 use remembered::Scope;
 use requests::{Question, RequestId, Standing};
@@ -214,8 +214,9 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
         return requests::withdraw(home, &question).map(|()| None);
     }
     let question = Question { reason: judged.verdict.reason.clone(), ..question };
-    // Whoever started a job could type its answers.
-    let prompt = asking.prompt.filter(|_| asking.wait.is_none() && !caller.is_in_a_job());
+    // An agent on a pty, or whoever started a job, could type the answer.
+    let is_persons = || !caller.is_in_a_job() && audience::agent_variable().is_none();
+    let prompt = asking.prompt.filter(|_| asking.wait.is_none() && is_persons());
     if let Some(answer) = prompt.and_then(|prompt| prompt(&question)) {
         if let (Answer::Remember(scope), Some(rule)) = (answer, &question.remember) {
             remembered::add(home, rule.clone(), scope.of(&question.owner))?;

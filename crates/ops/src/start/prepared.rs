@@ -156,8 +156,11 @@ impl<'r> Prepared<'r> {
                 .extend(environment::unattended().chain(self.variables.iter().cloned()));
             definitions = profile.definitions;
         }
-        let script =
-            shell.invoke(program, definitions, text, request.pipefail || settings.pipefail())?;
+        let mut options = request.shell_options.clone();
+        if request.pipefail || settings.pipefail() {
+            options.extend(["-o".into(), "pipefail".into()]);
+        }
+        let script = shell.invoke(program, definitions, text, &options)?;
         program.arguments.extend_from_slice(parameters);
         Ok(script)
     }

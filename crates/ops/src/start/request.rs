@@ -4,6 +4,7 @@ use super::{CommandText, EnvironmentRequest, NameClash};
 use crate::gate::Asking;
 use crate::sandbox::SandboxRequest;
 use crate::wait::Conditions;
+use std::ffi::OsString;
 use std::path::PathBuf;
 use xjob_common::spec::Stdin;
 use xjob_common::units::{Delay, Size};
@@ -16,6 +17,8 @@ pub struct StartRequest {
     pub cwd: Option<PathBuf>,
     pub environment: EnvironmentRequest,
     pub shell: Option<String>,
+    /// Options of `sh`, such as `-e`.
+    pub shell_options: Vec<OsString>,
     pub pipefail: bool,
     pub timeout: Option<Delay>,
     pub grace: Option<Delay>,
@@ -50,6 +53,7 @@ impl StartRequest {
             cwd: None,
             environment: EnvironmentRequest::default(),
             shell: None,
+            shell_options: Vec::new(),
             pipefail: false,
             timeout: None,
             grace: None,

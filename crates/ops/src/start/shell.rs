@@ -121,17 +121,16 @@ impl Shell {
         program: &mut Program,
         definitions: Vec<u8>,
         mut text: Vec<u8>,
-        pipefail: bool,
+        options: &[OsString],
     ) -> Result<Option<Vec<u8>>> {
         let (without_profile, run, read_script) = self.manners();
-        if pipefail && matches!(self.dialect, Dialect::Fish | Dialect::PowerShell) {
-            let shell = self.path.display();
-            return Err(Error::usage(format!("{shell} has no pipefail; use bash or zsh for that")));
+        if let (Some(last), Dialect::Fish | Dialect::PowerShell) = (options.last(), self.dialect) {
+            let (shell, option) = (self.path.display(), last.display());
+            return Err(Error::usage(format!("{shell} has no {option}; use bash or zsh for that")));
         }
-        let pipefail: &[&str] = if pipefail { &["-o", "pipefail"] } else { &[] };
+        let words = |words: &[&str]| words.iter().map(OsString::from).collect::<Vec<_>>();
         program.name = self.path.clone().into();
-        program.arguments =
-            [without_profile, pipefail, run].concat().iter().map(Into::into).collect();
+        program.arguments = [words(without_profile), options.to_vec(), words(run)].concat();
         if self.dialect == Dialect::PowerShell {
             // It would turn a program's every failing status into 1.
             text.extend(

@@ -13,10 +13,11 @@ mod table;
 mod waits;
 
 pub use activity::{cpu_time, doings, program_name};
-pub use open_files::FileName;
+pub use open_files::{FileName, FileName as FileIdentity, descriptors, is_writable};
 pub use ports::listeners;
 pub use table::{
-    boot_id, command_line, has_variable, holds_pipe, newest_pid, pid_limit, process, processes,
+    arguments, boot_id, command_line, environment, has_variable, holds_pipe, newest_pid, own_pid,
+    pid_limit, process, processes,
 };
 
 use crate::Pid;

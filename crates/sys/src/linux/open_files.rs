@@ -5,6 +5,7 @@ use crate::Pid;
 use crate::activity::Target;
 use std::fs;
 use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::unix::fs::MetadataExt;
 
 /// The kernel's name for an open file, such as `/dev/pts/3` or `pipe:[123]`. It is the same in
 /// every process, and for both ends of a pipe.
@@ -16,9 +17,14 @@ impl FileName {
         Self::of(Pid::current(), descriptor.as_raw_fd())
     }
 
-    pub(super) fn of(pid: Pid, descriptor: i32) -> Option<Self> {
+    pub(crate) fn of(pid: Pid, descriptor: i32) -> Option<Self> {
         let link = fs::read_link(format!("/proc/{pid}/fd/{descriptor}")).ok()?;
         Some(Self(link.to_string_lossy().into_owned()))
+    }
+
+    /// It is no pipe or socket.
+    pub fn has_path(&self) -> bool {
+        self.0.starts_with('/')
     }
 
     pub(super) fn as_str(&self) -> &str {
@@ -33,6 +39,17 @@ impl FileName {
             _ => Target::Events,
         }
     }
+}
+
+pub fn descriptors(pid: Pid) -> Option<Vec<i32>> {
+    let entries = fs::read_dir(format!("/proc/{pid}/fd")).ok()?;
+    Some(entries.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect())
+}
+
+/// The link's own mode tells how the file was opened.
+pub fn is_writable(pid: Pid, descriptor: i32) -> bool {
+    let link = fs::symlink_metadata(format!("/proc/{pid}/fd/{descriptor}"));
+    link.is_ok_and(|link| link.mode() & 0o200 != 0)
 }
 
 /// The inodes of a process's sockets.

@@ -34,6 +34,28 @@ pub fn command_line(pid: Pid) -> String {
     String::from_utf8_lossy(&bytes).replace('\0', " ").trim_end().to_owned()
 }
 
+/// This process's id in the process table. In some sandboxes that is not the one that it knows.
+pub fn own_pid() -> Pid {
+    let link = std::fs::read_link("/proc/self").ok();
+    link.and_then(|link| link.to_str()?.parse().ok()).unwrap_or_else(Pid::current)
+}
+
+pub fn arguments(pid: Pid) -> Vec<Vec<u8>> {
+    strings(pid, "cmdline").unwrap_or_default()
+}
+
+pub fn environment(pid: Pid) -> Option<Vec<Vec<u8>>> {
+    strings(pid, "environ")
+}
+
+fn strings(pid: Pid, file: &str) -> Option<Vec<Vec<u8>>> {
+    // The file has no length to go by, and a buffer that grows from nothing takes many reads.
+    let mut bytes = Vec::with_capacity(8 << 10);
+    File::open(format!("/proc/{pid}/{file}")).ok()?.read_to_end(&mut bytes).ok()?;
+    bytes.pop_if(|last| *last == 0);
+    Some(bytes.split(|&byte| byte == 0).map(Vec::from).collect())
+}
+
 pub fn has_variable(pid: Pid, variable: &str, value: &OsStr) -> bool {
     let environment = Entry::new(pid.into()).and_then(|entry| entry.environ());
     environment.is_ok_and(|all| all.get(OsStr::new(variable)).is_some_and(|found| found == value))

@@ -8,7 +8,9 @@ use std::ptr;
 // From the kernel's `proc_info.h`, where libc lacks them.
 const LIST_THREADS: c_int = 6;
 const UNIQUE_IDENTIFIERS: c_int = 17;
-const SOCKET_INFO: c_int = 3;
+pub const VNODE_INFO: c_int = 1;
+pub const SOCKET_INFO: c_int = 3;
+pub const PIPE_INFO: c_int = 6;
 const SOCKET_INFO_LEN: usize = 792;
 const ALSO_A_ZOMBIE: u64 = 1;
 
@@ -69,6 +71,13 @@ pub fn all_pids() -> Vec<Pid> {
 
 /// The descriptors of a process's sockets.
 pub fn sockets(pid: Pid) -> Vec<c_int> {
+    let if_socket =
+        |[number, kind]: [c_int; 2]| (kind == libc::PROX_FDTYPE_SOCKET).then_some(number);
+    descriptors(pid).into_iter().filter_map(if_socket).collect()
+}
+
+/// Each descriptor with its type. There are none for a process that cannot be inspected.
+pub fn descriptors(pid: Pid) -> Vec<[c_int; 2]> {
     /// A `proc_fdinfo`: a descriptor and its type.
     type Entry = [c_int; 2];
     let list = |buffer: *mut c_void, size| {
@@ -78,17 +87,23 @@ pub fn sockets(pid: Pid) -> Vec<c_int> {
     };
     let mut entries = vec![Entry::default(); list(ptr::null_mut(), 0) + SPARE];
     let count = list(entries.as_mut_ptr().cast(), size(&entries));
-    let if_socket = |[number, kind]: Entry| (kind == libc::PROX_FDTYPE_SOCKET).then_some(number);
-    entries.into_iter().take(count).filter_map(if_socket).collect()
+    entries.truncate(count);
+    entries
 }
 
 /// The bytes of a `socket_fdinfo`.
-pub fn socket(pid: Pid, descriptor: c_int) -> Option<[u8; SOCKET_INFO_LEN]> {
-    let mut bytes = [0; SOCKET_INFO_LEN];
+pub fn socket(pid: Pid, descriptor: c_int) -> Option<Vec<u8>> {
+    descriptor_info(pid, descriptor, SOCKET_INFO).filter(|bytes| bytes.len() == SOCKET_INFO_LEN)
+}
+
+/// The bytes of the record that `flavour` names. It fails for a descriptor of another type.
+pub fn descriptor_info(pid: Pid, descriptor: c_int, flavour: c_int) -> Option<Vec<u8>> {
+    let mut bytes = vec![0u8; SOCKET_INFO_LEN];
     let (size, buffer) = (size(&bytes), bytes.as_mut_ptr().cast());
     // SAFETY: it writes bytes, within the size given.
-    let len = unsafe { libc::proc_pidfdinfo(pid.into(), descriptor, SOCKET_INFO, buffer, size) };
-    (len == size).then_some(bytes)
+    let len = unsafe { libc::proc_pidfdinfo(pid.into(), descriptor, flavour, buffer, size) };
+    bytes.truncate(length(len));
+    Some(bytes).filter(|bytes| !bytes.is_empty())
 }
 
 /// Empty for another user's process.

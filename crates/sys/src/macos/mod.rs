@@ -5,6 +5,7 @@ pub mod adoption;
 pub mod bell;
 mod exits;
 mod libproc;
+mod open_files;
 mod ports;
 mod queue;
 pub mod readiness;
@@ -15,8 +16,12 @@ pub use activity::{FileName, cpu_time, doings, program_name};
 pub use adoption::processes;
 pub use exits::{ExitDescriptor, after_fork, watch_exit};
 pub use libproc::boot_id;
+pub use open_files::{FileIdentity, descriptors, is_writable};
 pub use ports::listeners;
-pub use table::{command_line, has_variable, holds_pipe, newest_pid, pid_limit, process};
+pub use table::{
+    arguments, command_line, environment, has_variable, holds_pipe, newest_pid, own_pid, pid_limit,
+    process,
+};
 
 use crate::tree::SUPERVISOR_NAME;
 use std::fs::File;

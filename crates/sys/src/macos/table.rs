@@ -35,6 +35,21 @@ pub fn command_line(pid: Pid) -> String {
     if line.is_empty() { super::program_name(pid) } else { line }
 }
 
+pub fn own_pid() -> Pid {
+    Pid::current()
+}
+
+pub fn arguments(pid: Pid) -> Vec<Vec<u8>> {
+    Arguments::parse(&libproc::arguments(pid)).words.into_iter().map(Vec::from).collect()
+}
+
+/// An environment that the system hides looks like an empty one.
+pub fn environment(pid: Pid) -> Option<Vec<Vec<u8>>> {
+    let block = libproc::arguments(pid);
+    let variables = Arguments::parse(&block).variables;
+    (!variables.is_empty()).then(|| variables.into_iter().map(Vec::from).collect())
+}
+
 /// The system may hide the environment of its own programs.
 pub fn has_variable(pid: Pid, variable: &str, value: &OsStr) -> bool {
     Arguments::parse(&libproc::arguments(pid)).has_variable(variable, value)

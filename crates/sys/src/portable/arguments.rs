@@ -5,8 +5,8 @@ use std::ffi::OsStr;
 
 #[derive(Default)]
 pub struct Arguments<'a> {
-    words: Vec<&'a [u8]>,
-    variables: Vec<&'a [u8]>,
+    pub words: Vec<&'a [u8]>,
+    pub variables: Vec<&'a [u8]>,
 }
 
 impl<'a> Arguments<'a> {
