@@ -139,8 +139,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
@@ -187,8 +188,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r

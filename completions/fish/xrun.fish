@@ -5,8 +5,9 @@ complete -c xrun -l excerpt -d 'Which part of long output to show: smart, head o
 complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xrun -l script -d 'Run the shell text in a file, or - for stdin' -r -F
 complete -c xrun -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xrun -s e -l env -d 'Set a variable (repeatable)' -r
+complete -c xrun -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xrun -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
+complete -c xrun -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xrun -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xrun -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xrun -l grace -d 'Time between TERM and KILL [default: 5s]' -r

@@ -41,6 +41,7 @@ macro_rules! under_each_fault {
 under_each_fault! {
     a_first_run: "", r#"xrun --json -n build "$PRINTS""#;
     a_capped_log: "xrun true", r#"XJOB_MAX_LOG=40k xrun --json "$PRINTS""#;
+    a_secret: "xrun true", r#"xrun --json -n secret --secret PIN -e PIN=1999 "$PRINTS""#;
     a_background_job: "xrun true",
         r#"xbg --json "$PRINTS"; xcheck --events --watch >&2; xcheck --json --wait last"#;
     a_stopped_server: "xrun true",
@@ -129,6 +130,9 @@ fn listed(world: &World) -> Vec<Value> {
 fn check_job(world: &World, report: &Value) {
     let (id, command) = (report["id"].as_str().unwrap(), report["command"].as_str().unwrap());
     assert!(has_ended(&world.sh(&format!("xcheck --json --wait {id}")).json()));
+    if report["name"] == "secret" {
+        world.sh(&format!("xlog {id} | grep -E '^1?1999'")).exits(1);
+    }
     if report["state"] != "exited" || !report["launch_error"].is_null() {
         return;
     }

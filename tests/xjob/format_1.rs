@@ -106,3 +106,19 @@ fn new_jobs_join_the_old_ones_and_collection_spares_the_pinned_one() {
     world.sh("xjob gc --json").ok().reports(json!({ "kept_jobs": 10 }));
     world.sh("xjob gc --keep-size 0 >/dev/null; xcheck -q --all --everywhere").prints("dsd7\n");
 }
+
+#[test]
+fn an_approval_that_was_stored_with_a_plain_hash_still_counts() {
+    let (world, values) = (world(), xjob_common::ids::Key::of(&["made-up-5521"]));
+    let mut request = json!({
+        "id": "req9", "asked_at": world.sh("date -u +%FT%TZ").text(), "command": "touch made",
+        "cwd": world.project, "options": ["sets TOKEN"], "owner": "agent", "project": world.project,
+        "class": "other", "reason": "it sets `TOKEN`", "remember": null, "approved": true,
+    });
+    request["values_key"] = values.to_string().into();
+    world.write(world.home.join("gate/requests/0123456789abcdef.json"), request.to_string());
+    let call = |value| format!("xrun --mode ask --owner agent -e TOKEN={value} touch made");
+    world.sh(&call("other")).exits(76);
+    world.sh(&format!("grep -rs {values} $XJOB_HOME/gate/requests")).exits(1);
+    world.sh(&call("made-up-5521")).ok();
+}

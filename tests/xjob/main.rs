@@ -40,6 +40,7 @@ mod running;
 mod sandboxes;
 mod searching;
 mod searching_like_grep;
+mod secrets;
 mod sending;
 mod servers;
 mod settings;

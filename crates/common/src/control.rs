@@ -5,6 +5,7 @@
 //! means only "look again", so dropping some for a slow client loses nothing. A supervisor that
 //! could not save its state sends that state instead.
 
+use crate::secrets::{SecretNames, masked_command};
 use crate::state::{Activity, Met, State, Stopper};
 use crate::terminal::GuestEnd;
 use crate::units::Delay;
@@ -18,7 +19,7 @@ use xjob_sys::poll::{Poll, is_due};
 use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Process;
 use xjob_sys::{Pid, Signal};
-use xjob_text::Offset;
+use xjob_text::{Offset, Secrets};
 
 /// A supervisor answers at once unless it has been suspended.
 pub const REPLY_PATIENCE: Duration = Duration::from_secs(3);
@@ -53,6 +54,11 @@ pub enum Request {
         id: JobId,
         quiet_after: Delay,
         stuck_after: Delay,
+        /// The terminal's own log gets the command's output too, and must mask the same.
+        #[serde(default)]
+        secrets: Secrets,
+        #[serde(default)]
+        secret_names: SecretNames,
     },
     /// From that guest: end my command. No reply but the end.
     StopGuest {
@@ -82,6 +88,9 @@ pub enum Reply {
         shell: Pid,
         supervisor: Pid,
         older_groups: Vec<Pid>,
+        /// Those that the terminal's shell holds.
+        #[serde(default)]
+        secrets: Secrets,
     },
     Activity {
         activity: Activity,
@@ -154,12 +163,12 @@ impl Survivor {
     const MOST_LISTED: usize = 100;
 
     /// Leaves out the supervisors of nested jobs, which are jobs of their own.
-    pub fn list(processes: &[Process]) -> Vec<Self> {
+    pub fn list(processes: &[Process], secrets: &Secrets) -> Vec<Self> {
         let own = processes.iter().filter(|process| !process.is_supervisor);
         own.take(Self::MOST_LISTED)
             .map(|process| Self {
                 pid: process.pid,
-                command: xjob_text::clip(&process.command(), 200),
+                command: xjob_text::clip(&masked_command(process, secrets), 200),
             })
             .collect()
     }

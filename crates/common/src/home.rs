@@ -214,6 +214,11 @@ impl JobDir {
         self.path.join("output.gap")
     }
 
+    /// Where the log holds secrets.
+    pub fn masks(&self) -> PathBuf {
+        self.path.join("output.masks")
+    }
+
     /// Shell text too long to be an argument.
     pub fn script(&self) -> PathBuf {
         self.path.join("script")
@@ -237,6 +242,11 @@ impl JobDir {
     /// What a named terminal's shell reads: its integration, and the next command.
     pub fn shell_files(&self) -> PathBuf {
         self.path.join("shell")
+    }
+
+    /// The FIFO to which a named terminal's shell writes its variables.
+    pub fn shell_variables(&self) -> PathBuf {
+        self.shell_files().join("variables")
     }
 
     /// A sandbox's private temporary folder, where it cannot have a `/tmp` of its own.

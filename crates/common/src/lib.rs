@@ -16,6 +16,7 @@ pub mod job;
 pub mod log;
 pub mod retention;
 pub mod sandbox;
+pub mod secrets;
 pub mod seen;
 pub mod settings;
 pub mod spec;

@@ -17,6 +17,7 @@ pub struct Spec {
     pub owner: Owner,
     pub project: Project,
     /// Shell text as it was given, or an argument vector quoted as a shell would read it.
+    /// Secrets in it are masked.
     pub command: String,
     pub cwd: String,
     pub started_at: Timestamp,
@@ -37,6 +38,9 @@ pub struct Spec {
     pub terminal: Option<TerminalPart>,
     #[serde(default)]
     pub sandbox: Option<Confinement>,
+    /// The names of the secrets that were kept out of its sandbox.
+    #[serde(default)]
+    pub withheld: Vec<String>,
 }
 
 impl Spec {

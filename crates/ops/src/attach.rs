@@ -7,6 +7,7 @@ use std::io::{self, IsTerminal, PipeReader, PipeWriter, Read};
 use std::os::fd::AsFd;
 use std::thread::JoinHandle;
 use xjob_common::control::{Link, Reply, Request};
+use xjob_common::log::Log;
 use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_sys::Signal;
 use xjob_sys::descriptors::write_fully;
@@ -150,7 +151,8 @@ pub fn attach(caller: &Caller, mut job: Job) -> Result<(Job, Option<Signal>)> {
     let keys = if job.is_running() { Keys::start(&job, None)? } else { None };
     let mut mirror = Mirror::default();
 
-    let (raw, end) = screen::raw_ending(caller, &job, screen::REPLAYED)?;
+    let log = Log::open(&caller.home, &job)?.unmasked();
+    let (raw, end) = screen::raw_ending(&log, screen::REPLAYED)?;
     let mut screen = Screen::with_scrollback(window.rows, window.columns);
     screen.feed(&raw);
     mirror.show(&screen.redraw())?;

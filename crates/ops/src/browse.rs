@@ -16,6 +16,8 @@ const SEARCH_STEP: u64 = 8 << 20;
 /// A job's output as it stands at one moment.
 pub struct Browser {
     log: Log,
+    /// For searches, which go by the real text.
+    unmasked: Log,
     pub span: Span,
 }
 
@@ -24,9 +26,9 @@ impl Browser {
         let log = Log::open(&caller.home, job)?;
         let mut span = log.span()?;
         if job.is_running() {
-            span.end = xjob_text::settled_end(&log, span.clone())?;
+            span.end = log.settled_end(&log, span.clone())?;
         }
-        Ok(Self { log, span })
+        Ok(Self { log, unmasked: Log::open(&caller.home, job)?.unmasked(), span })
     }
 
     fn before(&self, end: Offset, bytes: u64) -> Span {
@@ -100,7 +102,7 @@ impl Browser {
             Ok(())
         };
         let mut search = Search::new(pattern, span.start, LineNumber::FIRST);
-        search.read_to(&self.log, span.end, &mut keep)?;
+        search.read_to(&self.unmasked, span.end, &mut keep)?;
         search.finish(&mut keep)?;
         Ok(offsets)
     }
@@ -125,7 +127,7 @@ impl LiveScreen {
         let size = screen::size_of(caller, job);
         let is_near = |live: &Self| now.span.end - live.fed_to <= screen::REPLAYED;
         let Some(mut live) = known.filter(|live| live.size == size && is_near(live)) else {
-            let (raw, fed_to) = screen::raw_ending(caller, job, screen::REPLAYED)?;
+            let (raw, fed_to) = screen::raw_ending(&now.log, screen::REPLAYED)?;
             let mut screen = Screen::new(size.rows, size.columns);
             screen.feed(&raw);
             return Ok(Self { screen, size, fed_to });

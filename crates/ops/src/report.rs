@@ -251,7 +251,7 @@ fn inspect(job: &Job) -> Inspection {
     {
         return inspection;
     }
-    Inspection { survivors: Survivor::list(&job.strays()) }
+    Inspection { survivors: Survivor::list(&job.strays(), &Default::default()) }
 }
 
 /// A prompt is the last line of the output.

@@ -13,11 +13,10 @@ use xjob_text::{Offset, Raw};
 pub(crate) const REPLAYED: u64 = 4 << 20;
 
 /// At most `size` bytes, from the start of a line if they are not the whole, and where they end.
-pub(crate) fn raw_ending(caller: &Caller, job: &Job, size: u64) -> Result<(Vec<u8>, Offset)> {
-    let log = Log::open(&caller.home, job)?;
+pub(crate) fn raw_ending(log: &Log, size: u64) -> Result<(Vec<u8>, Offset)> {
     let (span, mut raw) = (log.span()?, Vec::new());
     let start = Offset(span.end.0.saturating_sub(size));
-    xjob_text::read_raw(&log, start..span.end, &mut |piece| {
+    xjob_text::read_raw(log, start..span.end, &mut |piece| {
         match piece {
             Raw::Bytes { bytes, .. } => raw.extend_from_slice(bytes),
             Raw::Gap(gap) => raw.extend(format!("\r\n{}\r\n", gap.notice()).bytes()),
@@ -47,6 +46,6 @@ pub fn of(caller: &Caller, job: &Job) -> Result<Screen> {
     require_pty(job)?;
     let size = size_of(caller, job);
     let mut screen = Screen::new(size.rows, size.columns);
-    screen.feed(&raw_ending(caller, job, REPLAYED)?.0);
+    screen.feed(&raw_ending(&Log::open(&caller.home, job)?, REPLAYED)?.0);
     Ok(screen)
 }

@@ -75,7 +75,7 @@ impl Shown {
             };
             span.start = from.max(span.start).min(span.end);
             if job.is_running() {
-                span.end = xjob_text::settled_end(&log, span.clone())?;
+                span.end = log.settled_end(&log, span.clone())?;
             }
             preview = Some(xjob_text::preview(&log, span.clone(), &options.request(has_failed))?);
             seen.output = span.end;

@@ -198,7 +198,9 @@ impl Stop {
 
     fn finish(mut self, caller: &Caller, manner: Manner) -> Stopped {
         let remaining = match self.asked.take() {
-            Some((known, at)) => Survivor::list(&self.end_strays(known, self.grace.after(at))),
+            Some((known, at)) => {
+                Survivor::list(&self.end_strays(known, self.grace.after(at)), &Default::default())
+            }
             None => self.remaining.unwrap_or_default(),
         };
         let job = Job::load(&caller.home, self.dir.id);

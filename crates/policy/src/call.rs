@@ -20,6 +20,19 @@ pub struct Call {
     pub stops_job: bool,
     /// Options that open its sandbox up, such as `--mount DIR`.
     pub widenings: Vec<String>,
+    /// The variables that `--secret` names. They change no verdict, only what is said of it.
+    pub secret_names: Vec<String>,
+}
+
+impl Call {
+    /// The command's text or words, and its helpers.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let own = match &self.command {
+            Command::Shell(text) => std::slice::from_ref(text),
+            Command::Argv(words) => words,
+        };
+        own.iter().chain(&self.helpers).map(String::as_str)
+    }
 }
 
 impl From<Command> for Call {
@@ -32,6 +45,7 @@ impl From<Command> for Call {
             helpers: Vec::new(),
             stops_job: false,
             widenings: Vec::new(),
+            secret_names: Vec::new(),
         }
     }
 }

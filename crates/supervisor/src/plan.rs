@@ -9,15 +9,18 @@ use std::time::Duration;
 use xjob_common::JobDir;
 use xjob_common::control::Checks;
 use xjob_common::retention::Retention;
+use xjob_common::secrets::SecretNames;
 use xjob_common::settings::Settings;
 use xjob_common::units::{Delay, Size};
 use xjob_sandbox::INSIDE_PREFIX;
 use xjob_sys::process::ExitWatch;
 use xjob_sys::pty::WindowSize;
-use xjob_text::Markers;
+use xjob_text::{Markers, Secrets};
 
 pub struct Plan {
     pub program: Program,
+    pub secrets: Secrets,
+    pub secret_names: SecretNames,
     /// The launcher waits for the end, and lends the job its descriptors above stderr.
     pub foreground: bool,
     /// The launcher gets every byte of output, and the job waits for it to take them.
@@ -47,6 +50,8 @@ impl Plan {
     /// For a job that nobody waits for, with nothing but the settings to go by.
     pub fn new(program: Program, settings: &Settings) -> Self {
         Self {
+            secrets: Secrets::default(),
+            secret_names: SecretNames::default(),
             program,
             foreground: false,
             relay: false,
@@ -76,6 +81,8 @@ pub struct TerminalPlan {
     pub scrollback: Vec<u8>,
     /// Gets a line for each command that a person types.
     pub clerk: PipeWriter,
+    /// The FIFO to which the shell writes its variables.
+    pub variables: PathBuf,
 }
 
 #[derive(Clone, Default)]
@@ -90,6 +97,8 @@ pub struct Program {
     pub clear_environment: bool,
     /// A later value wins over an earlier one.
     pub environment: Vec<(OsString, OsString)>,
+    /// The variables that stay out of its sandbox, whether they are the caller's or its own.
+    pub withheld: Vec<OsString>,
 }
 
 impl Program {
@@ -101,7 +110,9 @@ impl Program {
         if self.clear_environment {
             command.env_clear();
         }
-        for (name, value) in &self.environment {
+        let withheld = if self.wrapper.is_empty() { &[][..] } else { &self.withheld };
+        withheld.iter().for_each(|name| _ = command.env_remove(name));
+        for (name, value) in self.environment.iter().filter(|(name, _)| !withheld.contains(name)) {
             // By its folder's variable, a lost job's wrapper is known too.
             let is_held_back = !self.wrapper.is_empty() && name != JobDir::VARIABLE;
             let prefix = OsStr::new(if is_held_back { INSIDE_PREFIX } else { "" });

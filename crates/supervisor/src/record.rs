@@ -46,7 +46,8 @@ impl Record {
     }
 
     pub fn remove_spare_files(&self) {
-        for spare in [self.job.dir.state_reserve(), self.job.dir.socket()] {
+        // The script is the command's own text, which may hold a secret.
+        for spare in [self.job.dir.state_reserve(), self.job.dir.socket(), self.job.dir.script()] {
             let _ = store::remove(&spare);
         }
         if self.job.spec.sandbox.is_some() {

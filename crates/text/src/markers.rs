@@ -8,7 +8,7 @@ use crate::raw::LARGEST_READ;
 use crate::window::Window;
 use memchr::{memchr2, memchr2_iter, memrchr2};
 
-const LONGEST_QUOTE: usize = 1000;
+pub(crate) const LONGEST_QUOTE: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MarkerKind {

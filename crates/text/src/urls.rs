@@ -92,6 +92,17 @@ impl LocalUrl {
         Self { host: Host::Address(sure), ..self.clone() }
     }
 
+    /// The host and the port stay, since they are needed to reach the server.
+    #[must_use]
+    pub fn masked(self, mask: impl Fn(&str) -> String) -> Self {
+        let (whole, rest) = (self.to_string(), mask(&self.rest));
+        let begins_in_origin = rest == self.rest && !rest.is_empty() && mask(&whole) != whole;
+        Self {
+            rest: if begins_in_origin || rest.starts_with('*') { "/***".into() } else { rest },
+            ..self
+        }
+    }
+
     pub(crate) fn has_origin_of(&self, other: &Self) -> bool {
         (self.is_secure, self.port(), &self.host) == (other.is_secure, other.port(), &other.host)
     }

@@ -201,3 +201,18 @@ fn the_owner_can_come_from_a_variable_of_the_harness() {
         Client::connect(&world, &["--owner-from", "CONVERSATION"], PROTOCOLS[0], json!({}));
     assert_eq!(client.call("run_command", json!({ "command": "ls" }))["owner"], "talk-1");
 }
+
+#[test]
+fn secrets_are_masked_in_every_result() {
+    let mut world = World::new();
+    world.variables.push(("DEPLOY_TOKEN", "made-up-token-5521".into()));
+    let mut client = Client::trusted(&world);
+    for (tool, arguments) in [
+        ("run_command", json!({ "command": "echo with $DEPLOY_TOKEN" })),
+        ("read_command_output", json!({ "job": "last" })),
+        ("read_command_output", json!({ "job": "last", "search": "token-55" })),
+    ] {
+        let result = client.result(tool, arguments).to_string();
+        assert!(result.contains("with ****") && !result.contains("made-up"), "{result}");
+    }
+}

@@ -10,7 +10,29 @@ in_each_place!([bubblewrap: Bubblewrap, landlock: Landlock, old_landlock: OldLan
     it_holds_for_an_ordinary_user,
     it_holds_in_a_named_terminal_and_for_a_probe,
     a_variable_of_the_job_cannot_act_outside,
+    secrets_stay_out_unless_the_call_names_them,
 ]);
+
+#[test]
+fn a_container_gets_only_the_secrets_that_the_call_names() {
+    let Some(world) = Place::Podman.world() else { return };
+    let given = "XJOB_ENV=A_TOKEN=made-up-1,LEVEL=debug B_TOKEN=made-up-2";
+    world
+        .sh(&format!("{given} xrun -e B_TOKEN 'echo $LEVEL $A_TOKEN $B_TOKEN' | cat"))
+        .prints("debug made-up-2\n");
+}
+
+fn secrets_stay_out_unless_the_call_names_them(world: Sandboxed) {
+    let given = "export A_TOKEN=made-up-1 URL=db://me:made-up-1@here PIN=4417 LEVEL=debug XJOB_ENV=B_KEY=made-up-2";
+    let show = "'echo $LEVEL $A_TOKEN $URL $B_KEY $PIN; cat /proc/*/environ 2>&- | grep -ac made-up' | cat";
+    world.sh(&format!("{given}; xrun --secret PIN {show}")).prints("debug\n0\n");
+    world
+        .sh(&format!("{given}; xrun -e A_TOKEN {show}"))
+        .shows("debug made-up-1 db://me:made-up-1@here 4417\n");
+    world.sh(&format!("{given}; xrun --term t --shell bash 'echo [$A_TOKEN]' | cat")).shows("[]");
+    world.sh(&format!("{given}; xrun 'sh -uc \"echo \\$A_TOKEN\"'")).says("`-e A_TOKEN`");
+    world.sh("xrun -e NOT_SET true").exits(125).says("NOT_SET is not");
+}
 
 #[test]
 fn a_container_holds() {

@@ -39,12 +39,15 @@ pub struct StartOptions {
     /// Run in this folder
     #[arg(short = 'C', long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub cwd: Option<PathBuf>,
-    /// Set a variable (repeatable)
-    #[arg(short, long, value_name = "K=V")]
+    /// Set a variable, or with no value pass on yours, into a sandbox too (repeatable)
+    #[arg(short, long, value_name = "K[=V]")]
     env: Vec<OsString>,
     /// Set the variables in a .env file (repeatable)
     #[arg(long, value_name = "FILE")]
     env_file: Vec<PathBuf>,
+    /// Mask this variable's value, and keep it out of a sandbox (repeatable)
+    #[arg(long, value_name = "NAME")]
+    secret: Vec<String>,
     /// Start from only PATH, HOME, USER and LANG
     #[arg(long)]
     clean_env: bool,
@@ -159,11 +162,21 @@ impl StartOptions {
                 _ => CommandText::Argv(words),
             },
         };
+        if self.secret.iter().any(|name| name.contains('=')) {
+            return Err(Error::usage(
+                "--secret takes a variable's NAME; give its value with --env",
+            ));
+        }
         let values = self.env.iter().map(|text| assignment(text)).collect::<Result<_>>()?;
         Ok(StartRequest {
             command,
             cwd: self.cwd,
-            environment: EnvironmentRequest { clean: self.clean_env, files: self.env_file, values },
+            environment: EnvironmentRequest {
+                clean: self.clean_env,
+                files: self.env_file,
+                values,
+                secrets: self.secret,
+            },
             shell: self.shell,
             shell_options: self.shell_options,
             pipefail: self.pipefail,
@@ -199,10 +212,10 @@ impl StartOptions {
 }
 
 /// The error leaves the text out, since it may be a secret.
-fn assignment(text: &OsStr) -> Result<(OsString, OsString)> {
+fn assignment(text: &OsStr) -> Result<(OsString, Option<OsString>)> {
     let mut parts = text.as_bytes().splitn(2, |&byte| byte == b'=').map(OsStr::from_bytes);
-    match (parts.next(), parts.next()) {
-        (Some(name), Some(value)) if !name.is_empty() => Ok((name.into(), value.into())),
-        _ => Err(Error::usage("--env takes NAME=VALUE")),
+    match parts.next() {
+        Some(name) if !name.is_empty() => Ok((name.into(), parts.next().map(Into::into))),
+        _ => Err(Error::usage("--env takes NAME=VALUE, or the NAME of a variable that is set")),
     }
 }

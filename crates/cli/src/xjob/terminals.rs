@@ -4,6 +4,7 @@ use crate::console::Console;
 use crate::options::{PreviewFlags, load_settings};
 use crate::status;
 use clap::{Args, ValueEnum};
+use xjob_common::secrets::SecretNames;
 use xjob_common::{JobName, JobRef, Result};
 use xjob_ops::context::{self, Purpose};
 use xjob_ops::terminal::{self, Opening};
@@ -35,6 +36,7 @@ impl Attach {
                     login: false,
                     window: Some(window),
                     sandbox: None,
+                    secret_names: &SecretNames::new(&settings, &[]),
                 };
                 terminal::open(caller, &settings, &opening)?
             }

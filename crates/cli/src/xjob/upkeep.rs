@@ -6,7 +6,8 @@ use crate::options::{load_run_settings, load_settings};
 use crate::printer::table;
 use serde_json::json;
 use xjob_common::retention::Retention;
-use xjob_common::settings::user_file;
+use xjob_common::secrets::SecretNames;
+use xjob_common::settings::{Value, parse_assignment, user_file};
 use xjob_common::state::exit_status;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, ErrorKind, JobRef, Result};
@@ -59,8 +60,17 @@ pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result
 pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> Result<()> {
     let settings = load_run_settings(caller, profile, false, console)?;
     let mut rows = Vec::new();
+    let assigned = settings.env().iter().flat_map(|text| parse_assignment(text));
+    let assigned: Vec<_> = assigned.map(|(name, value)| (name.into(), value.into())).collect();
+    let secrets = SecretNames::new(&settings, &[]).of_call(&assigned, "");
     for setting in settings.in_force() {
-        let (key, value, source) = (setting.key, &setting.value, setting.source.to_string());
+        let (key, source) = (setting.key, setting.source.to_string());
+        let value = match &setting.value {
+            Value::Text(text) => Value::Text(secrets.mask(text)),
+            Value::List(items) => {
+                Value::List(items.iter().map(|item| secrets.mask(item)).collect())
+            }
+        };
         match console.is_json {
             true => console.json(&json!({ "key": key, "value": value, "source": source }))?,
             false => rows.push(vec![format!("{key} = {value}"), format!("# {source}")]),

@@ -1,7 +1,9 @@
-//! A job's output on disk: the raw bytes, their checkpoints, and the gap that a cap leaves.
+//! A job's output on disk: the raw bytes, their checkpoints, the places of secrets, and the gap
+//! that a cap leaves.
 
 mod checkpoints;
 mod gap;
+mod masks;
 mod reader;
 mod writer;
 

@@ -1,5 +1,6 @@
 //! Reading a log that may still be growing, and losing its middle to the cap.
 
+use super::masks::Masks;
 use super::{Checkpoints, Stream, gap};
 use crate::time::Timestamp;
 use crate::{Context, ErrorKind, Home, Job, JobDir, Result};
@@ -8,8 +9,13 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 use std::sync::Mutex;
-use xjob_text::{Archive, Gap, LineNumber, Offset, Piece, Raw, Span};
+use xjob_text::{Archive, Gap, LineNumber, Offset, Piece, Raw, Secrecy, Secrets, Span};
 
+/// How far back from a line's end, or from the log's, its secrets are looked for.
+const SECRETS_REACH: u64 = 1 << 20;
+const LONGEST_SUSPECT: u64 = 64 << 10;
+
+/// As an [`Archive`] it gives a `*` for each byte of a secret, unless it is [`Log::unmasked`].
 pub struct Log {
     file: File,
     dir: JobDir,
@@ -19,6 +25,8 @@ pub struct Log {
     recorded_gap: Option<Gap>,
     /// A supervisor may still write it, so the gap may grow.
     is_live: bool,
+    masks: Masks,
+    is_masked: bool,
 }
 
 impl Log {
@@ -41,7 +49,14 @@ impl Log {
                 gap = Some(Gap { start, end: end.log_end, lines: gap.map_or(0, |gap| gap.lines) });
             }
         }
+        // They are opened now, since the job may be collected while its log is being read.
+        let masks = Masks::new(dir.clone(), is_live);
+        if masks.exist().is_err() && !dir.exists() {
+            return Err(crate::job::missing(&dir));
+        }
         Ok(Self {
+            masks,
+            is_masked: true,
             file,
             dir,
             started_at: job.spec.started_at,
@@ -49,6 +64,56 @@ impl Log {
             recorded_gap: gap,
             is_live,
         })
+    }
+
+    /// For a stream of the exact bytes, or for a search, whose results must then be masked.
+    #[must_use]
+    pub fn unmasked(self) -> Self {
+        Self { is_masked: false, ..self }
+    }
+
+    pub fn first_secret_in(&self, span: Span) -> io::Result<Option<Offset>> {
+        let mut first = None;
+        self.masks.each_in(span, |part, _| {
+            first = Some(part.start);
+            false
+        })?;
+        Ok(first)
+    }
+
+    /// Masks a marker's line, which ends at `end`, by the values that the log holds there.
+    pub fn mask_quote(&self, line: &str, end: Offset) -> io::Result<String> {
+        let mut places: Vec<Span> = Vec::new();
+        self.masks.each_in(Offset(end.0.saturating_sub(SECRETS_REACH))..end, |part, _| {
+            match places.last_mut().filter(|last| last.end >= part.start) {
+                Some(last) => last.end = last.end.max(part.end),
+                None => places.push(part),
+            }
+            true
+        })?;
+        let mut secrets = Secrets::default();
+        for place in places {
+            let mut value = vec![0; (place.end - place.start) as usize];
+            let length = self.file.read_at(&mut value, place.start.0)?;
+            secrets.add(&value[..length]);
+        }
+        Ok(secrets.mask_quote(line))
+    }
+
+    /// How much of `span` a reader may take while the job runs. That leaves out a half-written
+    /// character, escape sequence or secret at its end.
+    pub fn settled_end(&self, archive: &dyn Archive, span: Span) -> io::Result<Offset> {
+        let mut end = xjob_text::settled_end(archive, span.clone())?;
+        let mut suspects = Vec::new();
+        let ending = Offset(end.0.saturating_sub(LONGEST_SUSPECT)).max(span.start)..end;
+        self.masks.each_in(ending, |part, secrecy| {
+            suspects.extend((secrecy == Secrecy::Suspect).then_some(part));
+            true
+        })?;
+        while let Some(last) = suspects.pop().filter(|last| last.end >= end) {
+            end = last.start;
+        }
+        Ok(end)
     }
 
     pub fn path(&self) -> PathBuf {
@@ -88,6 +153,12 @@ impl Log {
 impl Archive for Log {
     fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece> {
         let length = self.file.read_at(buffer, at.0)?;
+        if self.is_masked && length > 0 {
+            self.masks.each_in(at..at + length as u64, |part, _| {
+                buffer[(part.start - at) as usize..(part.end - at) as usize].fill(b'*');
+                true
+            })?;
+        }
         // A gap is published before its bytes are freed, so asking afterwards misses none.
         Ok(match self.gap() {
             Some(gap) if (gap.start..gap.end).contains(&at) => Piece::Gap(gap),

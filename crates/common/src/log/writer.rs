@@ -2,6 +2,7 @@
 //! up: what cannot be kept becomes part of the gap, which is counted.
 
 use super::checkpoints::RECORD_BYTES;
+use super::masks::MaskWriter;
 use super::{Checkpoint, Checkpoints, Stream, gap};
 use crate::time::Timestamp;
 use crate::units::Size;
@@ -9,7 +10,7 @@ use crate::{JobDir, store};
 use std::fs::File;
 use std::io;
 use std::os::unix::fs::FileExt;
-use xjob_text::{Gap, LineNumber, Offset, count_lines};
+use xjob_text::{Gap, LineNumber, Offset, Secrets, count_lines};
 
 const CHECKPOINT_SPACING: u64 = 256 << 10;
 const DISK_KEPT_FREE: u64 = 256 << 20;
@@ -40,6 +41,9 @@ pub struct LogWriter {
     checkpoint: Checkpoint,
     checkpoint_file: Option<File>,
     checkpoint_count: u64,
+    masks: MaskWriter,
+    /// Output before this offset may hold a secret whose place could not be recorded.
+    masked_from: Offset,
 }
 
 impl LogWriter {
@@ -47,6 +51,8 @@ impl LogWriter {
         // The newest output is what a reader of an endless job wants.
         let head_limit = cap.0 / 4;
         Self {
+            masks: MaskWriter::new(dir.clone()),
+            masked_from: Offset::ZERO,
             file,
             dir,
             started_at,
@@ -73,6 +79,22 @@ impl LogWriter {
         self.gap
     }
 
+    /// From now on, readers mask these values too.
+    pub fn keep_secret(&mut self, secrets: &Secrets) {
+        self.masks.include(secrets);
+    }
+
+    pub fn secrets(&self) -> &Secrets {
+        self.masks.secrets()
+    }
+
+    /// For text that was taken from the output, and may break off inside a value as that does.
+    pub fn mask_quote(&self, text: &str) -> String {
+        let mut secrets = self.secrets().clone();
+        self.masks.suspects().for_each(|start| secrets.add(start));
+        secrets.mask_quote(text)
+    }
+
     pub fn append(&mut self, stream: Stream, bytes: &[u8]) {
         if self.end + bytes.len() as u64 > self.next_disk_check {
             self.fit_to_disk();
@@ -81,7 +103,11 @@ impl LogWriter {
         // Output after a gap that readers cannot know of would show them zeroes as output.
         let may_write = self.can_free && (self.unwritten.is_empty() || self.publish_gap().is_ok());
         let lines = count_lines(bytes);
-        if may_write && store::write_at(&self.file, self.end.0, bytes).is_ok() {
+        let is_masked = self.masks.record(stream, self.end, bytes).is_ok();
+        if !is_masked {
+            self.masked_from = self.end + bytes.len() as u64;
+        }
+        if may_write && is_masked && store::write_at(&self.file, self.end.0, bytes).is_ok() {
             self.unwritten.clear();
             self.advance(bytes, lines);
             self.trim();
@@ -99,12 +125,19 @@ impl LogWriter {
     pub fn flush(&mut self) {
         let Some(gap) = self.gap.filter(|_| !self.unwritten.is_empty()) else { return };
         let start = Offset(self.end.0 - self.unwritten.len() as u64);
-        if store::write_at(&self.file, start.0, &self.unwritten).is_ok() {
+        if start >= self.masked_from
+            && store::write_at(&self.file, start.0, &self.unwritten).is_ok()
+        {
             let lines = gap.lines.saturating_sub(count_lines(&self.unwritten));
             self.gap = Some(Gap { end: start, lines, ..gap }).filter(|gap| gap.start < gap.end);
             self.unwritten.clear();
             let _ = self.publish_gap();
         }
+    }
+
+    /// Call it when the command has ended, and its output has been taken in.
+    pub fn finish(&mut self) {
+        self.masks.finish();
     }
 
     fn write_checkpoint(&mut self, stream: Stream) {
@@ -218,6 +251,8 @@ impl LogWriter {
         let Some(gap) = self.gap else { return };
         let freed = store::punch_hole(&self.file, gap.start.0..gap.end.0);
         self.can_free = !freed.is_err_and(|error| error.kind() == io::ErrorKind::Unsupported);
+        // If this fails, the records only take up room.
+        let _ = self.masks.free(gap);
         if let Some(file) = &self.checkpoint_file
             && self.checkpoint_count * RECORD_BYTES > BLOCK
         {

@@ -97,6 +97,7 @@ pub const KEYS: &[Key] = &[
     key("keep_size", Kind::Size, "20GiB", Scope::User),
     key("mode", Kind::OneOf(&Mode::NAMES), "off", Scope::Tightening),
     key("deny", Kind::Rules, "", Scope::Tightening),
+    key("secrets", Kind::Texts, "", Scope::Tightening),
     key("sandbox", Kind::OneOf(&["none", "os", "container"]), "none", Scope::Tightening),
     key("net", Kind::OneOf(&["on", "off"]), "on", Scope::Tightening),
     key("os_sandbox", Kind::OneOf(&["auto", "bubblewrap", "landlock"]), "auto", Scope::UserPolicy),

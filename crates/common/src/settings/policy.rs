@@ -50,6 +50,11 @@ impl Settings {
         self.every_value("deny")
     }
 
+    /// The names of variables whose values are secret, whatever they look like.
+    pub fn secrets(&self) -> impl Iterator<Item = String> {
+        self.every_value("secrets").chain([self.text("reviewer.key_env").to_owned()])
+    }
+
     pub fn allow(&self) -> impl Iterator<Item = Prefix> {
         self.list("allow").iter().flat_map(|rule| rule.parse())
     }

@@ -5,6 +5,7 @@ pub mod remembered;
 pub mod requests;
 mod reviewer;
 mod screening;
+mod values_key;
 
 pub use reviewer::Opinion;
 pub use screening::{Runner, Screened};
@@ -18,6 +19,7 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
 use xjob_common::home::variable;
+use xjob_common::secrets::SecretNames;
 use xjob_common::settings::{Settings, user_file};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
@@ -25,6 +27,7 @@ use xjob_policy::{Analysis, Call, Decision, Mode, Places, Policy, Rule, Rules, V
 use xjob_sandbox::CREDENTIALS;
 use xjob_sandbox::os::Os;
 use xjob_sys::poll::{Poll, is_due};
+use xjob_text::Secrets;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Answer {
@@ -58,6 +61,7 @@ pub struct Judged {
     pub analysis: Analysis,
     pub verdict: Verdict,
     by: Decider,
+    secrets: Secrets,
 }
 
 impl<'a> Gate<'a> {
@@ -98,12 +102,26 @@ impl<'a> Gate<'a> {
                 "explore mode runs this only in a sandbox, and none works here; see `xjob doctor`"
                     .into();
         }
-        Judged { analysis, verdict, by: Decider::Policy }
+        let mut judged =
+            Judged { analysis, verdict, by: Decider::Policy, secrets: self.secrets_of(call) };
+        judged.mask_secrets(call);
+        judged
+    }
+
+    fn secrets_of(&self, call: &Call) -> Secrets {
+        let variables: Vec<_> =
+            call.variables.iter().map(|(name, value)| (name.into(), value.into())).collect();
+        let text = call.texts().collect::<Vec<_>>().join("\n");
+        SecretNames::new(self.settings, &call.secret_names).of_call(&variables, &text)
+    }
+
+    fn question(&self, call: &Call, judged: &Judged) -> Result<Question> {
+        Question::about(self.caller, call, &judged.verdict, &judged.secrets)
     }
 
     fn review(&self, call: &Call, judged: &mut Judged) -> Result<()> {
         if judged.verdict.decision == Decision::Ask && judged.verdict.is_reviewable {
-            let question = Question::about(self.caller, call, &judged.verdict)?;
+            let question = self.question(call, judged)?;
             if let Some(opinion) = reviewer::consult(self.settings, &question, &judged.analysis) {
                 (judged.verdict.decision, judged.verdict.reason) =
                     (opinion.decision, opinion.reason);
@@ -122,7 +140,7 @@ impl<'a> Gate<'a> {
 
     fn log(&self, call: &Call, judged: &Judged, request: Option<RequestId>) -> Result<()> {
         if self.policy.judges_paths() || judged.verdict.decision != Decision::Allow {
-            let question = Question::about(self.caller, call, &judged.verdict)?;
+            let question = self.question(call, judged)?;
             let (decision, rule) = (judged.verdict.decision, judged.verdict.rule.as_deref());
             Logged::now(&question, decision, judged.by, rule, request).append(&self.caller.home);
         }
@@ -131,6 +149,27 @@ impl<'a> Gate<'a> {
 }
 
 impl Judged {
+    /// A verdict quotes the command, and goes to logs, requests and reviewers.
+    fn mask_secrets(&mut self, call: &Call) {
+        let Self { secrets, verdict, analysis, .. } = self;
+        let found: Vec<&[u8]> =
+            call.texts().flat_map(|text| secrets.found_in(text.as_bytes())).collect();
+        if found.is_empty() {
+            return;
+        }
+        // A model must not vouch for shell syntax that it was not shown.
+        let is_syntax = |byte: &u8| byte.is_ascii_whitespace() || b";&|<>()$`".contains(byte);
+        verdict.is_reviewable &= !found.iter().any(|value| value.iter().any(is_syntax));
+        verdict.remember.take_if(|rule| secrets.mask(&rule.to_string()) != rule.to_string());
+        let texts = analysis
+            .parts
+            .iter_mut()
+            .flat_map(|part| [Some(&mut part.command), part.reason.as_mut()]);
+        for text in texts.chain([Some(&mut verdict.reason), verdict.rule.as_mut()]).flatten() {
+            *text = secrets.mask_clipped(text);
+        }
+    }
+
     fn answered(&mut self, by: Decider, is_approved: bool) {
         self.by = by;
         (self.verdict.decision, self.verdict.reason) = match is_approved {
@@ -204,7 +243,7 @@ pub(crate) fn admit(
 /// Changes the verdict if it gets an answer. Returns the request that was made or answered.
 fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<Option<RequestId>> {
     let (caller, home) = (gate.caller, &gate.caller.home);
-    let question = Question::about(caller, call, &judged.verdict)?;
+    let mut question = gate.question(call, judged)?.keyed(home)?;
     if let Some((id, is_approved)) = requests::take_answer(home, &question)? {
         judged.answered(Decider::Approval, is_approved);
         return Ok(Some(id));
@@ -213,7 +252,7 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
     if judged.verdict.decision != Decision::Ask {
         return requests::withdraw(home, &question).map(|()| None);
     }
-    let question = Question { reason: judged.verdict.reason.clone(), ..question };
+    question.reason.clone_from(&judged.verdict.reason);
     // An agent on a pty, or whoever started a job, could type the answer.
     let is_persons = || !caller.is_in_a_job() && audience::agent_variable().is_none();
     let prompt = asking.prompt.filter(|_| asking.wait.is_none() && is_persons());

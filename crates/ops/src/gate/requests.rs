@@ -1,6 +1,7 @@
 //! Calls that wait for a person's answer. An answer is good for one run of that exact call.
 
 use super::decisions::{Decider, Logged};
+use super::values_key::ValuesKey;
 use super::{Answer, refuse_in_a_job, remembered};
 use crate::Caller;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,7 @@ use xjob_common::time::Timestamp;
 use xjob_common::{Error, ErrorKind, Home, Owner, Result};
 use xjob_policy::{Call, Class, Command, Decision, Rule, Verdict};
 use xjob_sys::bell::Bell;
+use xjob_text::Secrets;
 
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
@@ -61,26 +63,40 @@ pub struct Question {
     pub class: Class,
     pub reason: String,
     pub remember: Option<Rule>,
-    /// Stands for the variables' values, which are never stored.
+    /// Stands for what is never stored: the variables' values, and the secrets in the command.
     pub values_key: String,
+    /// What `values_key` is made from, once the question becomes a request.
+    #[serde(skip)]
+    unkeyed: Option<Key>,
 }
 
 impl Question {
-    pub(super) fn about(caller: &Caller, call: &Call, verdict: &Verdict) -> Result<Self> {
+    pub(super) fn about(
+        caller: &Caller,
+        call: &Call,
+        verdict: &Verdict,
+        secrets: &Secrets,
+    ) -> Result<Self> {
         let cwd = call
             .folder
             .clone()
             .map_or_else(|| caller.folder().map(|it| it.to_string_lossy().into_owned()), Ok)?;
         let mut options = Vec::from_iter(call.shell.iter().map(|shell| format!("--shell {shell}")));
         options.extend(call.variables.iter().map(|(name, _)| format!("sets {name}")));
-        options.extend(call.helpers.iter().map(|text| format!("also runs: {text}")));
+        options
+            .extend(call.helpers.iter().map(|text| format!("also runs: {}", secrets.mask(text))));
         options.extend(call.widenings.iter().cloned());
         options.extend(call.stops_job.then(|| "stops the job of that name first".into()));
-        let values: Vec<&str> = call.variables.iter().map(|(_, value)| value.as_str()).collect();
+        let mut values: Vec<&str> =
+            call.variables.iter().map(|(_, value)| value.as_str()).collect();
+        values.extend(call.texts().filter(|text| secrets.mask(text) != *text));
         Ok(Self {
             command: match &call.command {
-                Command::Shell(text) => text.clone(),
-                Command::Argv(words) => xjob_policy::join(words.iter().map(String::as_str)),
+                Command::Shell(text) => secrets.mask(text),
+                Command::Argv(words) => {
+                    let masked: Vec<String> = words.iter().map(|word| secrets.mask(word)).collect();
+                    xjob_policy::join(masked.iter().map(String::as_str))
+                }
             },
             cwd,
             options,
@@ -89,8 +105,20 @@ impl Question {
             class: verdict.class,
             reason: verdict.reason.clone(),
             remember: verdict.remember.clone(),
-            values_key: Key::of(&values).to_string(),
+            values_key: Key::of(&[]).to_string(),
+            unkeyed: (!values.is_empty()).then(|| Key::of(&values)),
         })
+    }
+
+    /// Makes it fit to be stored or looked up. A plain hash would let a guess at a value be checked.
+    pub(super) fn keyed(mut self, home: &Home) -> Result<Self> {
+        if let Some(unkeyed) = self.unkeyed.take() {
+            self.values_key = locked(home, || {
+                let key = ValuesKey::of(home)?;
+                migrate(home, &key).map(|()| key.hash(unkeyed))
+            })?;
+        }
+        Ok(self)
     }
 
     fn identity(&self) -> Vec<&str> {
@@ -132,6 +160,19 @@ pub(super) fn locked<T>(home: &Home, change: impl FnOnce() -> io::Result<T>) -> 
         store::lock(&lock, Lock::Exclusive).map(|()| lock)
     };
     hold().and_then(|_held| change()).map_err(|error| home.unusable(&error))
+}
+
+/// Gives a keyed hash to the requests that were stored with a plain one, so that they still count.
+fn migrate(home: &Home, key: &ValuesKey) -> io::Result<()> {
+    for (file, mut request) in stored(home) {
+        let unkeyed = request.question.values_key.parse().ok().filter(|&it| it != Key::of(&[]));
+        if let Some(unkeyed) = unkeyed {
+            request.question.values_key = key.hash(unkeyed);
+            store::replace(&request.question.file(home), &store::json_line(&request)?)?;
+            store::remove(&file)?;
+        }
+    }
+    Ok(())
 }
 
 pub fn listen(home: &Home) -> Result<Bell> {
@@ -201,13 +242,17 @@ pub(super) fn withdraw(home: &Home, question: &Question) -> Result<()> {
     Ok(())
 }
 
-/// Everyone's, oldest first.
-pub fn pending(home: &Home) -> Vec<Request> {
+fn stored(home: &Home) -> Vec<(PathBuf, Request)> {
     let files =
         fs::read_dir(folder(home)).into_iter().flatten().flatten().map(|entry| entry.path());
     let files = files.filter(|file| file.extension().is_some_and(|end| end == "json"));
-    let mut open: Vec<Request> =
-        files.filter_map(|file| read(&file)).filter(|it| it.approved.is_none()).collect();
+    files.filter_map(|file| read(&file).map(|request| (file, request))).collect()
+}
+
+/// Everyone's, oldest first.
+pub fn pending(home: &Home) -> Vec<Request> {
+    let all = stored(home).into_iter().map(|(_, request)| request);
+    let mut open: Vec<Request> = all.filter(|request| request.approved.is_none()).collect();
     open.sort_by_key(|request| request.id);
     open
 }

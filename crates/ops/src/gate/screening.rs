@@ -1,6 +1,6 @@
 //! Judging a command that a harness is about to run.
 
-use super::requests::{self, Question, RequestId};
+use super::requests::{self, RequestId};
 use super::{Asking, Gate, ask};
 use xjob_common::Result;
 use xjob_policy::{Call, Decision};
@@ -46,7 +46,8 @@ impl Gate<'_> {
         let mut request = None;
         if judged.verdict.decision == Decision::Ask {
             let is_approved = || {
-                let question = Question::about(self.caller, call, &judged.verdict);
+                let question =
+                    self.question(call, &judged).and_then(|it| it.keyed(&self.caller.home));
                 question.is_ok_and(|question| requests::is_approved(&self.caller.home, &question))
             };
             match runner {

@@ -55,6 +55,7 @@ const RULES: &[(HintKind, Rule)] = &[
     (HintKind::Killed, ending::killed),
     (HintKind::NotFound, not_found::command),
     (HintKind::SandboxDenied, sandbox::denied),
+    (HintKind::SandboxDenied, sandbox::withheld),
     (HintKind::Permission, files::permission),
     (HintKind::WrongDirectory, files::wrong_directory),
     (HintKind::DiskFull, files::disk_full),

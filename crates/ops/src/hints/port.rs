@@ -2,6 +2,7 @@
 
 use super::Case;
 use crate::list::{self, ListRequest};
+use xjob_common::secrets::masked_command;
 use xjob_common::{Job, Result};
 use xjob_sys::ports::listeners;
 use xjob_sys::tree::Process;
@@ -38,8 +39,9 @@ pub fn in_use(case: &Case) -> Option<String> {
     let all = listeners(case.survey.table().all());
     let by_process = |port: &u16| all.iter().find(|listener| listener.address.port() == *port);
     if let Some(listener) = ports.iter().find_map(by_process) {
-        let command =
-            Process::find(listener.pid).map(|process| process.command()).unwrap_or_default();
+        let command = Process::find(listener.pid)
+            .map(|process| masked_command(&process, &Default::default()))
+            .unwrap_or_default();
         let (port, pid, command) = (listener.address.port(), listener.pid, clip(&command, 60));
         return Some(format!(
             "port {port} is held by process {pid} ({command}), which is no job; choose another port"

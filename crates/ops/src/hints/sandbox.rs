@@ -17,6 +17,14 @@ const NO_NETWORK: [&str; 9] = [
     "failed to connect",
 ];
 
+/// A secret that the command or its output names, and that the job did not get.
+pub fn withheld(case: &Case) -> Option<String> {
+    let is_named =
+        |name: &&String| case.output.contains(*name) || case.job.spec.command.contains(*name);
+    let name = case.job.spec.withheld.iter().find(is_named)?;
+    Some(format!("its sandbox keeps the secret {name} out; `-e {name}` would pass it in"))
+}
+
 pub fn denied(case: &Case) -> Option<String> {
     let sandbox = case.job.spec.sandbox.as_ref()?;
     let phrases: &[&str] = match sandbox.method {

@@ -1,12 +1,11 @@
 //! A place in one job's log, which moves on as the log grows.
 
-use super::{LogRequest, Selection};
+use super::masking::Masking;
+use super::{LogRequest, Selection, Source};
 use std::io;
-use xjob_common::log::{Log, OneStream, Stream};
-use xjob_common::{Error, Home, Job, JobId, Result};
-use xjob_text::{
-    Archive, Clean, CleanReader, Found, Gap, LineNumber, Offset, Pattern, Raw, Search, Span,
-};
+use xjob_common::log::Stream;
+use xjob_common::{Home, Job, JobId, Result};
+use xjob_text::{Archive, Clean, CleanReader, Found, Gap, Offset, Pattern, Raw, Search, Span};
 
 #[derive(Clone, Copy)]
 pub enum Reading<'p> {
@@ -44,59 +43,10 @@ pub struct Summary {
     pub matches: u64,
 }
 
-/// One job's log, or one stream of it.
-pub struct Source {
-    pub id: JobId,
-    pub log: Log,
-    one_stream: Option<OneStream>,
-}
-
-impl Source {
-    pub(super) fn open(home: &Home, job: &Job, stream: Option<Stream>) -> Result<Self> {
-        if stream.is_some() && !job.spec.split {
-            let id = job.id();
-            return Err(Error::usage(format!(
-                "job {id} recorded stdout and stderr together; start a job with --split to part them"
-            )));
-        }
-        let one_stream = match stream {
-            Some(stream) => Some(OneStream::new(Log::open(home, job)?, stream)),
-            None => None,
-        };
-        Ok(Self { id: job.id(), log: Log::open(home, job)?, one_stream })
-    }
-
-    pub fn archive(&self) -> &dyn Archive {
-        self.one_stream.as_ref().map_or(&self.log, |stream| stream)
-    }
-
-    /// Where a line starts, or the span's end if that comes first.
-    pub(super) fn line_start(&self, line: LineNumber, span: Span) -> io::Result<Offset> {
-        let Some(stream) = &self.one_stream else { return self.log.line_start(line, span.end) };
-        let lines = line.0.saturating_sub(stream.line_at(span.start)?.0);
-        xjob_text::skip_lines(stream, span, lines)
-    }
-
-    /// Passes on the clean text of a line that was too long to hold, piece by piece.
-    pub fn read_long_line(
-        &self,
-        line: Span,
-        sink: &mut dyn FnMut(&str) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let mut pass = |clean: Clean| match clean {
-            Clean::Text { text, .. } => sink(text),
-            Clean::Gap(_) => Ok(()),
-        };
-        let mut reader = CleanReader::new(line.start);
-        reader.read_to(self.archive(), line.end, &mut pass)?;
-        reader.finish(&mut pass)
-    }
-}
-
 enum Reader<'p> {
     Raw,
     Clean(Box<CleanReader>),
-    Search(Box<Search<'p>>),
+    Search(Box<(Search<'p>, Masking<'p>)>),
 }
 
 pub struct Cursor<'p> {
@@ -143,8 +93,11 @@ impl<'p> Cursor<'p> {
             Some(Reader::Clean(reader)) => {
                 reader.finish(&mut |clean| sink(source, clean.into()))?
             }
-            Some(Reader::Search(search)) => {
-                search.finish(&mut |found| sink(source, found.into()))?
+            Some(Reader::Search(searching)) => {
+                let (search, masking) = &mut **searching;
+                search.finish(&mut |found| {
+                    masking.pass(source, found, &mut |it| sink(source, it.into()))
+                })?
             }
             Some(Reader::Raw) | None => {}
         }
@@ -154,7 +107,7 @@ impl<'p> Cursor<'p> {
 
     fn summary(&self) -> Summary {
         let matches = match &self.reader {
-            Some(Reader::Search(search)) => search.matched_lines(),
+            Some(Reader::Search(searching)) => searching.0.matched_lines(),
             _ => 0,
         };
         Summary {
@@ -185,13 +138,13 @@ impl<'p> Cursor<'p> {
         };
         let mut span = self.read.start..self.available.end.max(self.read.start);
         if job.is_running() && !matches!(reader, Reader::Raw) {
-            span.end = xjob_text::settled_end(archive, span.clone())?;
+            span.end = source.log.settled_end(archive, span.clone())?;
         }
         let (end, is_final) = self.selection.end(source, span, self.reading)?;
         let fresh = self.read.end..end.max(self.read.end);
         self.read.end = fresh.end;
         match reader {
-            Reader::Raw => xjob_text::read_raw(archive, fresh, &mut |raw| {
+            Reader::Raw => xjob_text::read_raw(source.unmasked(), fresh, &mut |raw| {
                 if let Raw::Gap(gap) = raw {
                     self.read.end = self.read.end.max(gap.end);
                 }
@@ -200,8 +153,12 @@ impl<'p> Cursor<'p> {
             Reader::Clean(reader) => {
                 reader.read_to(archive, fresh.end, &mut |clean| sink(source, clean.into()))?;
             }
-            Reader::Search(search) => {
-                search.read_to(archive, fresh.end, &mut |found| sink(source, found.into()))?;
+            Reader::Search(searching) => {
+                let (search, masking) = &mut **searching;
+                masking.reach(fresh.end);
+                search.read_to(source.unmasked(), fresh.end, &mut |found| {
+                    masking.pass(source, found, &mut |found| sink(source, found.into()))
+                })?;
                 return Ok(is_final || search.is_done());
             }
         }
@@ -216,7 +173,8 @@ impl<'p> Reader<'p> {
             Reading::Clean => Self::Clean(CleanReader::new(start).into()),
             Reading::Lines => Self::Clean(CleanReader::new(start).line_by_line().into()),
             Reading::Search(pattern) => {
-                Self::Search(Search::new(pattern, start, archive.line_at(start)?).into())
+                let search = Search::new(pattern, start, archive.line_at(start)?);
+                Self::Search((search, Masking::new(pattern)).into())
             }
         })
     }

@@ -1,10 +1,13 @@
 //! Printing, paging, following and searching logs. Nothing here moves a read position.
 
 mod cursor;
+mod masking;
 mod selection;
+mod source;
 
-pub use cursor::{Cursor, Item, Reading, Sink, Source, Summary};
+pub use cursor::{Cursor, Item, Reading, Sink, Summary};
 pub use selection::{LineRange, Selection};
+pub use source::Source;
 
 use crate::Caller;
 use crate::show::PreviewOptions;

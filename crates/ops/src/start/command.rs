@@ -6,6 +6,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
 use xjob_common::{Error, Result};
+use xjob_text::Secrets;
 
 const LONGEST_TEXT: usize = 1 << 20;
 
@@ -39,7 +40,19 @@ impl CommandText {
         text.into_iter().chain(rest)
     }
 
-    /// The command as shell text, for records and reports.
+    /// Words are masked before they are quoted, since quoting would disguise a value.
+    pub(super) fn masked_text(&self, secrets: &Secrets) -> Result<String> {
+        let mask = |word: &OsString| OsString::from(secrets.mask(&word.to_string_lossy()));
+        let masked = match self {
+            Self::Shell { text, parameters } => {
+                Self::Shell { text: mask(text), parameters: parameters.iter().map(mask).collect() }
+            }
+            Self::Argv(words) => Self::Argv(words.iter().map(mask).collect()),
+        };
+        masked.checked_text()
+    }
+
+    /// The command as shell text.
     pub(super) fn checked_text(&self) -> Result<String> {
         if self.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT {
             let message = "the command is longer than 1 MiB; put it in a file and run that file";

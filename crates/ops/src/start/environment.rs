@@ -2,9 +2,11 @@
 
 use super::{StartRequest, saved_file};
 use crate::Caller;
-use std::ffi::OsString;
+use std::collections::BTreeSet;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
+use xjob_common::secrets::SecretNames;
 use xjob_common::settings::{Settings, parse_assignment};
 use xjob_common::{Error, JobDir, JobId, Result};
 
@@ -28,7 +30,10 @@ const UNATTENDED: [(&str, &str); 7] = [
 pub struct EnvironmentRequest {
     pub clean: bool,
     pub files: Vec<PathBuf>,
-    pub values: Variables,
+    /// One with no value has the caller's.
+    pub values: Vec<(OsString, Option<OsString>)>,
+    /// The names of variables that are secret, whatever they look like.
+    pub secrets: Vec<String>,
 }
 
 impl EnvironmentRequest {
@@ -36,8 +41,45 @@ impl EnvironmentRequest {
     pub(super) fn variables(&self) -> Result<Variables> {
         let from_files =
             self.files.iter().map(|file| read_file(file)).collect::<Result<Vec<_>>>()?;
-        Ok([from_files.concat(), self.values.clone()].concat())
+        let given = self.values.iter().map(|(name, value)| {
+            let value = value.clone().or_else(|| std::env::var_os(name));
+            Ok((name.clone(), value.ok_or_else(|| unset(name))?))
+        });
+        Ok([from_files.concat(), given.collect::<Result<_>>()?].concat())
     }
+}
+
+fn unset(name: &OsStr) -> Error {
+    // A word that looks like no variable may be a value whose name was forgotten.
+    let is_name = |name: &&str| name.chars().all(|c| c.is_ascii_uppercase() || c == '_');
+    let name = name.to_str().filter(is_name).unwrap_or("that variable");
+    Error::usage(format!(
+        "--env takes NAME=VALUE, or the NAME of a variable that is set, and {name} is not"
+    ))
+}
+
+/// The variables that stay out of a sandbox: the secrets, and any others that hold their values,
+/// as a database's URL may. Those in `asked` go in all the same.
+pub(crate) fn withheld(
+    names: &SecretNames,
+    own: &[(OsString, OsString)],
+    asked: &[(OsString, OsString)],
+) -> Vec<OsString> {
+    /// A shorter value may be part of any variable by chance.
+    const TELLING: usize = 8;
+    let is_asked = |name: &OsString| asked.iter().any(|(other, _)| other == name);
+    let others: Variables = std::env::vars_os()
+        .chain(own.iter().cloned())
+        .filter(|(name, _)| !is_asked(name))
+        .collect();
+    let secrets = names.values_in(others.clone());
+    let is_withheld = |(name, value): &(OsString, OsString)| {
+        names.is_secret(name, value)
+            || secrets.found_in(value.as_encoded_bytes()).any(|found| found.len() >= TELLING)
+    };
+    let withheld: BTreeSet<OsString> =
+        others.into_iter().filter(is_withheld).map(|(name, _)| name).collect();
+    withheld.into_iter().collect()
 }
 
 pub(super) fn unattended() -> impl Iterator<Item = (OsString, OsString)> {

@@ -90,16 +90,18 @@ pub(crate) fn start(
 
     let cwd = prepared.program.cwd.to_string_lossy().into_owned();
     let mut script = prepared.invoke(settings)?;
+    let secrets = prepared.secrets();
+    let command = request.command.masked_text(&secrets)?;
     if request.terminal.is_some() {
         // A job that is to be replaced may be what keeps the terminal busy.
-        if let Claim::Reuse(job) = name::claim(caller, request, &prepared.text, &cwd)? {
+        if let Claim::Reuse(job) = name::claim(caller, request, &command, &cwd)? {
             return Ok(Started::Reused(*job));
         }
     }
     let (terminal, confinement) =
         enter_terminal(caller, settings, request, &prepared, sandbox.as_ref())?;
     request.conditions.refuse_hidden(confinement.as_ref())?;
-    let held_name = match name::claim(caller, request, &prepared.text, &cwd)? {
+    let held_name = match name::claim(caller, request, &command, &cwd)? {
         Claim::Reuse(job) => return Ok(Started::Reused(*job)),
         Claim::Free(held) => held,
     };
@@ -116,7 +118,13 @@ pub(crate) fn start(
         may_fail: request.may_fail,
         terminal,
         sandbox: confinement,
-        ..new_spec(caller, settings, prepared.text.clone(), cwd)?
+        withheld: prepared
+            .program
+            .withheld
+            .iter()
+            .map(|name| name.to_string_lossy().into())
+            .collect(),
+        ..new_spec(caller, settings, command, cwd)?
     };
     if let (Some(host), Some(shell)) =
         (spec.terminal.as_ref().and_then(|part| part.host), &prepared.shell)
@@ -156,6 +164,8 @@ pub(crate) fn start(
     };
     let own_window = || attach::own_window().filter(|_| launcher == Launcher::Streams);
     let plan = Plan {
+        secrets,
+        secret_names: prepared.secret_names,
         foreground: launcher.is_foreground(),
         relay: launcher == Launcher::Streams,
         background: launcher == Launcher::Leaves,
@@ -205,6 +215,7 @@ pub(crate) fn new_spec(
         may_fail: false,
         terminal: None,
         sandbox: None,
+        withheld: Vec::new(),
     })
 }
 
@@ -255,7 +266,15 @@ fn enter_terminal(
     let asked = sandbox.map(|sandbox| sandbox.confinement.clone());
     let Some(name) = &request.terminal else { return Ok((None, asked)) };
     let (cwd, shell) = (&prepared.program.cwd, request.shell.as_deref());
-    let opening = Opening { name, shell, cwd, login: request.login, window: None, sandbox };
+    let opening = Opening {
+        name,
+        shell,
+        cwd,
+        login: request.login,
+        window: None,
+        sandbox,
+        secret_names: &prepared.secret_names,
+    };
     let host = terminal::open(caller, settings, &opening)?;
     if asked.is_some() && asked != host.spec.sandbox {
         let message = format!(

@@ -6,11 +6,13 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use xjob_common::sandbox::Method;
+use xjob_common::secrets::SecretNames;
 use xjob_common::settings::Settings;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_policy::{Call, Command};
 use xjob_sandbox::{Sandbox, Streams, container};
 use xjob_supervisor::Program;
+use xjob_text::Secrets;
 
 const ONLY_FOR_THE_HOST: [&str; 7] =
     ["PATH", "HOME", "USER", "LANG", "PWD", "XJOB_HOME", "XJOB_OWNER"];
@@ -20,6 +22,7 @@ pub(super) struct Prepared<'r> {
     /// The command as shell text.
     pub text: String,
     pub program: Program,
+    pub secret_names: SecretNames,
     /// The caller's own, which end the program's.
     variables: Vec<(OsString, OsString)>,
     /// Absent when the command needs none.
@@ -63,6 +66,7 @@ impl<'r> Prepared<'r> {
                 ..Program::default()
             },
             variables,
+            secret_names: SecretNames::new(settings, &request.environment.secrets),
             shell,
             helper_shell,
             is_in_container: false,
@@ -100,13 +104,24 @@ impl<'r> Prepared<'r> {
             helpers: request.notify.iter().chain(&request.conditions.probe).cloned().collect(),
             widenings: mounts.chain(image).collect(),
             stops_job: request.name_clash == NameClash::Replace,
+            secret_names: request.environment.secrets.clone(),
         }
+    }
+
+    pub fn secrets(&self) -> Secrets {
+        self.secret_names.of_call(&self.program.environment, &self.text)
+    }
+
+    fn withhold_secrets(&mut self) {
+        let own = &self.program.environment;
+        self.program.withheld = environment::withheld(&self.secret_names, own, &self.variables);
     }
 
     /// From now on, whatever is started with the program's surroundings is in the sandbox.
     pub fn confine(&mut self, sandbox: &Sandbox) -> Result<()> {
         self.program.wrapper = sandbox.wrapper(None, &self.program.cwd, Streams::Split)?;
         self.is_in_container = sandbox.confinement.method == Method::Container;
+        self.withhold_secrets();
         if !self.is_in_container {
             return Ok(());
         } else if self.request.login || self.text.len() > shell::LONGEST_ARGUMENT {
@@ -116,11 +131,12 @@ impl<'r> Prepared<'r> {
         }
         // The caller's variables stay outside in any case, and the engine needs them.
         self.program.clear_environment = false;
+        let withheld = std::mem::take(&mut self.program.withheld);
         let own = self.program.environment.len() - self.variables.len();
         self.program.environment.truncate(own);
-        self.program
-            .environment
-            .retain(|(name, _)| !ONLY_FOR_THE_HOST.iter().any(|host| name == host));
+        self.program.environment.retain(|(name, _)| {
+            !ONLY_FOR_THE_HOST.iter().any(|host| name == host) && !withheld.contains(name)
+        });
         let places = [("PROJECT_PATH", container::WORKSPACE), ("SHARED_PATH", container::SHARED)];
         self.program.environment.extend(places.map(|(name, path)| (name.into(), path.into())));
         self.program.environment.extend_from_slice(&self.variables);
@@ -162,6 +178,9 @@ impl<'r> Prepared<'r> {
         }
         let script = shell.invoke(program, definitions, text, &options)?;
         program.arguments.extend_from_slice(parameters);
+        if request.login && !program.wrapper.is_empty() {
+            self.withhold_secrets();
+        }
         Ok(script)
     }
 

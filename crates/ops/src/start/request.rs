@@ -83,7 +83,7 @@ impl StartRequest {
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        let EnvironmentRequest { clean, files, values } = &self.environment;
+        let EnvironmentRequest { clean, files, values, .. } = &self.environment;
         let has_parameters = matches!(&self.command, CommandText::Shell { parameters, .. } if !parameters.is_empty());
         let changes_shell =
             *clean || !files.is_empty() || !values.is_empty() || self.pipefail || has_parameters;

@@ -3,11 +3,12 @@
 use crate::start::{self, Dialect, Shell, environment};
 use crate::wait::{Subscription, block};
 use crate::{Caller, screen, stop};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, PipeReader};
 use std::path::Path;
 use xjob_common::draft::NewJob;
 use xjob_common::index::Entry;
+use xjob_common::log::Log;
+use xjob_common::secrets::SecretNames;
 use xjob_common::settings::Settings;
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::terminal::{TerminalPart, TypedCommand};
@@ -35,6 +36,7 @@ pub struct Opening<'a> {
     /// The window of the person who opens it, who wants pagers and editors to work.
     pub window: Option<WindowSize>,
     pub sandbox: Option<&'a Sandbox>,
+    pub secret_names: &'a SecretNames,
 }
 
 /// Returns the terminal, new or not, once its shell reads commands.
@@ -57,6 +59,15 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
         host: None,
         typed: false,
     };
+    let random = || getrandom::u64().map_err(io::Error::other);
+    let secret = format!("{:016x}{:016x}", random()?, random()?);
+    let mut program =
+        Program { name: shell.path.clone().into(), cwd: opening.cwd.into(), ..Program::default() };
+    program.environment =
+        environment::for_terminal(caller, settings, opening.window.is_some(), opening.cwd)?;
+    if opening.sandbox.is_some() {
+        program.withheld = environment::withheld(opening.secret_names, &program.environment, &[]);
+    }
     let spec = Spec {
         stdin: Stdin::Pty,
         expect_quiet: true,
@@ -69,12 +80,7 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
     let job = NewJob::create(&caller.home, spec.clone(), None).map_err(unusable)?;
     drop(held);
 
-    let secret =
-        format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1));
-    let mut program =
-        Program { name: shell.path.clone().into(), cwd: opening.cwd.into(), ..Program::default() };
-    program.environment =
-        environment::for_terminal(caller, settings, opening.window.is_some(), opening.cwd)?;
+    let secrets = opening.secret_names.of_call(&program.environment, "");
     program.environment.extend(environment::identity(caller, spec.id));
     program.environment.push(("XJOB_SECRET".into(), secret.clone().into()));
     if let Some(sandbox) = opening.sandbox {
@@ -84,11 +90,20 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
 
     let (job, clerk) = start::fork_aside(job, |typed| adopt_typed(caller, settings, &spec, typed))?;
     let scrollback = earlier.map(|earlier| {
-        [&screen::raw_ending(caller, &earlier, SCROLLBACK).unwrap_or_default().0, REOPENED].concat()
+        let ending =
+            Log::open(&caller.home, &earlier).and_then(|log| screen::raw_ending(&log, SCROLLBACK));
+        [&ending.unwrap_or_default().0, REOPENED].concat()
     });
     let plan = Plan {
         window: Some(opening.window.unwrap_or(WindowSize::UNATTENDED)),
-        terminal: Some(TerminalPlan { secret, scrollback: scrollback.unwrap_or_default(), clerk }),
+        terminal: Some(TerminalPlan {
+            secret,
+            scrollback: scrollback.unwrap_or_default(),
+            clerk,
+            variables: job.dir.shell_variables(),
+        }),
+        secrets,
+        secret_names: opening.secret_names.clone(),
         ..Plan::new(program, settings)
     };
     await_prompt(caller, settings, start::supervise(caller, job, plan)?.0)

@@ -69,6 +69,7 @@ impl Scan {
         } else if !self.is_behind {
             self.markers.keep_time();
         }
-        Ok(self.markers.take_met().into_iter().next())
+        let masked = |met: Met| Ok(Met { line: log.mask_quote(&met.line, met.offset)?, ..met });
+        self.markers.take_met().into_iter().next().map(masked).transpose()
     }
 }

@@ -72,7 +72,9 @@ impl Watch {
         let scan = Scan::new(conditions, start.max(job.spec.log.start), job.spec.split)?;
         let subscription = Subscription::open(job, scan.is_some() || follower.is_some())?;
         let detection = match scan {
-            Some(scan) => Detection::Scan(Box::new((scan, Log::open(home, &subscription.job)?))),
+            Some(scan) => {
+                Detection::Scan(Box::new((scan, Log::open(home, &subscription.job)?.unmasked())))
+            }
             None => Detection::End,
         };
         let mut watch = Self { follower, ..Self::new(subscription, detection, conditions) };

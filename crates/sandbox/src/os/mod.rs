@@ -87,7 +87,7 @@ impl JobFiles {
     fn of(job: Option<&JobDir>) -> Self {
         job.map_or_else(Self::default, |job| Self {
             read: vec![job.script(), job.shell_files()],
-            written: vec![job.stages()],
+            written: vec![job.stages(), job.shell_variables()],
             temporary: Some(job.temporary()),
         })
     }

@@ -38,6 +38,7 @@ impl Supervisor {
                     self.record_end();
                     if std::mem::take(&mut self.record.job.state.has_survivors) {
                         self.drain();
+                        self.capture.log.finish();
                         self.publish();
                     }
                 }
@@ -88,7 +89,8 @@ impl Supervisor {
     pub(super) fn finish_stop(&mut self, remaining: &[Process]) {
         self.stopping = None;
         for client in std::mem::take(&mut self.stoppers) {
-            self.clients.reply(client, &Reply::Stopped { remaining: Survivor::list(remaining) });
+            let remaining = Survivor::list(remaining, self.capture.log.secrets());
+            self.clients.reply(client, &Reply::Stopped { remaining });
         }
     }
 
@@ -104,6 +106,9 @@ impl Supervisor {
         self.capture.urls.flush();
         self.take_findings();
         self.capture.markers = MarkerWatch::new(None, Vec::new());
+        if !self.has_children {
+            self.capture.log.finish();
+        }
         let mut end = End::now(exit, self.capture.log.end(), self.capture.log.gap());
         if let Some(told) = self.host.take().and_then(|host| host.end) {
             (end.launch_error, end.shell_restarted) = (told.launch_error, told.shell_restarted);

@@ -10,6 +10,7 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 use xjob_common::control::Reply;
 use xjob_common::sandbox::Method;
+use xjob_common::secrets::assignments;
 use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
@@ -103,7 +104,14 @@ impl Supervisor {
         }
         self.note_shell_state();
         self.publish();
-        Ok(Reply::Admitted { shell, supervisor: Pid::current(), older_groups })
+        let secrets = self.capture.log.secrets().clone();
+        Ok(Reply::Admitted { shell, supervisor: Pid::current(), older_groups, secrets })
+    }
+
+    pub(super) fn learn_secrets(&mut self) {
+        if let Some(terminal) = &mut self.terminal {
+            self.capture.log.keep_secret(&terminal.variables.secrets());
+        }
     }
 
     fn start_output(&mut self) {
@@ -142,6 +150,8 @@ impl Supervisor {
         let is_triggered = matches!(terminal.phase, Phase::Triggered(_));
         match mark {
             Mark::Start if is_triggered => {
+                // The shell has read the text, which may hold a secret.
+                let _ = store::remove(&self.record.job.dir.shell_files().join("command"));
                 if let Some(guest) = &terminal.guest {
                     let lines = guest.command.lines().map(xjob_text::printable).collect::<Vec<_>>();
                     let heading = format!(
@@ -155,7 +165,9 @@ impl Supervisor {
             }
             Mark::Typed(text) if !is_triggered && !terminal.is_busy() => {
                 terminal.keys.account_for(&text);
-                let text = xjob_text::clip(text.trim(), LONGEST_TYPED);
+                let (log, names) = (&mut self.capture.log, &terminal.variables.secret_names);
+                log.keep_secret(&names.values_in(assignments(&text)));
+                let text = xjob_text::clip(&log.secrets().mask(text.trim()), LONGEST_TYPED);
                 let typed = TypedCommand { text, cwd: terminal.cwd.clone().unwrap_or_default() };
                 let is_told = store::json_line(&typed)
                     .and_then(|line| terminal.clerk.write_all(&line))
@@ -182,6 +194,7 @@ impl Supervisor {
 
     fn on_done(&mut self, status: u8, cwd: String, next: Phase) {
         self.find_wrapped_shell();
+        self.learn_secrets();
         let (Some(shell), Some(terminal)) = (self.shell(), &mut self.terminal) else { return };
         let phase = std::mem::replace(&mut terminal.phase, next);
         // After a command, keys that were typed ahead may be on the line by now.

@@ -13,6 +13,7 @@ use crate::readiness::Readiness;
 use crate::record::Record;
 use crate::relay::Relay;
 use crate::terminal::Terminal;
+use crate::terminal::variables::Variables;
 use crate::tty::Tty;
 use crate::{Plan, stages};
 use std::ffi::OsString;
@@ -57,7 +58,7 @@ fn begin(
     extra: &[(&str, OsString)],
 ) -> Result<Begun, LaunchFailure> {
     if let Some(host) = spec.terminal.as_ref().and_then(|part| part.host) {
-        let (host, feed) = visiting::join(home, host, spec, (plan.quiet_after, plan.stuck_after))?;
+        let (host, feed) = visiting::join(home, host, spec, plan)?;
         return Ok(Begun {
             command: Command::Hosted,
             outputs: vec![feed],
@@ -99,6 +100,9 @@ pub fn supervise(
     if !plan.foreground {
         descriptors::close_inherited()?;
     }
+    let variables = plan.terminal.as_ref().map(|terminal| &terminal.variables);
+    let variables =
+        variables.map(|fifo| Variables::open(fifo, plan.secret_names.clone())).transpose()?;
     let extra = if plan.reports_stages { stages::prepare(&dir, &plan.program) } else { Vec::new() };
     let started = begin(home, &spec, &plan, &extra);
     // From here the command runs, so nothing may end the supervisor early.
@@ -127,7 +131,8 @@ pub fn supervise(
         }
         Err(LaunchFailure { status, message }) => {
             let end = End::now(Some(Exit::Code(status)), spec.log.start, None);
-            state.status = Status::Exited(End { launch_error: Some(message), ..end });
+            state.status =
+                Status::Exited(End { launch_error: Some(plan.secrets.mask(&message)), ..end });
             Begun {
                 command: Command::Recorded,
                 outputs: Vec::new(),
@@ -138,9 +143,11 @@ pub fn supervise(
         }
     };
     let mut log = LogWriter::new(log, dir.clone(), spec.started_at, plan.max_log);
-    let terminal = plan.terminal.map(|terminal| {
+    log.keep_secret(&plan.secrets);
+    host.iter().for_each(|host| log.keep_secret(&host.secrets));
+    let terminal = plan.terminal.zip(variables).map(|(terminal, variables)| {
         terminal.scrollback.chunks(64 << 10).for_each(|chunk| log.append(Stream::Stdout, chunk));
-        Terminal::new(&terminal.secret, terminal.clerk)
+        Terminal::new(&terminal.secret, terminal.clerk, variables)
     });
     let markers = MarkerWatch::new(plan.markers, plan.wake_patterns);
     let awaited_input = match &tty {

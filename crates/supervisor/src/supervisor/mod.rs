@@ -59,6 +59,7 @@ enum Ready {
     TieEnded,
     Tty,
     InputRoom,
+    Variables,
     Host,
     Flow(Flow),
     Call(Call),
@@ -144,6 +145,9 @@ impl Supervisor {
         if let Some(keyboard) = self.keyboard.as_ref().filter(|keyboard| keyboard.has_waiting()) {
             poll.writable(Ready::InputRoom, keyboard.as_fd());
         }
+        if let Some(terminal) = &self.terminal {
+            poll.readable(Ready::Variables, terminal.variables.as_fd());
+        }
         if let (Some(host), Command::Hosted) = (&self.host, self.command) {
             poll.readable(Ready::Host, host.link.as_fd());
         }
@@ -182,6 +186,7 @@ impl Supervisor {
             }
             Ready::Tty => self.read_tty(false),
             Ready::InputRoom => self.flush_input(),
+            Ready::Variables => self.learn_secrets(),
             Ready::Host => self.hear_host(),
             Ready::Flow(flow) => self.capture.handle(flow),
             Ready::Call(Call::Connecting) => {

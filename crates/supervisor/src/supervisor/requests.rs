@@ -18,7 +18,12 @@ impl Supervisor {
                     self.stop_guest(grace)
                 };
             }
-            Request::Guest { id, quiet_after, stuck_after } => {
+            Request::Guest { id, quiet_after, stuck_after, secrets, secret_names } => {
+                self.capture.log.keep_secret(&secrets);
+                self.terminal
+                    .iter_mut()
+                    .for_each(|it| it.variables.secret_names.include(secret_names.clone()));
+                self.learn_secrets();
                 let reply = self.admit(client, id, (quiet_after, stuck_after));
                 let reply =
                     reply.unwrap_or_else(|error| Reply::Refused { reason: error.to_string() });
@@ -90,7 +95,7 @@ impl Supervisor {
             }
             Some(Method::Landlock) | None => {}
         }
-        Survivor::list(&processes)
+        Survivor::list(&processes, self.capture.log.secrets())
     }
 
     pub(super) fn on_departure(&mut self, client: ClientId) {

@@ -1,6 +1,7 @@
 //! A guest's side of a named terminal: its command is the terminal's to run, and to end.
 
 use super::{Cause, Command, Supervisor};
+use crate::Plan;
 use crate::child::LaunchFailure;
 use std::io::{self, PipeReader};
 use xjob_common::control::{Link, Reply, Request};
@@ -9,9 +10,9 @@ use xjob_common::spec::Spec;
 use xjob_common::state::{Stopper, exit_status};
 use xjob_common::store;
 use xjob_common::terminal::GuestEnd;
-use xjob_common::units::Delay;
 use xjob_common::{Home, JobDir, JobId};
 use xjob_sys::{Exit, Pid};
+use xjob_text::Secrets;
 
 pub struct Host {
     pub link: Link,
@@ -19,6 +20,7 @@ pub struct Host {
     pub supervisor: Pid,
     /// Those of the terminal's processes that are not this job's.
     pub older_groups: Vec<Pid>,
+    pub secrets: Secrets,
     pub end: Option<GuestEnd>,
 }
 
@@ -27,18 +29,24 @@ pub fn join(
     home: &Home,
     host: JobId,
     spec: &Spec,
-    silences: (Delay, Delay),
+    plan: &Plan,
 ) -> Result<(Host, PipeReader), LaunchFailure> {
     let fail = |message: String| LaunchFailure { status: exit_status::OWN_FAILURE, message };
     let dir = home.job(spec.id);
     let feed = open_feed(&dir).map_err(|error| fail(format!("cannot make a pipe: {error}")))?;
-    let request = Request::Guest { id: spec.id, quiet_after: silences.0, stuck_after: silences.1 };
+    let request = Request::Guest {
+        id: spec.id,
+        quiet_after: plan.quiet_after,
+        stuck_after: plan.stuck_after,
+        secrets: plan.secrets.clone(),
+        secret_names: plan.secret_names.clone(),
+    };
     let mut link = Link::connect(&home.job(host)).ok().flatten();
     let reply = link.as_mut().and_then(|link| link.ask(&request));
     let _ = store::remove(&dir.feed());
     match (link, reply) {
-        (Some(link), Some(Reply::Admitted { shell, supervisor, older_groups })) => {
-            Ok((Host { link, shell, supervisor, older_groups, end: None }, feed))
+        (Some(link), Some(Reply::Admitted { shell, supervisor, older_groups, secrets })) => {
+            Ok((Host { link, shell, supervisor, older_groups, secrets, end: None }, feed))
         }
         (_, Some(Reply::Refused { reason })) => Err(fail(reason)),
         _ => Err(fail("the terminal does not answer".into())),

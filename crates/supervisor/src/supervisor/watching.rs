@@ -61,8 +61,11 @@ impl Supervisor {
     pub(super) fn take_findings(&mut self) {
         let urls = self.capture.urls.take();
         self.has_news |= !urls.is_empty();
-        self.record.job.state.urls.extend(urls);
-        self.capture.markers.take_met().into_iter().for_each(|met| self.record_met(met));
+        let mask = |text: &str| self.capture.log.mask_quote(text);
+        self.record.job.state.urls.extend(urls.into_iter().map(|url| url.masked(mask)));
+        for met in self.capture.markers.take_met() {
+            self.record_met(Met { line: self.capture.log.mask_quote(&met.line), ..met });
+        }
     }
 
     fn record_met(&mut self, met: Met) {
@@ -140,17 +143,15 @@ impl Supervisor {
         let others = if is_time { self.other_groups() } else { Vec::new() };
         let news = is_time.then(|| self.activity.keep_time(&others)).flatten();
         let (activity, reason) = self.activity.current();
+        let reason = reason.map(|reason| self.capture.log.secrets().mask(reason));
         let state = &mut self.record.job.state;
         let shown = match &mut self.terminal {
             Some(terminal) => (&mut terminal.told_activity.0, &mut terminal.told_activity.1),
             None => (&mut state.activity, &mut state.reason),
         };
-        if self.host.is_some()
-            || news.is_none() && (*shown.0, shown.1.as_deref()) == (activity, reason)
-        {
+        if self.host.is_some() || news.is_none() && (*shown.0, &*shown.1) == (activity, &reason) {
             return;
         }
-        let reason = reason.map(String::from);
         (*shown.0, *shown.1) = (activity, reason.clone());
         if let Some(terminal) = &self.terminal {
             let told = Reply::Activity { activity, reason, is_news: news.is_some() };

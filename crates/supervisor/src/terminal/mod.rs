@@ -3,6 +3,7 @@
 pub mod interrupting;
 mod keys;
 pub mod marks;
+pub mod variables;
 
 use crate::clients::ClientId;
 use interrupting::Interrupting;
@@ -10,6 +11,7 @@ use keys::PendingKeys;
 use marks::Marks;
 use std::io::PipeWriter;
 use std::time::Instant;
+use variables::Variables;
 use xjob_common::JobId;
 use xjob_common::state::Activity;
 use xjob_common::terminal::GuestEnd;
@@ -73,6 +75,7 @@ pub struct Terminal {
     /// To the process that makes jobs of typed commands. It does not block.
     pub clerk: PipeWriter,
     pub keys: PendingKeys,
+    pub variables: Variables,
     /// Of the running command's output.
     pub trail: Trail,
     /// What ran in the background when the last command ended.
@@ -82,7 +85,7 @@ pub struct Terminal {
 }
 
 impl Terminal {
-    pub fn new(secret: &str, clerk: PipeWriter) -> Self {
+    pub fn new(secret: &str, clerk: PipeWriter, variables: Variables) -> Self {
         let (marks, phase) = (Marks::new(secret), Phase::Starting);
         Self {
             wrapped: None,
@@ -91,6 +94,7 @@ impl Terminal {
             guest: None,
             cwd: None,
             clerk,
+            variables,
             keys: PendingKeys::default(),
             trail: Trail::default(),
             older: Vec::new(),

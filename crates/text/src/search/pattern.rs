@@ -44,6 +44,11 @@ impl Pattern {
         Ok(Self { query, matcher })
     }
 
+    /// Whether a search gives the matches in a line, and not the line.
+    pub fn gives_parts(&self) -> bool {
+        self.query.only_matching
+    }
+
     /// The non-empty matches in one line.
     pub fn find_in(&self, line: &str) -> Vec<Range<usize>> {
         self.matcher.non_empty_matches(line, 0).collect()

@@ -46,6 +46,7 @@ function xjob_job {
 function __xjob_end {
     __xjob_mark O
     [[ ! -e $__xjob_files/input ]] || /bin/sh "$__xjob_files/drain.sh" "$__xjob_files/input" </dev/tty
+    command -p env -0 >|"$__xjob_files/variables" 2>/dev/null || :
     __xjob_mark "$1;$PWD"
 }
 

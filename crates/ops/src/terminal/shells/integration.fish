@@ -23,6 +23,7 @@ end
 function __xjob_end
     __xjob_mark O
     test -e $__xjob_files/input; and /bin/sh $__xjob_files/drain.sh $__xjob_files/input </dev/tty
+    /usr/bin/env -0 >$__xjob_files/variables
     __xjob_mark "$argv[1];$PWD"
 end
 
@@ -33,7 +34,9 @@ function xjob_done --on-event fish_postexec
 end
 
 function __xjob_prompt --on-event fish_prompt
-    __xjob_mark "P$status;$PWD"
+    set -l code $status
+    /usr/bin/env -0 >$__xjob_files/variables
+    __xjob_mark "P$code;$PWD"
     set -gx XJOB_ID $__xjob_id
     set -gx XJOB_PARENTS $__xjob_parents
 end
