@@ -47,6 +47,7 @@ complete -c xbg -l expect-quiet -d 'It is a server or a watcher: never report it
 complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xbg -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xbg -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xbg -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xbg -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xbg -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xbg -s h -l help -d 'Print help'

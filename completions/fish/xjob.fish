@@ -182,6 +182,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
@@ -234,6 +235,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'
@@ -307,7 +309,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand stop" -s s -l signal -d 'Only 
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand stop" -s a -l all -d 'The owner\'s running and lost jobs, and the survivors of ended ones'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -s a -l all -d 'The owner\'s jobs and their survivors; inside a job, only those started in it'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s f -l force -d 'KILL at once'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l if-exists -d 'An unknown job is no error'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l json -d 'Print one JSON object a line, and nothing on stderr'

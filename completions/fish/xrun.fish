@@ -48,6 +48,7 @@ complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report i
 complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xrun -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xrun -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xrun -s h -l help -d 'Print help'
 complete -c xrun -s V -l version -d 'Print version'

@@ -129,3 +129,83 @@ fn a_listing_has_the_ten_latest_open_failures_and_failed_has_all() {
     world.sh("xcheck | grep -c 'exit 13'").prints("1\n");
     world.sh("xcheck --failed -q | grep -c .").prints("13\n");
 }
+
+const WATCHER: &str = "'echo 0 errors; while read count; do echo $count errors; done'";
+const BUILD: &str = "--wake '^0 errors' --fail-on '^[1-9] errors'";
+
+#[test]
+fn a_readers_fail_on_opens_a_failure_and_its_later_wake_closes_that() {
+    let world = World::new();
+    world.sh(&format!("xbg -n tsc --expect-quiet --wake errors {WATCHER}; xcheck tsc"));
+    for (count, status) in [(7, 1), (8, 1), (0, 0), (2, 1)] {
+        world.sh(&format!("xsend tsc {count}; xcheck tsc {BUILD}")).exits(status);
+        world.sh("xcheck --green").exits(status);
+        assert_eq!(world.report("tsc")["open_failure"], status == 1);
+    }
+    world.sh("xcheck --green --owner other").ok();
+    // An old line is no recovery, and neither is a stop.
+    world.sh("xcheck tsc --from-start --wake '^0 errors'; xstop tsc; xcheck --green").exits(1);
+    world.sh("xcheck --failed").shows("tsc");
+    world.sh(&format!("xcheck --ack; xcheck tsc --from-start {BUILD}; xcheck --green")).ok();
+}
+
+#[test]
+fn a_watchers_latest_build_decides_a_wait() {
+    let world = World::new();
+    for (counts, status) in [("0 7", 1), ("7 0", 0), ("7 0 3 0 9", 1)] {
+        let id = world.bg(&format!(
+            "--expect-quiet --wake end 'printf \"%s errors\\n\" {counts}; echo end; sleep 300'"
+        ));
+        let last = counts.rsplit(' ').next().unwrap();
+        world.sh(&format!("xcheck {id} {BUILD}")).exits(status).says(format!("{last} errors"));
+    }
+    let id = world.bg("--wake end 'echo 0 errors; echo 7 errors; echo end; sleep 300'");
+    world.sh(&format!("xcheck {id} {BUILD}")).ok();
+}
+
+#[test]
+fn a_watchers_own_markers_follow_every_build() {
+    let world = World::new();
+    world.bg(&format!("-n tsc --expect-quiet {BUILD} {WATCHER}"));
+    for (count, status) in [(7, 1), (0, 0), (0, 0), (3, 1)] {
+        world.sh(&format!("xsend tsc {count} --wake errors")).ok();
+        crate::support::eventually("green follows", || world.sh("xcheck --green").status == status);
+    }
+    world.sh("xcheck --ack; xcheck --green").ok();
+    world.sh("xsend tsc 4").ok();
+    crate::support::eventually("it is red again", || world.sh("xcheck --green").status == 1);
+}
+
+#[test]
+fn an_exit_with_0_does_not_undo_a_readers_match_and_a_new_run_does() {
+    let world = World::new();
+    world.write("said", "ERROR\n");
+    let id = world.bg("'cat said; read <go'");
+    world.sh(&format!("xcheck {id} --fail-on ERROR")).exits(1);
+    world.sh(&format!("echo >go; xcheck {id} --wait; xcheck --green")).exits(1);
+    world.sh("echo >go & xrun 'cat said; read <go'; xcheck --green").ok();
+}
+
+#[test]
+fn a_pipe_hides_no_failure_beside_a_trap_or_in_any_way_of_running_text() {
+    let long = format!("# {}\nsh tests | tail", "x".repeat(110_000));
+    for (options, text) in [
+        ("", "trap 'echo cleaned' EXIT; sh tests | tail"),
+        ("", &long),
+        ("", "IFS=,; sh tests | tail"),
+        ("--login --shell bash", "sh tests | tail"),
+        ("--shell zsh", "sh tests | tail"),
+    ] {
+        if options.ends_with("zsh") && !crate::support::needs("zsh") {
+            continue;
+        }
+        let world = World::new();
+        world.write("tests", "exit 3");
+        world.write("text", text);
+        let ran = world.sh(&format!("xrun {options} --script text")).ok().says("exited 3");
+        ran.prints(if text.contains("trap") { "cleaned\n" } else { "" });
+        world.sh("xcheck --green").exits(1);
+    }
+    let traced = "xrun 'trap \"echo err >&2\" EXIT; set -x; true | (exit 5)'";
+    World::new().sh(traced).exits(5).shows("\nerr\n").hides("__xjob");
+}

@@ -67,7 +67,7 @@ fn last_all_and_a_bare_wait_disregard_the_callers_own_jobs() {
     let world = World::new();
     world.bg("--wake earlier 'echo earlier; sleep 300'");
     world.sh("xrun xrun xlog last").ok().prints("earlier\n");
-    let call = "xrun -p blocking 'xstop --all && xcheck --wait && echo still here'";
+    let call = "xrun -p blocking --wrapped 'xstop --all && xcheck --wait && echo still here'";
     world.sh(call).ok().shows("still here");
     world.assert_nothing_is_left();
 }

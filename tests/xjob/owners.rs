@@ -58,3 +58,63 @@ fn an_owner_can_be_any_text_but_none() {
     world.sh("export XJOB_OWNER='../a b/é'; xrun echo hi && xlog").ok().prints("hi\nhi\n");
     world.sh("xrun --owner '' true").exits(125).says("owner");
 }
+
+#[test]
+fn stopping_all_inside_a_job_spares_the_jobs_outside_and_names_them() {
+    let world = World::new();
+    let outside = world.bg("--expect-quiet sleep 300");
+    let ran = world.sh("xrun 'xbg -n inner sleep 300; xrun xbg -n deeper sleep 300; xstop --all'");
+    ran.ok().shows(format!("spared {outside}"));
+    world.sh("xcheck -q --running").prints(format!("{outside}\n"));
+    world
+        .sh("xrun --wrapped 'xstop --all'; xcheck -q --running")
+        .ok()
+        .shows("stopped")
+        .hides("spared");
+    world.assert_nothing_is_left();
+}
+
+#[test]
+fn nobody_is_advised_to_stop_anothers_job() {
+    if !crate::support::needs("python3") {
+        return;
+    }
+    let world = World::new();
+    let serve = "python3 -m http.server -b 127.0.0.1";
+    let id = world.bg(&format!("--owner first -n web --wake-url {serve} 0"));
+    let port = world.report(&id)["ports"][0].clone();
+    world.bg("--owner first --term t --shell bash sleep 300");
+    for call in
+        [&format!("xrun {serve} {port}"), "xcheck web", "xbg -n web true", "xrun --term t true"]
+    {
+        let as_owner = |owner: &str| world.sh(&format!("export XJOB_OWNER={owner}; {call}"));
+        as_owner("second").says("owner first").hides("xstop").hides("--replace");
+        let own = as_owner("first").hides("owner first").stderr;
+        assert!(own.contains("xstop") || own.contains("--replace"), "{own}");
+    }
+}
+
+#[test]
+fn an_owner_learns_at_its_next_call_that_another_stopped_its_job() {
+    let world = World::new();
+    let start = |options: &str| world.bg(&format!("--owner first {options}"));
+    let (stopped, own) = (start("--notify 'touch woken' sleep 300"), start("sleep 300"));
+    let (replaced, other) = (start("-n web sleep 300"), start("'read <go'"));
+    let inner = world.sh("xrun -n outer xbg --owner first sleep 300").text();
+    let mut watch = world.spawn("xcheck --owner first --events --watch --json");
+    let is_blocked =
+        format!("ls $XJOB_HOME/owners/*/bell && grep ') S ' /proc/{}/stat", watch.pid());
+    crate::support::eventually("it watches", || world.sh(&is_blocked).status == 0);
+    world
+        .sh(&format!("xstop {stopped} outer; xstop --owner first {own}; xbg -n web --replace true"))
+        .ok();
+    world.go();
+    watch.await_output(&other);
+    assert_eq!(watch.finish().json_lines().len(), 1, "a stop woke the watch");
+
+    let events = world.sh("xcheck --owner first --events --json").json_lines();
+    let mut told: Vec<&str> = events.iter().map(|it| it["job"]["id"].as_str().unwrap()).collect();
+    told.sort_by_key(|id| id[3..].to_owned());
+    assert_eq!(told, [&stopped, &replaced, &inner]);
+    assert!(!world.has("woken"));
+}

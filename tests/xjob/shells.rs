@@ -48,6 +48,15 @@ impl Shell {
         self.run("", "true").ok().prints("");
     }
 
+    #[track_caller]
+    fn keeps_a_half_typed_line(&self) {
+        self.world.sh("xsend --term t -n 'echo half'").ok();
+        for _ in 0..2 {
+            self.run("", "echo clean").ok().prints("clean\n");
+        }
+        assert_has(&self.enter(" typed"), json!({ "output": "half typed\n" }));
+    }
+
     fn pick<'a>(&self, bash: &'a str, zsh: &'a str, fish: &'a str) -> &'a str {
         match self.name {
             "bash" => bash,
@@ -87,7 +96,10 @@ under_each_shell!(
     unread_input_is_no_command,
     a_flood_of_unread_input_is_dropped,
     the_scrollback_shows_commands_and_no_plumbing,
-    a_half_typed_line_is_not_run,
+    a_half_typed_line_is_set_aside_and_put_back,
+    a_command_that_is_half_entered_is_not_lost,
+    a_command_kept_out_of_the_history_is_stored_nowhere,
+    a_pipe_hides_no_failure,
     a_timeout_ends_the_whole_list,
     a_stop_escalates_and_spares_older_processes,
     a_loop_in_the_shell_can_be_stopped,
@@ -173,10 +185,55 @@ fn the_scrollback_shows_commands_and_no_plumbing(shell: &Shell) {
     screen.shows("] echo one; echo two >&2\none\ntwo\n").shows("\nunfinished\n");
 }
 
-fn a_half_typed_line_is_not_run(shell: &Shell) {
-    shell.world.sh("xsend --term t -n 'touch made'").ok();
+fn a_half_typed_line_is_set_aside_and_put_back(shell: &Shell) {
+    shell.keeps_a_half_typed_line();
+    // It was typed ahead, while another command ran.
+    let id = shell.world.bg("--term t --wake up 'echo up; cat go'");
+    let terminal = shell.world.sh("xlog --term t --json").json()["id"].clone();
+    let mut person = shell.world.terminal(&format!("xjob attach {terminal}"));
+    person.await_output("cat go");
+    person.press("echo ahead");
+    person.await_output("echo ahead");
+    shell.world.sh(&format!("echo >go; xcheck {id} --wait")).ok();
     shell.run("", "echo clean").ok().prints("clean\n");
-    assert!(!shell.world.has("made"));
+    assert_has(&shell.enter(" again"), json!({ "output": "ahead again\n" }));
+}
+
+fn a_command_that_is_half_entered_is_not_lost(shell: &Shell) {
+    shell.world.sh(r#"xsend --term t "echo 'one""#).ok();
+    let ran = shell.run("", "echo clean");
+    match shell.name {
+        "bash" => ran.exits(125).says("half a command"),
+        _ => ran.ok().prints("clean\n"),
+    };
+    assert_has(&shell.enter("two'"), json!({ "output": "one\ntwo\n" }));
+    shell.is_exact();
+}
+
+fn a_command_kept_out_of_the_history_is_stored_nowhere(shell: &Shell) {
+    let bash = "HISTCONTROL=ignorespace HISTIGNORE='ls:*PIN*'";
+    shell
+        .run("", shell.pick(bash, "setopt hist_ignore_space; HISTORY_IGNORE='*PIN*'", "true"))
+        .ok();
+    for text in [
+        " echo done # 4417-4417",
+        shell.pick("echo done # PIN 4417-4417", "echo done # PIN 4417-4417", " echo done"),
+    ] {
+        assert_has(&shell.enter(text), json!({ "command": "(not recorded)", "output": "done\n" }));
+    }
+    assert_has(&shell.enter("echo plain"), json!({ "command": "echo plain" }));
+    shell.world.sh("xstop --term t; grep -rl --devices skip 4417-4417 ~ --exclude keys").exits(1);
+}
+
+fn a_pipe_hides_no_failure(shell: &Shell) {
+    shell.world.write("tests", "exit $(cat status)");
+    for (status, green) in [("3", 1), ("0", 0)] {
+        shell.world.write("status", status);
+        let ran = shell.run("", "sh tests | tail -1 # shorter").ok().prints("");
+        assert_eq!(ran.stderr.contains("`sh tests` exited 3"), green == 1, "{}", ran.stderr);
+        shell.world.sh("xcheck --green").exits(green);
+    }
+    shell.run("", "echo one | sh -c 'exit 4'").exits(4);
 }
 
 fn a_timeout_ends_the_whole_list(shell: &Shell) {
@@ -217,7 +274,10 @@ fn a_loop_in_the_shell_can_be_stopped(shell: &Shell) {
 
 #[track_caller]
 fn is_exact_with(name: &'static str, profile: &str) {
-    Shell::open(name, profile).iter().for_each(Shell::is_exact);
+    if let Some(shell) = Shell::open(name, profile) {
+        shell.is_exact();
+        shell.keeps_a_half_typed_line();
+    }
 }
 
 #[test]

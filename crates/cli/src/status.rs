@@ -33,11 +33,12 @@ pub fn sentence(report: &Report) -> String {
     if let Some(error) = &report.launch_error {
         return format!("job {job} could not start: {error}");
     }
+    let stop = report.if_own(format!("`xstop {id}` ends it"));
     match report.state {
         JobState::Running
             if report.woke.is_some_and(|woke| woke.is_ready() || woke == Woke::FailMarker) =>
         {
-            format!("job {job} is still running; `xstop {id}` ends it")
+            format!("job {job} is still running; {stop}")
         }
         JobState::Running => {
             let doing = match report.activity {
@@ -60,10 +61,11 @@ pub fn sentence(report: &Report) -> String {
             };
             let asks = report.takes_input && report.activity == Some(Activity::Input);
             let next = if asks { format!("`xsend {id} TEXT` answers, ") } else { next };
-            format!("job {job} {doing} after {time}{why}; {next}`xstop {id}` ends it")
+            format!("job {job} {doing} after {time}{why}; {next}{stop}")
         }
         JobState::Lost => format!(
-            "job {job} is lost: its supervisor was killed; `xstop {id}` ends what is left of it"
+            "job {job} is lost: its supervisor was killed; {}",
+            report.if_own(format!("`xstop {id}` ends what is left of it"))
         ),
         JobState::Stopped => {
             let why = match report.stopped_by {
@@ -142,7 +144,10 @@ pub fn advice(shown: &Shown) -> Vec<String> {
     }
     if !report.survivors.is_empty() {
         let left = processes(&report.survivors);
-        lines.push(format!("job {id} left {left} running; `xstop {id}` ends that"));
+        lines.push(format!(
+            "job {id} left {left} running; {}",
+            report.if_own(format!("`xstop {id}` ends that"))
+        ));
     }
     lines.extend(restart(report));
     lines.extend(report.hints.iter().map(|hint| format!("hint: {}", hint.message)));

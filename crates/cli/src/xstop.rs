@@ -10,7 +10,7 @@ use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
 use xjob_common::{ErrorKind, JobName, JobRef, Result};
 use xjob_ops::report::JobState;
-use xjob_ops::stop::{self, Manner, Stopped};
+use xjob_ops::stop::{self, AllJobs, Manner, Stopped};
 use xjob_sys::Signal;
 
 const SOME_REMAIN: u8 = 1;
@@ -32,7 +32,7 @@ pub(crate) struct Xstop {
     /// The jobs to end
     #[arg(value_name = "JOB", required_unless_present_any = ["all", "term"])]
     jobs: Vec<JobRef>,
-    /// The owner's running and lost jobs, and the survivors of ended ones
+    /// The owner's jobs and their survivors; inside a job, only those started in it
     #[arg(short, long, conflicts_with = "jobs")]
     all: bool,
     /// Close this named terminal
@@ -69,7 +69,15 @@ impl Tool for Xstop {
 
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?;
-        let mut ids = if self.all { stop::all_of_owner(&caller)? } else { Vec::new() };
+        let AllJobs { mut ids, spared } =
+            if self.all { stop::all_of_owner(&caller)? } else { AllJobs::default() };
+        if !spared.is_empty() {
+            let spared: Vec<String> = spared.iter().map(ToString::to_string).collect();
+            console.notice(format_args!(
+                "inside a job, --all covers the jobs started in it; spared {}",
+                spared.join(" ")
+            ));
+        }
         // One mistyped name must not leave the other jobs running.
         let mut errors = Vec::new();
         let in_terminal = self.term.iter().flat_map(|name| stop::of_terminal(&caller, name));

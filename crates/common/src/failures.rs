@@ -2,12 +2,13 @@
 
 use crate::ids::Key;
 use crate::index::{Entry, Verdict};
-use crate::state::{Condition, Status, Stopper, exit_status};
+use crate::state::{Condition, Met, Status, Stopper, exit_status};
 use crate::time::Timestamp;
-use crate::{Home, Job, Owner};
+use crate::{Home, Job, JobId, Owner, store};
 use std::collections::HashMap;
 use std::io;
 use xjob_policy::{only_inspects, syntax};
+use xjob_text::Offset;
 
 /// A stage of the last pipeline that failed, though the command's status was 0.
 pub struct Masked<'j> {
@@ -39,22 +40,34 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         Status::Exited(_) if job.spec.expect_quiet => true,
         status => status.is_failure() || masked(job).is_some(),
     };
-    let matched = job.state.met.iter().find(|met| met.condition == Condition::FailMarker);
-    let at = match matched {
-        _ if ended_badly => job.ended_at()?,
-        Some(met) => met.at.unwrap_or(job.spec.started_at),
+    let matched = failing_match(job);
+    let verdict = match matched {
+        _ if ended_badly => Verdict::on(job, job.ended_at()?),
+        Some(met) => Verdict {
+            offset: Some(met.offset),
+            ..Verdict::on(job, met.at.unwrap_or(job.spec.started_at))
+        },
         None => return None,
     };
     let was_asked_about = matched.is_some() || job.spec.expect_quiet;
     let counts = was_asked_about || !only_inspects(&job.spec.command);
-    (counts && !job.spec.may_fail).then(|| Verdict::on(job, at))
+    (counts && !job.spec.may_fail).then_some(verdict)
+}
+
+/// The match of the job's own `--fail-on`, unless it is a watcher that has built well since.
+fn failing_match(job: &Job) -> Option<&Met> {
+    let is_failure = |met: &&Met| met.condition == Condition::FailMarker;
+    match &job.state.latest {
+        Some(latest) => Some(latest).filter(is_failure),
+        None => job.state.met.iter().find(is_failure),
+    }
 }
 
 fn success(job: &Job) -> Option<Verdict> {
     let at = match job.status() {
-        _ if job.state.met.iter().any(|met| met.condition == Condition::FailMarker) => None,
+        _ if failing_match(job).is_some() => None,
         // A server never exits well. It succeeds by getting ready.
-        _ if job.spec.expect_quiet => job.state.met.first().and_then(|met| met.at),
+        _ if job.spec.expect_quiet => job.state.latest.as_ref().or(job.state.met.first())?.at,
         Status::Exited(end) if end.exit_code == Some(0) && masked(job).is_none() => job.ended_at(),
         _ => None,
     };
@@ -62,7 +75,41 @@ fn success(job: &Job) -> Option<Verdict> {
 }
 
 fn verdicts(job: &Job) -> impl Iterator<Item = Entry> + use<> {
-    success(job).map(Entry::Passed).into_iter().chain(failure(job).map(Entry::Failed))
+    let recovery = job.state.latest.as_ref().filter(|met| met.condition == Condition::Marker);
+    let recovery = recovery.map(|met| Entry::Recovered(job.id(), met.offset));
+    [success(job).map(Entry::Passed), failure(job).map(Entry::Failed), recovery]
+        .into_iter()
+        .flatten()
+}
+
+/// Whether the ledger need be read to know if the job has an open failure.
+pub fn may_be_open(job: &Job) -> bool {
+    failure(job).is_some() || job.dir.matched().exists()
+}
+
+/// Enters a marker that `reader` has found in the output of a job that it did not start with it.
+/// A match of `--fail-on` opens a failure, and a later one of `--wake` closes that.
+pub fn enter_match(home: &Home, reader: &Owner, job: &Job, met: &Met) -> io::Result<()> {
+    let is_failure = met.condition == Condition::FailMarker && !job.spec.may_fail;
+    if !is_failure && (met.condition != Condition::Marker || !may_be_open(job)) {
+        return Ok(());
+    }
+    let ledger = Ledger::read(home, reader)?;
+    let mut own = ledger.failed.iter().filter(|failure| failure.id == job.id());
+    let entry = if is_failure {
+        // Reading a line again must not undo its acknowledgement, or a later run's success.
+        let at = job.ended_at().unwrap_or_else(Timestamp::now);
+        let is_new = !own.any(|known| known.offset == Some(met.offset));
+        is_new.then(|| Entry::Failed(Verdict { offset: Some(met.offset), ..Verdict::on(job, at) }))
+    } else {
+        let closes =
+            own.any(|it| it.offset.is_some_and(|at| at < met.offset) && ledger.is_open(it));
+        closes.then_some(Entry::Recovered(job.id(), met.offset))
+    };
+    entry.map_or(Ok(()), |entry| {
+        store::open(&job.dir.matched())?;
+        home.owner_index(reader).append(&[entry])
+    })
 }
 
 /// Tells the indexes that a job is over and has no process left.
@@ -77,7 +124,11 @@ pub fn settle(home: &Home, job: &Job) -> io::Result<()> {
 #[derive(Default)]
 pub struct Ledger {
     failed: Vec<Verdict>,
-    closed_until: HashMap<Key, Timestamp>,
+    acked_until: HashMap<Key, Timestamp>,
+    /// For each work, the latest success of each of the last two jobs that had one.
+    passed: HashMap<Key, Vec<Verdict>>,
+    recovered_at: HashMap<JobId, Offset>,
+    latest_open: HashMap<JobId, Verdict>,
     pub running: Vec<Job>,
 }
 
@@ -92,20 +143,44 @@ impl Ledger {
         for entry in entries.0 {
             match entry {
                 Entry::Failed(verdict) => ledger.failed.push(verdict),
-                Entry::Passed(verdict) | Entry::Acked(verdict) => {
-                    let until = ledger.closed_until.entry(verdict.work).or_insert(verdict.at);
+                Entry::Acked(verdict) => {
+                    let until = ledger.acked_until.entry(verdict.work).or_insert(verdict.at);
                     *until = verdict.at.max(*until);
+                }
+                Entry::Passed(verdict) => {
+                    let passed = ledger.passed.entry(verdict.work).or_default();
+                    passed.push(verdict);
+                    passed.sort_by_key(|it| std::cmp::Reverse(it.at));
+                    passed.dedup_by_key(|it| it.id);
+                    passed.truncate(2);
+                }
+                Entry::Recovered(id, offset) => {
+                    let at = ledger.recovered_at.entry(id).or_default();
+                    *at = offset.max(*at);
                 }
                 _ => {}
             }
         }
         ledger.failed.sort_by_key(|verdict| (verdict.at, verdict.id));
         ledger.failed.dedup();
+        ledger.latest_open = ledger.open().map(|failure| (failure.id, *failure)).collect();
         Ok(ledger)
     }
 
-    pub fn is_open(&self, failure: &Verdict) -> bool {
-        self.closed_until.get(&failure.work).is_none_or(|&until| until < failure.at)
+    fn is_open(&self, failure: &Verdict) -> bool {
+        let is_acked =
+            self.acked_until.get(&failure.work).is_some_and(|&until| until >= failure.at);
+        // A job's own exit with status 0 does not undo a match in its output.
+        let mut passed = self.passed.get(&failure.work).into_iter().flatten();
+        let has_passed = passed.any(|pass| pass.id != failure.id && pass.at >= failure.at);
+        let recovery = self.recovered_at.get(&failure.id);
+        let has_recovered = failure.offset.zip(recovery).is_some_and(|(at, &later)| at < later);
+        !(is_acked || has_passed || has_recovered)
+    }
+
+    /// The latest of the job's failures that is open.
+    pub fn open_of(&self, id: JobId) -> Option<&Verdict> {
+        self.latest_open.get(&id)
     }
 
     /// Oldest first. Some may be of jobs that are no longer kept.

@@ -229,6 +229,11 @@ impl JobDir {
         self.path.join("stages")
     }
 
+    /// It exists once a reader's `--fail-on` has matched, which only the reader's index records.
+    pub fn matched(&self) -> PathBuf {
+        self.path.join("matched")
+    }
+
     /// What the `--notify` command printed.
     pub fn notify_log(&self) -> PathBuf {
         self.path.join("notify.log")

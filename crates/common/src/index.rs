@@ -14,6 +14,7 @@ use std::fs::File;
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use xjob_text::Offset;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Entry {
@@ -23,6 +24,8 @@ pub enum Entry {
     Passed(Verdict),
     /// Its failure was acknowledged, and so were earlier ones of the same work.
     Acked(Verdict),
+    /// A wake marker matched at this offset, which closes the failures that matched before it.
+    Recovered(JobId, Offset),
     Event(Notice),
     /// It has ended, has no process left, and has all its other entries.
     Done(JobId),
@@ -33,11 +36,20 @@ pub struct Verdict {
     pub id: JobId,
     pub work: Key,
     pub at: Timestamp,
+    /// For a failure that is a match of `--fail-on`, where in the log that ended.
+    pub offset: Option<Offset>,
 }
 
 impl Verdict {
     pub fn on(job: &Job, at: Timestamp) -> Self {
-        Self { id: job.id(), work: job.spec.work_key(), at }
+        Self { id: job.id(), work: job.spec.work_key(), at, offset: None }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.id, self.work, self.at.micros())?;
+        self.offset.map_or(Ok(()), |offset| write!(f, " {offset}"))
     }
 }
 
@@ -48,7 +60,7 @@ impl Entry {
 
     pub fn id(&self) -> JobId {
         match *self {
-            Self::Start(id) | Self::Done(id) => id,
+            Self::Start(id) | Self::Done(id) | Self::Recovered(id, _) => id,
             Self::Event(notice) => notice.id,
             Self::Failed(verdict) | Self::Passed(verdict) | Self::Acked(verdict) => verdict.id,
         }
@@ -69,10 +81,16 @@ impl Entry {
             "passed" => Self::Passed,
             "failed" => Self::Failed,
             "acked" => Self::Acked,
+            "recovered" => {
+                let (id, offset) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
+                return Some(Self::Recovered(id, Offset(offset)));
+            }
             _ => return None,
         };
         let (id, work) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-        Some(kind(Verdict { id, work, at: Timestamp::from_micros(words.next()?.parse().ok()?) }))
+        let at = Timestamp::from_micros(words.next()?.parse().ok()?);
+        let offset = words.next().and_then(|offset| offset.parse().ok()).map(Offset);
+        Some(kind(Verdict { id, work, at, offset }))
     }
 }
 
@@ -80,9 +98,10 @@ impl fmt::Display for Entry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Start(id) => write!(f, "start {id};"),
-            Self::Failed(v) => write!(f, "failed {} {} {};", v.id, v.work, v.at.micros()),
-            Self::Passed(v) => write!(f, "passed {} {} {};", v.id, v.work, v.at.micros()),
-            Self::Acked(v) => write!(f, "acked {} {} {};", v.id, v.work, v.at.micros()),
+            Self::Failed(verdict) => write!(f, "failed {verdict};"),
+            Self::Passed(verdict) => write!(f, "passed {verdict};"),
+            Self::Acked(verdict) => write!(f, "acked {verdict};"),
+            Self::Recovered(id, offset) => write!(f, "recovered {id} {offset};"),
             Self::Event(notice) => write!(f, "event {notice};"),
             Self::Done(id) => write!(f, "done {id};"),
         }

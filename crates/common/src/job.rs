@@ -1,7 +1,7 @@
 //! A job as a reader finds it at one moment.
 
 use crate::spec::{Changes, Spec};
-use crate::state::{State, Status};
+use crate::state::{State, Status, Stopper};
 use crate::store::Lock;
 use crate::time::Timestamp;
 use crate::{Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
@@ -57,6 +57,22 @@ impl Job {
 
     pub fn is_running(&self) -> bool {
         self.status().is_running()
+    }
+
+    /// By `xstop` or `--replace`, or with a job that encloses it.
+    pub fn was_stopped_on_request(&self) -> bool {
+        match self.status().end().and_then(|end| end.stopped_by) {
+            Some(Stopper::Request) => true,
+            // That is how an enclosing job passes on its own stop.
+            Some(Stopper::Signal) => !self.spec.parents.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// Nobody is looking at it, so its owner is to be told what becomes of it.
+    pub fn has_events(&self) -> bool {
+        let part = self.spec.terminal.as_ref();
+        self.state.background && !part.is_some_and(|part| part.typed || part.host.is_none())
     }
 
     /// For a lost job, its last sign of life.

@@ -38,6 +38,9 @@ pub struct Spec {
     pub terminal: Option<TerminalPart>,
     #[serde(default)]
     pub sandbox: Option<Confinement>,
+    /// A hook or the MCP server ran it in the place of the agent's own shell.
+    #[serde(default)]
+    pub wrapped: bool,
     /// The names of the secrets that were kept out of its sandbox.
     #[serde(default)]
     pub withheld: Vec<String>,

@@ -39,6 +39,9 @@ pub struct State {
     /// The conditions given at its start that have been met, in order.
     #[serde(default)]
     pub met: Vec<Met>,
+    /// For a watcher: the latest match of its `--fail-on`, or the first of its `--wake` since then.
+    #[serde(default)]
+    pub latest: Option<Met>,
     /// Processes outlived the command, and the supervisor had not seen the last of them end.
     #[serde(default)]
     pub has_survivors: bool,
@@ -71,6 +74,7 @@ impl Default for State {
             background: false,
             releases: 0,
             met: Vec::new(),
+            latest: None,
             has_survivors: false,
             armed: false,
             probe_status: None,

@@ -44,6 +44,8 @@ pub struct GuestEnd {
     /// Why it never started.
     pub launch_error: Option<String>,
     pub shell_restarted: bool,
+    /// The status of each stage of its last pipeline, if one failed.
+    pub stages: Vec<u8>,
     /// The terminal was stopped under it.
     pub terminal_closed: bool,
 }

@@ -92,6 +92,10 @@ impl Caller {
         self.owner().unwrap_or_else(|_| job.spec.project.default_owner())
     }
 
+    pub fn owns(&self, job: &Job) -> bool {
+        self.reader_of(job) == job.spec.owner
+    }
+
     pub fn runs_in(&self, id: JobId) -> bool {
         self.enclosing.contains(&id)
     }

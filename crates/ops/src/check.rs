@@ -125,7 +125,7 @@ fn await_jobs(
             return Err(Error::new(ErrorKind::OutputClosed, "the wait was given up"));
         }
     };
-    watches.into_iter().map(|watch| watch.finish(otherwise, sink)).collect()
+    watches.into_iter().map(|watch| watch.finish(caller, otherwise, sink)).collect()
 }
 
 /// The first failure's, in argument order.

@@ -71,6 +71,8 @@ pub enum Patience {
     None,
     /// Until there is one, unless none can come.
     Watch,
+    /// Like `Watch`, for a caller that wakes someone. A stop is no reason to, and stays unread.
+    Wake,
     Follow,
 }
 
@@ -101,6 +103,7 @@ pub fn read(
     let inbox = Inbox::of(&caller.home, &caller.owner()?);
     let (waits, deadline) = (request.patience != Patience::None, request.max_wait.deadline());
     let (mut jobs, mut count) = (BTreeMap::new(), 0);
+    let mut takes_stops = request.patience != Patience::Wake;
     loop {
         // Listening comes before looking, so that no new job is missed.
         let listen = || caller.home.prepare().and_then(|()| inbox.listen());
@@ -112,12 +115,15 @@ pub fn read(
         loop {
             let lost = jobs.values().map(|subscription: &Subscription| &subscription.job);
             post_for_lost(&inbox, lost).map_err(|error| caller.home.unusable(&error))?;
-            count += deliver(caller, &inbox, request, recipient)?;
+            count += deliver(caller, &inbox, request, takes_stops, recipient)?;
+            takes_stops &= request.patience == Patience::Follow;
             jobs.retain(|_, subscription| subscription.job.is_running());
             let may_have_news = |job: &Job| !job.spec.expect_quiet || job.state.armed;
             let is_over = match request.patience {
                 Patience::None => true,
-                Patience::Watch => count > 0 || !jobs.values().any(|it| may_have_news(&it.job)),
+                Patience::Watch | Patience::Wake => {
+                    count > 0 || !jobs.values().any(|it| may_have_news(&it.job))
+                }
                 Patience::Follow => false,
             };
             if is_over || is_due(deadline) {
@@ -172,10 +178,21 @@ pub(crate) fn post_for_lost<'j>(
     Ok(())
 }
 
+/// Tells a job's owner that someone else has stopped it. The supervisor does not know who asked.
+pub(crate) fn post_for_stopped(caller: &Caller, job: &Job) {
+    if job.was_stopped_on_request() && job.has_events() && !caller.owns(job) {
+        let inbox = Inbox::of(&caller.home, &job.spec.owner);
+        // The stop has happened whether or not there is room to tell of it.
+        let _ = inbox.post(job.id(), News::Exit);
+        inbox.ring();
+    }
+}
+
 fn deliver(
     caller: &Caller,
     inbox: &Inbox,
     request: &EventRequest,
+    takes_stops: bool,
     recipient: &mut Recipient,
 ) -> Result<usize> {
     if !inbox.has_unread() {
@@ -190,6 +207,9 @@ fn deliver(
             |job: &Job| notice.news == News::Exit && Seen::read(&job.dir, &job.spec.owner).end;
         let event = Job::load(&caller.home, notice.id).and_then(|job| match is_known(&job) {
             true => Err(Error::new(ErrorKind::UnknownJob, "its end has been shown")),
+            false if !takes_stops && notice.news == News::Exit && job.was_stopped_on_request() => {
+                Ok(None)
+            }
             false => Event::of(&survey, notice, job, output),
         });
         match event {

@@ -2,10 +2,9 @@
 
 use crate::Caller;
 use std::collections::HashSet;
-use xjob_common::failures::{self, Ledger};
-use xjob_common::index::{Entry, Verdict};
+use xjob_common::failures::Ledger;
+use xjob_common::index::Entry;
 use xjob_common::state::exit_status;
-use xjob_common::time::Timestamp;
 use xjob_common::{ErrorKind, Job, JobRef, Result};
 
 const RED: u8 = 1;
@@ -66,10 +65,8 @@ pub fn acknowledge(caller: &Caller, jobs: &[JobRef]) -> Result<Vec<Job>> {
         if jobs.is_empty() { standing(caller)?.failed } else { caller.find_all(jobs)? };
     let survey = crate::Survey::new(caller);
     jobs.retain(|job| survey.has_open_failure(job));
-    for job in &jobs {
-        let until = failures::failure(job).map_or_else(Timestamp::now, |failure| failure.at);
-        let index = caller.home.owner_index(&job.spec.owner);
-        let acked = index.append(&[Entry::Acked(Verdict::on(job, until))]);
+    for (owner, failure) in jobs.iter().flat_map(|job| survey.open_failures(job)) {
+        let acked = caller.home.owner_index(&owner).append(&[Entry::Acked(failure)]);
         acked.map_err(|error| caller.home.unusable(&error))?;
     }
     Ok(jobs)

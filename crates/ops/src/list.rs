@@ -53,7 +53,7 @@ pub fn list(survey: &Survey, request: ListRequest) -> Result<Listing> {
     let is_wanted = |job: &Job| {
         (!request.running && !request.failed)
             || request.running && job.is_running()
-            || request.failed && (job.status().is_failure() || failures::failure(job).is_some())
+            || request.failed && (job.status().is_failure() || failures::may_be_open(job))
     };
     let mut listing = Listing::default();
     let mut ended = 0;

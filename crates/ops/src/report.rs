@@ -98,6 +98,9 @@ pub struct Report {
     pub supervisor_pid: Option<Pid>,
     /// Processes that outlived the command and still run.
     pub survivors: Vec<Survivor>,
+    /// It is the caller's own, so the caller may be advised to stop it.
+    #[serde(skip)]
+    pub is_own: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -229,11 +232,17 @@ impl Report {
             pid: job.state.process.as_ref().map(|process| process.pid),
             supervisor_pid: job.state.process.as_ref().map(|process| process.supervisor_pid),
             survivors: inspection.survivors,
+            is_own: caller.owns(job),
         }
     }
 
     pub fn duration(&self) -> Duration {
         Duration::from_millis(self.duration_ms)
+    }
+
+    /// `advice` on stopping it, or for another owner's job, whose it is.
+    pub fn if_own(&self, advice: impl Into<String>) -> String {
+        if self.is_own { advice.into() } else { whose(&self.owner) }
     }
 
     /// Its id, with its name if it has one.
@@ -243,6 +252,11 @@ impl Report {
             None => self.id.to_string(),
         }
     }
+}
+
+/// What is said in the place of advice to stop a job that is not the caller's.
+pub(crate) fn whose(owner: &Owner) -> String {
+    format!("it belongs to owner {}", xjob_text::clip(owner.as_str(), 100))
 }
 
 fn inspect(job: &Job) -> Inspection {

@@ -80,7 +80,7 @@ pub fn run(
     drop(keys);
 
     let Foreground { watch, streaming, interrupted_by, .. } = foreground;
-    let outcome = watch.finish(Some(otherwise), sink)?;
+    let outcome = watch.finish(caller, Some(otherwise), sink)?;
     let (id, start) = (outcome.job.id(), outcome.job.spec.log.start);
     let streamed_to = streaming.as_ref().map(|streaming| start + streaming.copied());
     let output = match delivery {
@@ -277,7 +277,7 @@ impl Background {
         let watches = std::slice::from_mut(&mut self.watch);
         wait::wait(watches, Quorum::All, max_wait.deadline(), alarms, sink)?;
         detach(&mut self.watch, sink)?;
-        let outcome = self.watch.finish(Some(Woke::Deadline), sink)?;
+        let outcome = self.watch.finish(caller, Some(Woke::Deadline), sink)?;
         let output = match outcome.exit_status() {
             0 => Output::None,
             _ => Output::Unread(options),

@@ -62,7 +62,7 @@ pub fn send(
         alarms,
         &mut |_, _| Ok(()),
     )?;
-    let outcome = watch.finish(Some(Woke::Deadline), &mut |_, _| Ok(()))?;
+    let outcome = watch.finish(caller, Some(Woke::Deadline), &mut |_, _| Ok(()))?;
     Shown::new(caller, outcome, Output::Since(start, request.preview))
 }
 

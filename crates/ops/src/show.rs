@@ -75,6 +75,8 @@ impl Shown {
             };
             span.start = from.max(span.start).min(span.end);
             if job.is_running() {
+                span.end =
+                    outcome.scanned_to.map_or(span.end, |end| end.clamp(span.start, span.end));
                 span.end = log.settled_end(&log, span.clone())?;
             }
             preview = Some(xjob_text::preview(&log, span.clone(), &options.request(has_failed))?);

@@ -50,15 +50,33 @@ pub(crate) fn deadline(grace: Delay) -> Option<Instant> {
     grace.deadline()?.checked_add(LONGEST_KILL + REPLY_PATIENCE)
 }
 
-/// The owner's running and lost jobs, and those with survivors.
-pub fn all_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
-    let mut ids = list::unsettled_of_owner(caller)?;
-    ids.retain(|&id| match Job::load(&caller.home, id) {
-        // An ended job may only be holding jobs that were started inside it, perhaps by others.
-        Ok(job) => job.status().end().is_none() || !Report::of(caller, &job).survivors.is_empty(),
-        Err(_) => caller.home.job(id).exists(),
-    });
-    Ok(ids)
+/// What `xstop --all` covers.
+#[derive(Default)]
+pub struct AllJobs {
+    pub ids: Vec<JobId>,
+    /// The owner's other jobs, which were started outside the job that the caller runs in.
+    pub spared: Vec<JobId>,
+}
+
+/// The owner's running and lost jobs, and those with survivors. A script that cleans up inside a
+/// job means the jobs that it started, and not those of whoever ran it.
+pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
+    let is_script = |&id: &JobId| !Job::load(&caller.home, id).is_ok_and(|job| job.spec.wrapped);
+    let (scope, mut all) = (caller.enclosing.last().copied().filter(is_script), AllJobs::default());
+    for id in list::unsettled_of_owner(caller)? {
+        let job = Job::load(&caller.home, id);
+        let has_processes = match &job {
+            // An ended job may only be holding jobs that were started inside it, perhaps by others.
+            Ok(job) => {
+                job.status().end().is_none() || !Report::of(caller, job).survivors.is_empty()
+            }
+            Err(_) => caller.home.job(id).exists(),
+        };
+        let is_covered =
+            scope.is_none_or(|scope| job.is_ok_and(|job| job.spec.parents.contains(&scope)));
+        if is_covered { &mut all.ids } else { &mut all.spared }.extend(has_processes.then_some(id));
+    }
+    Ok(all)
 }
 
 /// The terminal's newest shell, and any earlier one that has left processes.
@@ -216,6 +234,12 @@ impl Stop {
             // Readers look for lost jobs only among the unsettled, and its owner may not know yet.
             let _ =
                 events::post_for_lost(&Inbox::of(&caller.home, &job.spec.owner), [job].into_iter());
+        }
+        if let (Some(before), Manner::Graceful(_)) = (self.job.filter(Job::is_running), manner) {
+            // Closing a terminal stops its command too.
+            let command = before.state.shell.and_then(|shell| shell.guest);
+            let command = command.and_then(|id| Job::load(&caller.home, id).ok());
+            job.iter().chain(&command).for_each(|job| events::post_for_stopped(caller, job));
         }
         let report = job.map(|job| Report::of(caller, &job));
         Stopped { id: self.dir.id, report, had_processes: self.had_processes, remaining }

@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 use xjob_common::failures::{self, Ledger};
+use xjob_common::index::Verdict;
 use xjob_common::time::Timestamp;
 use xjob_common::{Job, Owner};
 use xjob_sys::Pid;
@@ -66,7 +67,19 @@ impl<'c> Survey<'c> {
         self.ledgers.borrow_mut().entry(owner.clone()).or_insert_with(read).clone()
     }
 
+    /// The job's open failure in its owner's ledger, and in the caller's, with whose it is.
+    pub(crate) fn open_failures(&self, job: &Job) -> Vec<(Owner, Verdict)> {
+        let mut owners = vec![job.spec.owner.clone(), self.caller.reader_of(job)];
+        owners.dedup();
+        let open = |owner: Owner| Some((owner.clone(), *self.ledger(&owner).open_of(job.id())?));
+        if failures::may_be_open(job) {
+            owners.into_iter().filter_map(open).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
     pub(crate) fn has_open_failure(&self, job: &Job) -> bool {
-        failures::failure(job).is_some_and(|failure| self.ledger(&job.spec.owner).is_open(&failure))
+        !self.open_failures(job).is_empty()
     }
 }

@@ -2,10 +2,11 @@
 
 use std::io::{PipeWriter, Write};
 use xjob_common::inbox::{Inbox, News, Notice};
-use xjob_common::state::{Status, Stopper};
+use xjob_common::state::Stopper;
 use xjob_common::{Home, Job};
 
 pub struct Herald {
+    home: Home,
     inbox: Inbox,
     /// To the process that runs `--notify`. It does not block.
     notifier: Option<PipeWriter>,
@@ -14,7 +15,12 @@ pub struct Herald {
 
 impl Herald {
     pub fn new(home: &Home, job: &Job, notifier: Option<PipeWriter>) -> Self {
-        Self { inbox: Inbox::of(home, &job.spec.owner), notifier, unsent: Vec::new() }
+        Self {
+            home: home.clone(),
+            inbox: Inbox::of(home, &job.spec.owner),
+            notifier,
+            unsent: Vec::new(),
+        }
     }
 
     pub fn announce_start(&self) {
@@ -23,20 +29,23 @@ impl Herald {
 
     /// Call it before the state is saved, so that whoever sees the state finds the event too.
     pub fn post(&mut self, job: &Job, news: News) {
-        let was_asked_for = match job.status() {
-            Status::Stopped(end) => match end.stopped_by {
-                Some(Stopper::Request) => true,
-                // That is how an enclosing job passes on its own stop.
-                Some(Stopper::Signal) => !job.spec.parents.is_empty(),
-                _ => false,
-            },
-            _ => false,
-        };
-        let is_in_sight =
-            job.spec.terminal.as_ref().is_some_and(|part| part.typed || part.host.is_none());
-        if job.state.background && !was_asked_for && !is_in_sight {
-            self.unsent.extend(self.inbox.post(job.id(), news).ok());
+        if !job.has_events() {
+            return;
         }
+        if !job.was_stopped_on_request() {
+            self.unsent.extend(self.inbox.post(job.id(), news).ok());
+        } else if self.is_stopped_with_anothers(job) {
+            // A stop runs no `--notify`, and has happened whether or not it can be told.
+            let _ = self.inbox.post(job.id(), news);
+        }
+    }
+
+    /// Whoever stops a job tells that job's owner, but does not know of the jobs inside it.
+    fn is_stopped_with_anothers(&self, job: &Job) -> bool {
+        let by_signal =
+            job.status().end().is_some_and(|end| end.stopped_by == Some(Stopper::Signal));
+        let mut parents = job.spec.parents.iter().flat_map(|&id| Job::load(&self.home, id));
+        by_signal && parents.any(|parent| parent.spec.owner != job.spec.owner)
     }
 
     /// Call it once the state has been saved.

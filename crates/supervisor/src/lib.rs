@@ -21,8 +21,9 @@ mod terminal;
 mod tty;
 
 pub use child::find_program;
-pub use markers::MarkerWatch;
+pub use markers::{MarkerWatch, Wakes};
 pub use plan::{Plan, Program, TerminalPlan, Timeout};
+pub use stages::StageReport;
 pub use stopping::{GROUP_HEAD_START, LONGEST_KILL};
 
 use std::io::{self, PipeReader};

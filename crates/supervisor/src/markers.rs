@@ -1,4 +1,5 @@
-//! Watching the output for the markers that the job was started with. Each kind matches once.
+//! Watching the output for markers. Each kind matches once, except in a watcher's output, where
+//! the latest match says how its build stands.
 
 use std::time::{Duration, Instant};
 use xjob_common::log::Stream;
@@ -21,7 +22,21 @@ pub struct MarkerWatch {
     wake_patterns: Vec<String>,
     log_end: Offset,
     test_unfinished_at: Option<Instant>,
+    /// The first match of each kind, until it is taken.
     met: Vec<Met>,
+    /// The kinds that have matched, the latest last.
+    matched: Vec<MarkerKind>,
+    /// Set once matching goes on for good: every marker, to arm the wakes again after a failure.
+    repeated: Option<(Markers, Wakes)>,
+    latest: Option<Met>,
+}
+
+/// Which matches of a wake marker count once it has matched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wakes {
+    Every,
+    /// Only the first after a failure, so that a marker that matches often costs nothing.
+    Recoveries,
 }
 
 impl MarkerWatch {
@@ -34,7 +49,16 @@ impl MarkerWatch {
             log_end: Offset::ZERO,
             test_unfinished_at: None,
             met: Vec::new(),
+            matched: Vec::new(),
+            repeated: None,
+            latest: None,
         }
+    }
+
+    /// From now on, the markers that are still armed match again and again.
+    pub fn repeat(&mut self, wakes: Wakes) {
+        let all = || self.scanners[0].markers.clone().map(|markers| (markers, wakes));
+        self.repeated = self.repeated.take().or_else(all);
     }
 
     pub fn feed(&mut self, stream: Stream, mut bytes: &[u8], log_end: Offset) {
@@ -56,25 +80,42 @@ impl MarkerWatch {
     }
 
     fn accept(&mut self, found: MarkerMatch, offset: Offset) {
-        match found.kind {
-            MarkerKind::Wake => self.disarm_wake(),
-            MarkerKind::Fail => {
+        let (kind, met) = (found.kind, Met { offset, ..found.into() });
+        let set = |scanners: &mut [Scanner; 2], markers: Option<&Markers>| {
+            scanners.iter_mut().for_each(|scanner| scanner.markers = markers.cloned());
+        };
+        match (kind, &self.repeated) {
+            (_, Some((_, Wakes::Every))) => {}
+            (MarkerKind::Wake, _) => self.disarm_wake(),
+            (MarkerKind::Fail, Some((all, Wakes::Recoveries))) => {
+                if self.matched.last() == Some(&MarkerKind::Wake) {
+                    set(&mut self.scanners, Some(all));
+                }
+            }
+            (MarkerKind::Fail, None) => {
                 let rest = Markers::new(&self.wake_patterns, &[]).ok().flatten();
-                self.scanners.iter_mut().for_each(|scanner| scanner.markers = rest.clone());
+                set(&mut self.scanners, rest.as_ref());
             }
         }
-        self.met.push(Met { offset, ..found.into() });
+        if !self.matched.contains(&kind) {
+            self.met.push(met.clone());
+        }
+        self.matched.retain(|&other| other != kind);
+        self.matched.push(kind);
+        self.latest = self.repeated.is_some().then_some(met);
     }
 
-    pub fn disarm_wake(&mut self) {
+    fn disarm_wake(&mut self) {
         self.wake_patterns.clear();
         for scanner in &mut self.scanners {
             scanner.markers = scanner.markers.take().and_then(Markers::only_failures);
         }
     }
 
+    /// Whether some kind of marker has yet to match for the first time.
     pub fn is_armed(&self) -> bool {
-        self.scanners.iter().any(|scanner| scanner.markers.is_some())
+        let mut kinds = self.scanners.iter().flat_map(|it| &it.markers).flat_map(Markers::kinds);
+        kinds.any(|kind| !self.matched.contains(&kind))
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -100,5 +141,38 @@ impl MarkerWatch {
 
     pub fn take_met(&mut self) -> Vec<Met> {
         std::mem::take(&mut self.met)
+    }
+
+    /// The latest match since the last call, where markers repeat.
+    pub fn take_latest(&mut self) -> Option<Met> {
+        self.latest.take()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn latest_after_each(wakes: Wakes, lines: &[&str]) -> Vec<String> {
+        let (wake, fail) = (vec!["good".to_owned()], ["bad".to_owned()]);
+        let mut watch = MarkerWatch::new(Markers::new(&wake, &fail).ok().flatten(), wake);
+        watch.repeat(wakes);
+        let mut end = Offset::ZERO;
+        let latest = lines.iter().map(|line| {
+            end += line.len() as u64 + 1;
+            watch.feed(Stream::Stdout, format!("{line}\n").as_bytes(), end);
+            watch.take_latest().map_or("-".into(), |met| met.line)
+        });
+        let latest = latest.collect();
+        assert!(watch.take_met().len() == 2 && !watch.is_armed());
+        latest
+    }
+
+    #[test]
+    fn a_repeated_marker_tells_each_failure_and_each_recovery() {
+        let lines = ["good 1", "good 2", "bad 3", "bad 4", "good 5", "good 6", "bad 7"];
+        assert_eq!(latest_after_each(Wakes::Every, &lines), lines);
+        let changes = ["good 1", "-", "bad 3", "bad 4", "good 5", "-", "bad 7"];
+        assert_eq!(latest_after_each(Wakes::Recoveries, &lines), changes);
     }
 }

@@ -1,6 +1,7 @@
 //! What a supervisor needs beyond the job's spec. It crosses the fork in memory and is never
 //! stored, since it holds environment values.
 
+use crate::StageReport;
 use std::ffi::{OsStr, OsString};
 use std::io::PipeWriter;
 use std::path::PathBuf;
@@ -37,8 +38,8 @@ pub struct Plan {
     pub stuck_after: Delay,
     /// Gets a line for each event.
     pub notifier: Option<PipeWriter>,
-    /// The command is bash with a pipeline, whose status could hide a failure.
-    pub reports_stages: bool,
+    /// Set if the command has a pipeline, whose status could hide a failure.
+    pub stage_report: Option<StageReport>,
     /// The size of its pseudo-terminal, if it is to have one.
     pub window: Option<WindowSize>,
     pub terminal: Option<TerminalPlan>,
@@ -64,7 +65,7 @@ impl Plan {
             quiet_after: settings.quiet_after(),
             stuck_after: settings.stuck_after(),
             notifier: None,
-            reports_stages: false,
+            stage_report: None,
             window: None,
             terminal: None,
             max_log: settings.max_log(),

@@ -1,4 +1,4 @@
-//! Learning from bash how each stage of its last pipeline ended, without changing its text.
+//! Learning from a shell how each stage of its last pipeline ended.
 
 use crate::Program;
 use std::ffi::OsString;
@@ -14,13 +14,25 @@ unset XJOB_BASH_ENV
 if [[ -z $BASH_ENV ]]; then unset BASH_ENV; elif [[ -r $BASH_ENV ]]; then . "$BASH_ENV"; fi
 "#;
 
-/// The variables that make bash report. None, if there is no room for the file.
-pub fn prepare(dir: &JobDir, program: &Program) -> Vec<(&'static str, OsString)> {
+/// How the shell comes to append its answer to the job's `stages` file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum StageReport {
+    /// bash is given an exit trap.
+    ByTrap,
+    /// Its text ends with a line that does it.
+    ByLastLine,
+}
+
+/// Makes the file, and gives the variables that the shell needs. None, if there is no room for it.
+pub fn prepare(dir: &JobDir, program: &Program, how: StageReport) -> Vec<(&'static str, OsString)> {
     let own = program.variable("BASH_ENV").unwrap_or_default();
-    match store::create(&dir.stages(), PRELUDE.as_bytes()) {
+    let prelude = if how == StageReport::ByTrap { PRELUDE } else { "" };
+    match (store::create(&dir.stages(), prelude.as_bytes()), how) {
         // bash expands the value, so the path itself could not be given safely.
-        Ok(_) => vec![("BASH_ENV", "$XJOB_DIR/stages".into()), ("XJOB_BASH_ENV", own)],
-        Err(_) => Vec::new(),
+        (Ok(_), StageReport::ByTrap) => {
+            vec![("BASH_ENV", "$XJOB_DIR/stages".into()), ("XJOB_BASH_ENV", own)]
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -29,8 +41,14 @@ pub fn collect(dir: &JobDir) -> Vec<u8> {
     let mut text = String::new();
     let _ = File::open(dir.stages()).and_then(|file| file.take(64 << 10).read_to_string(&mut text));
     let _ = store::remove(&dir.stages());
-    let answer = text.strip_prefix(PRELUDE).unwrap_or_default().split_whitespace();
-    let statuses: Vec<u8> = answer.map_while(|status| status.parse().ok()).collect();
+    parse(text.strip_prefix(PRELUDE).unwrap_or(&text))
+}
+
+/// Empty unless some stage failed.
+pub fn parse(answer: &str) -> Vec<u8> {
+    // The shell joins the statuses with the first character of `IFS`, which may be any.
+    let words = answer.trim_end().split(|c: char| !c.is_ascii_digit());
+    let statuses: Vec<u8> = words.map_while(|status| status.parse().ok()).collect();
     let hides_failure = statuses.len() > 1 && statuses.iter().any(|&status| status != 0);
     if hides_failure { statuses } else { Vec::new() }
 }

@@ -1,6 +1,7 @@
 //! Clean text, markers, previews and search over raw output. Knows nothing of jobs.
 
 mod archive;
+mod blot;
 mod clean;
 mod colours;
 mod display;
@@ -25,6 +26,7 @@ mod urls;
 mod window;
 
 pub use archive::{Archive, Gap, LineNumber, Offset, Piece, Span};
+pub use blot::{blot_out, blot_titles};
 pub use clean::clean;
 pub use display::{clip, printable};
 pub use markers::{MarkerKind, MarkerMatch, Markers};

@@ -88,6 +88,10 @@ impl Markers {
         self.test_frame()
     }
 
+    pub fn kinds(&self) -> impl Iterator<Item = MarkerKind> {
+        self.patterns.iter().map(|(kind, _)| *kind)
+    }
+
     /// Drops the wake patterns and keeps the place in the stream.
     pub fn only_failures(mut self) -> Option<Self> {
         self.patterns.retain(|(kind, _)| *kind == MarkerKind::Fail);

@@ -113,6 +113,9 @@ pub struct StartOptions {
     /// Run it in the lasting shell of this name, where cd and export carry over
     #[arg(long, value_name = "NAME")]
     term: Option<JobName>,
+    /// A hook has put this call around a command that an agent typed
+    #[arg(long, hide = true)]
+    wrapped: bool,
     #[command(flatten)]
     gate: GateOptions,
     #[command(flatten)]
@@ -206,6 +209,7 @@ impl StartOptions {
             tty: self.tty,
             login: self.login,
             terminal: self.term,
+            wrapped: self.wrapped,
             asking: self.gate.asking(console),
         })
     }

@@ -19,7 +19,7 @@ pub fn print(caller: &Caller, request: &EventRequest, console: &mut Console) -> 
     })?;
     match (delivered.count, delivered.exit_status, request.patience) {
         (0, 0, Patience::None) => console.notice("no unread events"),
-        (0, 0, _) => console.notice("no unread events, and no job is running that could send one"),
+        (0, 0, _) => console.notice("no job is running that could send an event"),
         (0, ..) => console.notice("no event yet"),
         _ => {}
     }

@@ -135,6 +135,18 @@ impl LogWriter {
         }
     }
 
+    /// Overwrites the text from `start` on, as far as it has been kept. That is a command's echo.
+    pub fn blot_out_from(&mut self, start: Offset) {
+        const LONGEST_ECHO: u64 = 1 << 20;
+        let start = start.max(Offset(self.end.0.saturating_sub(LONGEST_ECHO)));
+        let start = self.gap.map_or(start, |gap| gap.end.max(start));
+        let mut echo = self.read(start, self.end - start);
+        xjob_text::blot_out(&mut echo);
+        xjob_text::blot_out(&mut self.unwritten);
+        // These bytes have their room on the disk, and there is nobody to tell of a failure.
+        let _ = store::write_at(&self.file, start.0, &echo);
+    }
+
     /// Call it when the command has ended, and its output has been taken in.
     pub fn finish(&mut self) {
         self.masks.finish();

@@ -58,7 +58,7 @@ pub fn hold_if_red(options: &Options, event: &Event) -> Result<Response> {
 pub fn await_events(options: &Options, event: &Event) -> Result<Response> {
     let caller = event.enter(options)?;
     let request = EventRequest {
-        patience: Patience::Watch,
+        patience: Patience::Wake,
         max_wait: if dialect::is_headless() { LONGEST_HEADLESS_WAIT } else { Delay::Never },
         preview: PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart },
         peek: false,

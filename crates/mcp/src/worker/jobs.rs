@@ -46,6 +46,7 @@ impl Worker<'_> {
             tty: run.tty == Some(true),
             may_fail: run.may_fail == Some(true),
             asking: self.asking,
+            wrapped: true,
             ..StartRequest::of(CommandText::shell(run.command))
         };
         // The job would inherit the line from the server.
@@ -75,6 +76,7 @@ impl Worker<'_> {
             },
             tty: start.tty == Some(true),
             asking: self.asking,
+            wrapped: true,
             ..StartRequest::of(CommandText::shell(start.command))
         };
         let job = Background::start(self.caller, &self.settings, &request, true)?;

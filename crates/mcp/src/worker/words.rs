@@ -98,10 +98,12 @@ fn notes(shown: &Shown, wording: Wording) -> Vec<String> {
     notes.extend((wording.cause_of_waking)(report));
     notes.extend(shown.is_unmet.then(|| "it ended before its wake condition was met".into()));
     notes.extend(report.reason.clone());
+    let whose = report.if_own("stop_command ends that");
     let next = match report.state {
         JobState::Running if report.takes_input && report.activity == Some(Activity::Input) => {
             Some("send_input answers it")
         }
+        JobState::Running | JobState::Lost if !report.is_own => Some(&*whose),
         JobState::Running if report.expect_quiet => Some("stop_command ends it"),
         JobState::Running => Some("check_command with wait waits for it; stop_command ends it"),
         JobState::Lost => Some("its supervisor was killed; stop_command ends what is left of it"),
@@ -113,10 +115,7 @@ fn notes(shown: &Shown, wording: Wording) -> Vec<String> {
         format!("it wrote {total}; for the rest, give read_command_output a search, or lines {first}:{last}")
     }));
     if !report.survivors.is_empty() {
-        notes.push(format!(
-            "it left {} running; stop_command ends that",
-            processes(&report.survivors)
-        ));
+        notes.push(format!("it left {} running; {whose}", processes(&report.survivors)));
     }
     notes.extend(restart(report));
     notes.extend(report.hints.iter().map(|hint| format!("hint: {}", hint.message)));

@@ -2,6 +2,7 @@
 
 use super::Case;
 use crate::list::{self, ListRequest};
+use crate::report::whose;
 use xjob_common::secrets::masked_command;
 use xjob_common::{Job, Result};
 use xjob_sys::ports::listeners;
@@ -29,9 +30,11 @@ pub fn in_use(case: &Case) -> Option<String> {
     let by_job = |port: &u16| held.iter().rfind(|(taken, _)| taken == port);
     let advice = |(port, job): &(u16, Job)| {
         let (id, command) = (job.id(), clip(&job.spec.command, 60));
-        format!(
-            "port {port} is held by job {id} ({command}); use that one, or end it with `xstop {id}`"
-        )
+        let next = match case.survey.caller.owns(job) {
+            true => format!("use that one, or end it with `xstop {id}`"),
+            false => format!("{}, so choose another port", whose(&job.spec.owner)),
+        };
+        format!("port {port} is held by job {id} ({command}); {next}")
     };
     if let Some(holder) = ports.iter().find_map(by_job) {
         return Some(advice(holder));

@@ -10,6 +10,7 @@ mod prepared;
 mod request;
 mod saved_file;
 mod shell;
+pub(crate) mod stages;
 
 pub(crate) use aside::fork_aside;
 pub use command::CommandText;
@@ -118,6 +119,7 @@ pub(crate) fn start(
         may_fail: request.may_fail,
         terminal,
         sandbox: confinement,
+        wrapped: request.wrapped,
         withheld: prepared
             .program
             .withheld
@@ -133,7 +135,6 @@ pub(crate) fn start(
         let move_to = request.cwd.as_ref().map(|_| prepared.program.cwd.as_path());
         script = Some(terminal::guest_script(&spec, shell, &request.command, move_to));
     }
-    let reports_stages = prepared.may_hide_failure(settings);
     let mut program = prepared.program;
     program.environment.extend(environment::identity(caller, spec.id));
     if let Some(sandbox) = &sandbox {
@@ -177,7 +178,7 @@ pub(crate) fn start(
         quiet_after: request.quiet_after.unwrap_or(settings.quiet_after()),
         stuck_after: request.stuck_after.unwrap_or(settings.stuck_after()),
         notifier,
-        reports_stages,
+        stage_report: prepared.stage_report,
         window: (request.tty && request.terminal.is_none())
             .then(|| own_window().unwrap_or(WindowSize::UNATTENDED)),
         max_log: request.max_log.unwrap_or(settings.max_log()),
@@ -215,6 +216,7 @@ pub(crate) fn new_spec(
         may_fail: false,
         terminal: None,
         sandbox: None,
+        wrapped: false,
         withheld: Vec::new(),
     })
 }

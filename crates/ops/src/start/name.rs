@@ -1,6 +1,7 @@
 //! Giving a name to one running job at a time.
 
 use super::StartRequest;
+use crate::report::whose;
 use crate::{Caller, stop};
 use xjob_common::index::HeldIndex;
 use xjob_common::{Error, ErrorKind, Job, JobName, Result};
@@ -45,6 +46,9 @@ pub(super) fn claim(
             _ if !holder.is_running() => return Ok(Claim::Free(Some(held))),
             NameClash::Reuse if spec.command == command && spec.cwd == cwd => {
                 return Ok(Claim::Reuse(holder.into()));
+            }
+            NameClash::Reuse | NameClash::Refuse if !caller.owns(&holder) => {
+                &format!("{}, so choose another name", whose(&spec.owner))
             }
             NameClash::Reuse => "it has another command or folder, so use --replace",
             NameClash::Replace => "it could not be stopped",

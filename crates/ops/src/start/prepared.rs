@@ -1,6 +1,6 @@
 //! A request with its folder, shell and variables worked out, before anything has run.
 
-use super::{CommandText, Dialect, NameClash, Shell, StartRequest, environment, login, shell};
+use super::{CommandText, NameClash, Shell, StartRequest, environment, login, shell, stages};
 use crate::{Caller, terminal};
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
@@ -11,7 +11,7 @@ use xjob_common::settings::Settings;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_policy::{Call, Command};
 use xjob_sandbox::{Sandbox, Streams, container};
-use xjob_supervisor::Program;
+use xjob_supervisor::{Program, StageReport};
 use xjob_text::Secrets;
 
 const ONLY_FOR_THE_HOST: [&str; 7] =
@@ -32,6 +32,8 @@ pub(super) struct Prepared<'r> {
     /// Where its terminal stands, if that is open.
     pub terminal_cwd: Option<String>,
     is_in_container: bool,
+    /// Set once the program is known.
+    pub stage_report: Option<StageReport>,
 }
 
 impl<'r> Prepared<'r> {
@@ -70,6 +72,7 @@ impl<'r> Prepared<'r> {
             shell,
             helper_shell,
             is_in_container: false,
+            stage_report: None,
             terminal_cwd: terminal.map(|terminal| terminal.cwd),
         })
     }
@@ -149,7 +152,7 @@ impl<'r> Prepared<'r> {
     /// Sets the program's name and arguments. Returns text that must be stored as the job's script.
     pub fn invoke(&mut self, settings: &Settings) -> Result<Option<Vec<u8>>> {
         let (request, program) = (self.request, &mut self.program);
-        let (text, parameters) = match (&request.command, &self.shell) {
+        let (mut text, parameters) = match (&request.command, &self.shell) {
             _ if request.terminal.is_some() => return Ok(None),
             (CommandText::Shell { text, parameters }, _) => {
                 (text.as_bytes().to_vec(), &parameters[..])
@@ -175,6 +178,11 @@ impl<'r> Prepared<'r> {
         let mut options = request.shell_options.clone();
         if request.pipefail || settings.pipefail() {
             options.extend(["-o".into(), "pipefail".into()]);
+        } else if !self.is_in_container
+            && let Some((report, line)) = stages::for_job(shell, &self.text, request.login)
+        {
+            self.stage_report = Some(report);
+            text.extend(line.bytes());
         }
         let script = shell.invoke(program, definitions, text, &options)?;
         program.arguments.extend_from_slice(parameters);
@@ -182,17 +190,6 @@ impl<'r> Prepared<'r> {
             self.withhold_secrets();
         }
         Ok(script)
-    }
-
-    /// It is bash with a pipeline, and only the last stage gives the status.
-    pub fn may_hide_failure(&self, settings: &Settings) -> bool {
-        let is_bash = self.shell.as_ref().is_some_and(|shell| shell.dialect == Dialect::Bash);
-        is_bash
-            && !self.is_in_container
-            && self.text.contains('|')
-            && self.request.terminal.is_none()
-            && !self.request.pipefail
-            && !settings.pipefail()
     }
 }
 

@@ -43,6 +43,8 @@ pub struct StartRequest {
     pub login: bool,
     /// Run in the named terminal, which is opened if need be.
     pub terminal: Option<JobName>,
+    /// It runs in the place of the agent's own shell, as through a hook or the MCP server.
+    pub wrapped: bool,
 }
 
 impl StartRequest {
@@ -75,6 +77,7 @@ impl StartRequest {
             tty: false,
             login: false,
             terminal: None,
+            wrapped: false,
         }
     }
 

@@ -5,7 +5,8 @@ mod open;
 pub use open::{Opening, open};
 
 use crate::Caller;
-use crate::start::{CommandText, Shell};
+use crate::report::whose;
+use crate::start::{CommandText, Shell, stages};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use xjob_common::spec::Spec;
@@ -45,14 +46,23 @@ pub(crate) fn refuse_if_busy(caller: &Caller, terminal: &Job, name: &JobName) ->
     let Some(shell) = terminal.state.shell.as_ref().filter(|shell| shell.busy) else {
         return Ok(());
     };
-    let with = |id: JobId| {
-        let command = Job::load(&caller.home, id).map(|job| job.spec.command).unwrap_or_default();
-        format!(
-            " with job {id} ({}); wait for it, end it with `xstop {id}`, or",
-            xjob_text::clip(&command, 60)
-        )
+    let with = |job: Job| {
+        let (id, command) = (job.id(), xjob_text::clip(&job.spec.command, 60));
+        let is_typed = job.spec.terminal.as_ref().is_some_and(|part| part.typed);
+        match caller.owns(&job) && !is_typed {
+            true => {
+                format!(" with job {id} ({command}); wait for it, end it with `xstop {id}`, or")
+            }
+            false if is_typed => {
+                format!(" with job {id} ({command}), which was typed there; wait for it, or")
+            }
+            false => format!(
+                " with job {id} ({command}); {}, so wait for it, or",
+                whose(&job.spec.owner)
+            ),
+        }
     };
-    let with = shell.guest.map_or(";".into(), with);
+    let with = shell.guest.and_then(|id| Job::load(&caller.home, id).ok()).map_or(";".into(), with);
     Err(Error::new(
         ErrorKind::Busy,
         format!("terminal `{name}` is busy{with} use another terminal"),
@@ -73,7 +83,12 @@ pub(crate) fn guest_script(
         script.extend([b"cd ", &shell.quote(folder.as_os_str())[..], b"\n"].concat());
     }
     match command {
-        CommandText::Shell { text, .. } => script.extend(text.as_bytes()),
+        CommandText::Shell { text, .. } => {
+            script.extend(text.as_bytes());
+            script.extend(
+                stages::for_terminal(shell, &text.to_string_lossy()).unwrap_or_default().bytes(),
+            );
+        }
         CommandText::Argv(words) => script.extend(shell.join(words)),
     }
     script

@@ -12,13 +12,23 @@ pub(crate) struct Outcome {
     pub line: Option<String>,
     pub wants_wake: bool,
     pub followed_to: Option<Offset>,
+    /// How far a watcher's output was tested. What came later must stay unread for the next wait.
+    pub scanned_to: Option<Offset>,
     /// The event that ended the wait.
     pub notice: Option<Notice>,
 }
 
 impl Outcome {
     pub fn without_waiting(job: Job) -> Self {
-        Self { job, woke: None, line: None, wants_wake: false, followed_to: None, notice: None }
+        Self {
+            job,
+            woke: None,
+            line: None,
+            wants_wake: false,
+            followed_to: None,
+            scanned_to: None,
+            notice: None,
+        }
     }
 
     pub fn has_failed(&self) -> bool {

@@ -4,8 +4,9 @@ use super::Conditions;
 use std::time::Instant;
 use xjob_common::Result;
 use xjob_common::log::{Log, Stream};
+use xjob_common::spec::Spec;
 use xjob_common::state::Met;
-use xjob_supervisor::MarkerWatch;
+use xjob_supervisor::{MarkerWatch, Wakes};
 use xjob_text::{Offset, Raw};
 
 /// How much is read before the waiter looks at its deadline and alarms.
@@ -16,16 +17,24 @@ pub(super) struct Scan {
     position: Offset,
     is_split: bool,
     is_behind: bool,
+    /// In a watcher's output, the latest match decides. This is the latest so far, and how far the
+    /// log reached when the first was found.
+    latest: Option<(Met, Offset)>,
 }
 
 impl Scan {
-    pub fn new(conditions: &Conditions, start: Offset, is_split: bool) -> Result<Option<Self>> {
-        Ok(conditions.markers()?.map(|markers| Self {
-            markers: MarkerWatch::new(Some(markers), Vec::new()),
-            position: start,
-            is_split,
-            is_behind: false,
+    pub fn new(conditions: &Conditions, start: Offset, spec: &Spec) -> Result<Option<Self>> {
+        Ok(conditions.markers()?.map(|markers| {
+            let mut markers = MarkerWatch::new(Some(markers), Vec::new());
+            if spec.expect_quiet {
+                markers.repeat(Wakes::Every);
+            }
+            Self { markers, position: start, is_split: spec.split, is_behind: false, latest: None }
         }))
+    }
+
+    pub fn position(&self) -> Offset {
+        self.position
     }
 
     pub fn is_behind(&self) -> bool {
@@ -36,7 +45,7 @@ impl Scan {
         if self.is_behind { Some(Instant::now()) } else { self.markers.deadline() }
     }
 
-    /// The earliest match in the next stretch. On the last look, an unfinished line is tested
+    /// The match that decides, if the next stretch has it. On the last look, an unfinished line is tested
     /// without waiting for it to grow.
     pub fn advance(&mut self, log: &Log, is_last_look: bool) -> Result<Option<Met>> {
         let available = log.span()?.end;
@@ -64,12 +73,24 @@ impl Scan {
             self.position = until;
         }
         self.is_behind = self.position < available;
-        if !self.is_behind && is_last_look {
+        self.keep_latest(available);
+        if !self.is_behind && (is_last_look || self.latest.is_some()) {
             self.markers.test_unfinished();
         } else if !self.is_behind {
             self.markers.keep_time();
         }
+        self.keep_latest(available);
+        let earliest = self.markers.take_met().into_iter().next();
+        let decisive = match &self.latest {
+            Some((met, until)) => (self.position >= *until).then(|| met.clone()),
+            None => earliest,
+        };
         let masked = |met: Met| Ok(Met { line: log.mask_quote(&met.line, met.offset)?, ..met });
-        self.markers.take_met().into_iter().next().map(masked).transpose()
+        decisive.map(masked).transpose()
+    }
+
+    fn keep_latest(&mut self, available: Offset) {
+        let until = self.latest.as_ref().map_or(available, |(_, until)| *until);
+        self.latest = self.markers.take_latest().map(|met| (met, until)).or(self.latest.take());
     }
 }

@@ -2,6 +2,7 @@
 
 use super::scan::Scan;
 use super::{Conditions, Outcome, Subscription};
+use crate::Caller;
 use crate::events::reason_to_wake;
 use crate::log::{Cursor, Sink};
 use crate::report::Woke;
@@ -10,7 +11,7 @@ use xjob_common::control::{Checks, Link, Reply, Request};
 use xjob_common::inbox::{Inbox, Notice};
 use xjob_common::log::Log;
 use xjob_common::state::{Activity, Met};
-use xjob_common::{Error, Home, Job, Result};
+use xjob_common::{Error, Home, Job, Result, failures};
 use xjob_sys::poll::is_due;
 use xjob_text::Offset;
 
@@ -37,6 +38,8 @@ pub(crate) struct Watch {
     woke: Option<Woke>,
     line: Option<String>,
     notice: Option<Notice>,
+    /// The marker that this caller has found for itself.
+    scanned: Option<Met>,
 }
 
 impl Watch {
@@ -52,6 +55,7 @@ impl Watch {
             woke: None,
             line: None,
             notice: None,
+            scanned: None,
         }
     }
 
@@ -69,7 +73,7 @@ impl Watch {
         start: Offset,
         follower: Option<Cursor<'static>>,
     ) -> Result<Self> {
-        let scan = Scan::new(conditions, start.max(job.spec.log.start), job.spec.split)?;
+        let scan = Scan::new(conditions, start.max(job.spec.log.start), &job.spec)?;
         let subscription = Subscription::open(job, scan.is_some() || follower.is_some())?;
         let detection = match scan {
             Some(scan) => {
@@ -170,7 +174,8 @@ impl Watch {
             Detection::Supervisor => (job.state.met.first().cloned(), false),
             Detection::Scan(scanning) => {
                 let (scan, log) = &mut **scanning;
-                (scan.advance(log, !job.is_running() || is_due(deadline))?, scan.is_behind())
+                self.scanned = scan.advance(log, !job.is_running() || is_due(deadline))?;
+                (self.scanned.clone(), scan.is_behind())
             }
         };
         if let Some(follower) = &mut self.follower {
@@ -189,15 +194,29 @@ impl Watch {
     }
 
     /// Ends the wait. `otherwise` is why, if this job gave no reason of its own.
-    pub fn finish(mut self, otherwise: Option<Woke>, sink: &mut Sink) -> Result<Outcome> {
+    pub fn finish(
+        mut self,
+        caller: &Caller,
+        otherwise: Option<Woke>,
+        sink: &mut Sink,
+    ) -> Result<Outcome> {
         // The job may have failed since its condition was met, while others were waited for.
         if self.job().is_running() {
             self.subscription.refresh()?;
         }
         let job = self.subscription.job;
+        if let Some(met) = &self.scanned {
+            let entered = failures::enter_match(&caller.home, &caller.reader_of(&job), &job, met);
+            entered.map_err(|error| caller.home.unusable(&error))?;
+        }
+        let scanned_to = match &self.detection {
+            Detection::Scan(scanning) if job.spec.expect_quiet => Some(scanning.0.position()),
+            _ => None,
+        };
         let followed_to = self.follower.map(|mut follower| follower.finish(&job, sink));
         Ok(Outcome {
             followed_to: followed_to.transpose()?.map(|summary| summary.next_offset),
+            scanned_to,
             job,
             woke: self.woke.or(otherwise),
             line: self.line,

@@ -112,11 +112,12 @@ impl Supervisor {
         let mut end = End::now(exit, self.capture.log.end(), self.capture.log.gap());
         if let Some(told) = self.host.take().and_then(|host| host.end) {
             (end.launch_error, end.shell_restarted) = (told.launch_error, told.shell_restarted);
+            end.stages = told.stages;
         }
         if self.reports_stages {
             end.stages = stages::collect(&self.record.job.dir);
-            end.stages.retain(|_| exit == Some(Exit::Code(0)) && self.cause.is_none());
         }
+        end.stages.retain(|_| exit == Some(Exit::Code(0)) && self.cause.is_none());
         let state = &mut self.record.job.state;
         (state.activity, state.reason, state.armed) = (Activity::Active, None, false);
         state.background |= self.announces_end;

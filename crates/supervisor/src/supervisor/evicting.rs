@@ -62,6 +62,7 @@ impl Supervisor {
         self.capture.take(b"\r\n[xjob restarted this shell, since its command would not end]\r\n");
         let Some(terminal) = &mut self.terminal else { return false };
         (terminal.phase, terminal.wrapped) = (Phase::Starting, None);
+        terminal.keys = Default::default();
         if let Some(cwd) = terminal.cwd.as_ref().filter(|cwd| std::path::Path::new(cwd).is_dir()) {
             self.program.cwd = cwd.into();
             self.program.environment.push(("XJOB_START".into(), cwd.into()));

@@ -4,6 +4,7 @@ use super::{Command, Supervisor};
 use crate::activity::ActivityWatch;
 use crate::clients::ClientId;
 use crate::relay::Relay;
+use crate::stages;
 use crate::terminal::marks::{Mark, Piece};
 use crate::terminal::{Guest, Phase, Wrapped};
 use std::io::{self, Write};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 use xjob_common::control::Reply;
 use xjob_common::sandbox::Method;
 use xjob_common::secrets::assignments;
+use xjob_common::state::exit_status;
 use xjob_common::terminal::{GuestEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
@@ -21,6 +23,14 @@ use xjob_text::terminal::{LEAVE_FULL_SCREEN, Trail};
 /// Goes to the end of the line and clears it, then runs the command. The shell's integration
 /// defines both functions, and the space keeps the line out of its history.
 const TRIGGER: &[u8] = b"\x05\x15 eval \"$(xjob_job)\"; xjob_done\r";
+/// The shell's integration binds these to set the line aside, and to put it back.
+const KEEP_LINE: &[u8] = b"\x1ek";
+const RESTORE_LINE: &[u8] = b"\x1er";
+/// What a job has for the text of a command that was typed privately.
+const NOT_RECORDED: &str = "(not recorded)";
+const HALF_TYPED: &str =
+    "someone has typed half a command at the terminal's prompt; finish it, or clear it with Ctrl-C";
+const KEEPING_PATIENCE: Duration = Duration::from_secs(5);
 const OVER_THE_TRIGGER: &str = "\x1b[A\r\x1b[K";
 const SHOW_CURSOR: &[u8] = b"\x1b[?25h";
 pub(super) const INTERRUPT: &[u8] = b"\x03";
@@ -135,7 +145,10 @@ impl Supervisor {
         while let Some(terminal) = self.terminal.as_mut().filter(|terminal| !terminal.is_holding())
         {
             match terminal.marks.next() {
-                Some(Piece::Output(output)) => {
+                Some(Piece::Output(mut output)) => {
+                    if terminal.is_private {
+                        xjob_text::blot_titles(&mut output);
+                    }
                     terminal.trail.follow(&output);
                     self.capture.take(&output);
                 }
@@ -163,21 +176,19 @@ impl Supervisor {
                 }
                 self.start_output();
             }
-            Mark::Typed(text) if !is_triggered && !terminal.is_busy() => {
-                terminal.keys.account_for(&text);
-                let (log, names) = (&mut self.capture.log, &terminal.variables.secret_names);
-                log.keep_secret(&names.values_in(assignments(&text)));
-                let text = xjob_text::clip(&log.secrets().mask(text.trim()), LONGEST_TYPED);
-                let typed = TypedCommand { text, cwd: terminal.cwd.clone().unwrap_or_default() };
-                let is_told = store::json_line(&typed)
-                    .and_then(|line| terminal.clerk.write_all(&line))
-                    .is_ok();
-                terminal.phase = if is_told {
-                    Phase::Adopting(Instant::now() + ADOPTION_PATIENCE)
-                } else {
-                    Phase::Running
-                };
+            Mark::Typed(text) if !is_triggered => self.on_typed(&text, false),
+            Mark::TypedPrivately(text) if !is_triggered => self.on_typed(&text, true),
+            Mark::Continuation => terminal.keys.is_continued = true,
+            Mark::Kept => {
+                terminal.keys.held.get_or_insert_default();
+                if matches!(terminal.phase, Phase::Keeping(_)) {
+                    // This also ends a search of the history, or vi's command mode.
+                    terminal.keys.forget();
+                    terminal.phase = Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE);
+                    self.type_keys(INTERRUPT);
+                }
             }
+            Mark::Stages(answer) => terminal.stages = stages::parse(&answer),
             Mark::OutputOver if terminal.phase == Phase::Running => {
                 terminal.phase = Phase::OutputOver;
                 self.end_output();
@@ -192,6 +203,42 @@ impl Supervisor {
         }
     }
 
+    fn on_typed(&mut self, text: &str, is_private: bool) {
+        let Some(terminal) = self.terminal.as_mut().filter(|it| !it.is_running_command()) else {
+            return;
+        };
+        terminal.keys.account_for(text);
+        let (log, echo_start) = (&mut self.capture.log, terminal.echo_start.take());
+        log.keep_secret(&terminal.variables.secret_names.values_in(assignments(text)));
+        terminal.is_private = is_private;
+        let text = if is_private {
+            echo_start.into_iter().for_each(|start| log.blot_out_from(start));
+            NOT_RECORDED.into()
+        } else {
+            xjob_text::clip(&log.secrets().mask(text.trim()), LONGEST_TYPED)
+        };
+        // The person was first, though a command from xjob may have been let in meanwhile.
+        self.turn_away_guest("the terminal is busy with a typed command");
+        self.see_guest_off();
+        let Some(terminal) = &mut self.terminal else { return };
+        let typed = TypedCommand { text, cwd: terminal.cwd.clone().unwrap_or_default() };
+        let is_told =
+            store::json_line(&typed).and_then(|line| terminal.clerk.write_all(&line)).is_ok();
+        terminal.phase = if is_told {
+            Phase::Adopting(Instant::now() + ADOPTION_PATIENCE)
+        } else {
+            Phase::Running
+        };
+    }
+
+    /// Ends a guest whose command has not started.
+    fn turn_away_guest(&mut self, reason: &str) {
+        if self.terminal.iter().flat_map(|it| &it.guest).any(|guest| guest.feed.is_some()) {
+            let (exit_code, launch_error) = (Some(exit_status::OWN_FAILURE), Some(reason.into()));
+            self.end_guest(GuestEnd { exit_code, launch_error, ..GuestEnd::default() });
+        }
+    }
+
     fn on_done(&mut self, status: u8, cwd: String, next: Phase) {
         self.find_wrapped_shell();
         self.learn_secrets();
@@ -199,15 +246,18 @@ impl Supervisor {
         let phase = std::mem::replace(&mut terminal.phase, next);
         // After a command, keys that were typed ahead may be on the line by now.
         if matches!(phase, Phase::AtPrompt | Phase::Prompting(_)) {
-            terminal.keys = Default::default();
+            terminal.keys.forget();
         }
+        terminal.keys.is_continued = false;
+        (terminal.echo_start, terminal.is_private) = (Some(self.capture.log.end()), false);
         terminal.cwd = Some(cwd);
         if matches!(phase, Phase::Running | Phase::OutputOver) {
             // What has come since the output ended is the shell's own.
             if phase == Phase::OutputOver {
                 terminal.trail = Trail::default();
             }
-            self.end_guest(GuestEnd { exit_code: Some(status), ..GuestEnd::default() });
+            let stages = std::mem::take(&mut terminal.stages);
+            self.end_guest(GuestEnd { exit_code: Some(status), stages, ..GuestEnd::default() });
         } else if phase == Phase::Starting && terminal.guest.is_none() {
             terminal.note_older(shell);
         }
@@ -249,15 +299,13 @@ impl Supervisor {
             Phase::Triggered(at) if is_due(Some(at)) => {
                 terminal.phase = Phase::AtPrompt;
                 self.type_keys(INTERRUPT);
-                let launch_error = Some(
-                    "the terminal's shell did not take it; close the terminal with `xstop --term`"
-                        .into(),
+                self.turn_away_guest(
+                    "the terminal's shell did not take it; close the terminal with `xstop --term`",
                 );
-                self.end_guest(GuestEnd {
-                    exit_code: Some(125),
-                    launch_error,
-                    ..GuestEnd::default()
-                });
+            }
+            Phase::Keeping(at) if is_due(Some(at)) => {
+                terminal.phase = Phase::AtPrompt;
+                self.turn_away_guest(HALF_TYPED);
             }
             _ => {}
         }
@@ -274,12 +322,22 @@ impl Supervisor {
         else {
             return;
         };
-        match terminal.guest.as_ref().filter(|guest| guest.feed.is_some()) {
-            None => {}
+        let waiting = terminal.guest.as_ref().filter(|guest| guest.feed.is_some());
+        match waiting {
+            None if terminal.keys.held.is_none() => {}
             Some(Guest { stop: Some(_), .. }) => self.end_guest(GuestEnd::default()),
-            Some(_) if std::mem::take(&mut terminal.keys).any() => {
+            _ if terminal.keys.take_line_ends() => {
                 terminal.phase = Phase::BeforePrompt(Instant::now() + PROMPT_PATIENCE);
-                self.type_keys(INTERRUPT);
+            }
+            None => {
+                let keys = [RESTORE_LINE, &terminal.keys.held.take().unwrap_or_default()].concat();
+                terminal.keys.press(&keys);
+                self.keyboard.iter_mut().for_each(|keyboard| _ = keyboard.send(&keys));
+            }
+            Some(_) if terminal.keys.is_continued => self.turn_away_guest(HALF_TYPED),
+            Some(_) if terminal.keys.is_inside_line() => {
+                terminal.phase = Phase::Keeping(Instant::now() + KEEPING_PATIENCE);
+                self.keyboard.iter_mut().for_each(|keyboard| _ = keyboard.send(KEEP_LINE));
             }
             Some(_) => {
                 terminal.phase = Phase::Triggered(Instant::now() + START_PATIENCE);

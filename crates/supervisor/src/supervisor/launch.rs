@@ -8,7 +8,7 @@ use crate::child::{self, LaunchFailure};
 use crate::clients::{ClientId, Clients};
 use crate::herald::Herald;
 use crate::keyboard::Keyboard;
-use crate::markers::MarkerWatch;
+use crate::markers::{MarkerWatch, Wakes};
 use crate::readiness::Readiness;
 use crate::record::Record;
 use crate::relay::Relay;
@@ -103,7 +103,8 @@ pub fn supervise(
     let variables = plan.terminal.as_ref().map(|terminal| &terminal.variables);
     let variables =
         variables.map(|fifo| Variables::open(fifo, plan.secret_names.clone())).transpose()?;
-    let extra = if plan.reports_stages { stages::prepare(&dir, &plan.program) } else { Vec::new() };
+    let extra =
+        plan.stage_report.map_or(Vec::new(), |how| stages::prepare(&dir, &plan.program, how));
     let started = begin(home, &spec, &plan, &extra);
     // From here the command runs, so nothing may end the supervisor early.
     let inherited_input =
@@ -149,7 +150,10 @@ pub fn supervise(
         terminal.scrollback.chunks(64 << 10).for_each(|chunk| log.append(Stream::Stdout, chunk));
         Terminal::new(&terminal.secret, terminal.clerk, variables)
     });
-    let markers = MarkerWatch::new(plan.markers, plan.wake_patterns);
+    let mut markers = MarkerWatch::new(plan.markers, plan.wake_patterns);
+    if spec.expect_quiet {
+        markers.repeat(Wakes::Recoveries);
+    }
     let awaited_input = match &tty {
         Some(tty) => tty.pty.input(),
         None => input.as_ref().and_then(Input::of).or(inherited_input),
@@ -180,7 +184,7 @@ pub fn supervise(
         stopping: None,
         stoppers: Vec::new(),
         announces_end: !plan.foreground,
-        reports_stages: plan.reports_stages,
+        reports_stages: plan.stage_report.is_some(),
         program: plan.program,
         readiness: Vec::from_iter(checks.map(|checks| Readiness::new(None, checks, root))),
         activity: ActivityWatch::new(plan.quiet_after, plan.stuck_after, awaited_input),

@@ -2,6 +2,7 @@
 
 use super::{Cause, Supervisor, own_processes};
 use crate::clients::ClientId;
+use crate::markers::Wakes;
 use xjob_common::control::{Inspection, Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
@@ -55,6 +56,9 @@ impl Supervisor {
             Request::Reload => {
                 let job = &mut self.record.job;
                 read_changes(&job.dir).unwrap_or_default().apply_to(&mut job.spec);
+                if job.spec.expect_quiet {
+                    self.capture.markers.repeat(Wakes::Recoveries);
+                }
                 self.activity.restart();
                 self.watch(false);
                 self.publish();

@@ -2,6 +2,7 @@
 
 use super::Supervisor;
 use crate::clients::ClientId;
+use crate::terminal::Phase;
 use xjob_common::control::{Reply, Request};
 use xjob_sys::pty::WindowSize;
 
@@ -63,6 +64,15 @@ impl Supervisor {
                     .for_each(|guest| guest.early_input.extend(&bytes));
                 return sent;
             } else if !is_guest {
+                if !terminal.is_running_command()
+                    && let Some(held) = &mut terminal.keys.held
+                {
+                    held.extend(bytes.iter().chain(END_OF_INPUT.iter().filter(|_| eof)));
+                    return sent;
+                } else if terminal.phase == Phase::AtPrompt && terminal.keys.is_empty() {
+                    // The prompt itself, and what was printed in the background, is no echo.
+                    terminal.echo_start = Some(self.capture.log.end());
+                }
                 terminal.keys.press(&bytes);
             }
         }

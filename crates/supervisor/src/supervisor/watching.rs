@@ -66,6 +66,10 @@ impl Supervisor {
         for met in self.capture.markers.take_met() {
             self.record_met(Met { line: self.capture.log.mask_quote(&met.line), ..met });
         }
+        if let Some(met) = self.capture.markers.take_latest() {
+            let line = self.capture.log.mask_quote(&met.line);
+            (self.record.job.state.latest, self.has_news) = (Some(Met { line, ..met }), true);
+        }
     }
 
     fn record_met(&mut self, met: Met) {

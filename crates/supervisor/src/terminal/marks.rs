@@ -10,6 +10,14 @@ const LONGEST_MARK: usize = 1 << 20;
 pub enum Mark {
     /// A person has entered this text.
     Typed(String),
+    /// The same, for text that the shell keeps out of its history.
+    TypedPrivately(String),
+    /// The shell waits for the next line of a command.
+    Continuation,
+    /// The shell has set aside the line that was being typed.
+    Kept,
+    /// The status of each stage of the command's last pipeline.
+    Stages(String),
     /// A guest's command starts here.
     Start,
     /// The command's output ends here, and its status follows.
@@ -84,6 +92,10 @@ fn parse(inside: &str) -> Option<Mark> {
     };
     match kind {
         "T" => Some(Mark::Typed(fields)),
+        "U" => Some(Mark::TypedPrivately(fields)),
+        "C" => Some(Mark::Continuation),
+        "K" => Some(Mark::Kept),
+        "Z" => Some(Mark::Stages(fields)),
         "S" => Some(Mark::Start),
         "O" => Some(Mark::OutputOver),
         "D" => ending().map(|(status, cwd)| Mark::Done { status, cwd }),

@@ -19,6 +19,7 @@ use xjob_common::units::Delay;
 use xjob_sys::Pid;
 use xjob_sys::poll::earliest;
 use xjob_sys::tree::{Nested, Process, Table};
+use xjob_text::Offset;
 use xjob_text::terminal::Trail;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,6 +32,8 @@ pub enum Phase {
     /// The prompt is being made, and what is typed before the line editor runs is echoed twice.
     /// A shell that has started none by then has none.
     Prompting(Instant),
+    /// The shell has been asked to set a half-typed line aside, and must have done so by then.
+    Keeping(Instant),
     /// The line that runs the guest's command has been typed, and must start by then.
     Triggered(Instant),
     /// A person has entered a command. Its output is held until its guest comes, or until then.
@@ -76,6 +79,12 @@ pub struct Terminal {
     pub clerk: PipeWriter,
     pub keys: PendingKeys,
     pub variables: Variables,
+    /// Where in the log the echo of the command that is being typed begins.
+    pub echo_start: Option<Offset>,
+    /// The running command's text must not be stored.
+    pub is_private: bool,
+    /// Of the running command's last pipeline, if one failed.
+    pub stages: Vec<u8>,
     /// Of the running command's output.
     pub trail: Trail,
     /// What ran in the background when the last command ended.
@@ -95,6 +104,9 @@ impl Terminal {
             cwd: None,
             clerk,
             variables,
+            echo_start: None,
+            is_private: false,
+            stages: Vec::new(),
             keys: PendingKeys::default(),
             trail: Trail::default(),
             older: Vec::new(),
@@ -103,8 +115,11 @@ impl Terminal {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.guest.is_some()
-            || matches!(self.phase, Phase::Adopting(_) | Phase::Running | Phase::OutputOver)
+        self.guest.is_some() || self.is_running_command()
+    }
+
+    pub fn is_running_command(&self) -> bool {
+        matches!(self.phase, Phase::Adopting(_) | Phase::Running | Phase::OutputOver)
     }
 
     /// No more of the shell's output may be dealt with for now.
@@ -125,6 +140,7 @@ impl Terminal {
         let phase = match self.phase {
             Phase::BeforePrompt(at)
             | Phase::Prompting(at)
+            | Phase::Keeping(at)
             | Phase::Triggered(at)
             | Phase::Adopting(at) => Some(at),
             _ => None,

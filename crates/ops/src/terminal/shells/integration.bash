@@ -17,14 +17,30 @@ done
 unset __xjob_file __xjob_profile
 builtin cd -- "$__xjob_start" || :
 
-# A typed command's text comes from the history, so none may be left out of it. One that starts
-# with a space is taken out again afterwards, if the user wants that.
-__xjob_private=' eval "$(xjob_job)"'
-[[ ${HISTCONTROL-} == *ignore[sb]* ]] && __xjob_private=' '
-HISTCONTROL=${HISTCONTROL-}
-HISTCONTROL=${HISTCONTROL//ignoreboth/ignoredups}
-HISTCONTROL=${HISTCONTROL//ignorespace/}
-unset HISTIGNORE
+# A typed command's text comes from the history, so none may be left out of it. One that the user
+# wants left out is taken out again afterwards, and is recorded nowhere.
+__xjob_ignored=(' eval "$(xjob_job)"*')
+function __xjob_take_over_history {
+    local patterns
+    [[ ${HISTCONTROL-} != *ignore[sb]* ]] || __xjob_ignored+=(' *')
+    HISTCONTROL=${HISTCONTROL-}
+    HISTCONTROL=${HISTCONTROL//ignoreboth/ignoredups}
+    HISTCONTROL=${HISTCONTROL//ignorespace/}
+    if [[ -n ${HISTIGNORE-} ]]; then
+        IFS=: builtin read -r -a patterns <<<"$HISTIGNORE"
+        __xjob_ignored+=("${patterns[@]}")
+    fi
+    unset HISTIGNORE
+}
+
+function __xjob_is_ignored {
+    local pattern
+    for pattern in "${__xjob_ignored[@]}"; do
+        # shellcheck disable=SC2053
+        [[ $1 != $pattern ]] || return 0
+    done
+    return 1
+}
 
 function __xjob_mark {
     builtin printf '\033]7770;%s%s%s\a' "$__xjob_secret" "$1" "$__xjob_secret" >/dev/tty
@@ -33,8 +49,35 @@ function __xjob_mark {
 function __xjob_typed {
     local entry
     entry=$(HISTTIMEFORMAT='' builtin history 1)
-    __xjob_mark "T${entry#*[0-9][ *] }"
+    entry=${entry#*[0-9][ *] }
+    if [[ -z $__xjob_has_history ]] || __xjob_is_ignored "$entry"; then
+        __xjob_mark "U$entry"
+    else
+        __xjob_mark "T$entry"
+    fi
 }
+
+function __xjob_stages {
+    __xjob_mark "Z$2"
+    return "$1"
+}
+
+__xjob_kept=
+function __xjob_keep {
+    __xjob_kept+=$READLINE_LINE READLINE_LINE='' READLINE_POINT=0
+    __xjob_mark K
+}
+
+function __xjob_restore {
+    READLINE_LINE=$__xjob_kept$READLINE_LINE __xjob_kept=
+    READLINE_POINT=${#READLINE_LINE}
+}
+
+for __xjob_keymap in emacs vi-insert vi-command; do
+    builtin bind -m $__xjob_keymap -x '"\C-^k": __xjob_keep' 2>/dev/null
+    builtin bind -m $__xjob_keymap -x '"\C-^r": __xjob_restore' 2>/dev/null
+done
+unset __xjob_keymap
 
 function xjob_job {
     local text
@@ -63,7 +106,7 @@ function __xjob_prompt {
     __xjob_prompted=yes
     export XJOB_ID=$__xjob_id XJOB_PARENTS=$__xjob_parents
     entry=$(HISTTIMEFORMAT='' builtin history 1)
-    if [[ ${entry#*[0-9][ *] } == "$__xjob_private"* ]]; then
+    if [[ -n $entry ]] && __xjob_is_ignored "${entry#*[0-9][ *] }"; then
         number=${entry%%[0-9][ *] *}
         builtin history -d "${entry:0:${#number}+1}"
     fi
@@ -75,6 +118,10 @@ function __xjob_hook {
     [[ $others == __xjob_prompt* ]] || PROMPT_COMMAND[0]=$'__xjob_prompt\n'${others//__xjob_prompt/:}
     [[ ${PROMPT_COMMAND[*]} == *__xjob_mend* ]] || PROMPT_COMMAND+=(__xjob_mend)
     [[ ${PS0-} == *__xjob_typed* ]] || PS0+='$(__xjob_typed)'
+    [[ ${PS2-} == *__xjob_mark* ]] || PS2+='$(__xjob_mark C)'
+    __xjob_has_history=
+    [[ :$SHELLOPTS: != *:history:* ]] || __xjob_has_history=yes
+    __xjob_take_over_history
 }
 
 # From bash 5.1 on this runs too, and so mends the hooks after a typed command has replaced them.
@@ -87,5 +134,5 @@ function __xjob_mend {
 }
 
 __xjob_hook
-export -n PS0
+export -n PS0 PS2
 true

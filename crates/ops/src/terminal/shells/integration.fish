@@ -11,8 +11,40 @@ function __xjob_mark
 end
 
 function __xjob_typed --on-event fish_preexec
-    __xjob_mark "T$argv[1]"
+    if string match -q -- ' *' $argv[1]; or test -n "$fish_private_mode"
+        __xjob_mark "U$argv[1]"
+    else
+        __xjob_mark "T$argv[1]"
+    end
 end
+
+function __xjob_stages
+    __xjob_mark "Z$argv[2]"
+    return $argv[1]
+end
+
+set -gu __xjob_kept ''
+function __xjob_keep
+    set -l between ''
+    for line in (commandline)
+        set -g __xjob_kept "$__xjob_kept$between$line"
+        set between \n
+    end
+    commandline ''
+    __xjob_mark K
+end
+
+function __xjob_restore
+    commandline --cursor 0
+    commandline --insert -- $__xjob_kept
+    set -g __xjob_kept ''
+end
+
+for __xjob_mode in default insert
+    bind -M $__xjob_mode \x1ek __xjob_keep
+    bind -M $__xjob_mode \x1er __xjob_restore
+end
+set -e __xjob_mode
 
 function xjob_job
     read -lz text <$__xjob_files/command

@@ -11,8 +11,35 @@ function __xjob_mark {
 }
 
 function __xjob_typed {
-    __xjob_mark "T$1"
+    if [[ -o hist_ignore_space && $1 == ' '* || -n ${HISTORY_IGNORE-} && $1 == ${~HISTORY_IGNORE} ]]; then
+        __xjob_mark "U$1"
+    else
+        __xjob_mark "T$1"
+    fi
 }
+
+function __xjob_stages {
+    __xjob_mark "Z$2"
+    return $1
+}
+
+__xjob_kept=
+function __xjob_keep {
+    __xjob_kept+=$PREBUFFER$BUFFER BUFFER=
+    __xjob_mark K
+}
+
+function __xjob_restore {
+    BUFFER=$__xjob_kept$BUFFER __xjob_kept=
+    CURSOR=${#BUFFER}
+}
+
+zle -N __xjob_keep
+zle -N __xjob_restore
+for __xjob_keymap in emacs viins vicmd; do
+    bindkey -M $__xjob_keymap '^^k' __xjob_keep '^^r' __xjob_restore
+done
+unset __xjob_keymap
 
 function __xjob_is_worth_history {
     [[ $1 != ' eval "$(xjob_job)"'* ]]
