@@ -85,6 +85,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand hook" -l wake -d 'Only wait fo
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l mode -d 'off, ask, smart, full or explore; the strictest source wins [default: smart]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l harness -d 'Apply this harness\'s deny and ask rules [default: by the client\'s name]' -r -f -a "claude\t''
+codex\t''
+gemini\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner-from -d 'Take the owner from this variable, if it is set' -r
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l worker -d 'Answer one call for the server'

@@ -89,3 +89,17 @@ fn input_for_a_program_needs_the_policys_leave() {
     world.sh("xsend --mode explore last first").exits(77);
     world.sh("xsend last second --eof --max-wait never").ok().prints("second\n");
 }
+
+#[test]
+fn a_line_that_the_terminal_would_cut_is_refused_whole() {
+    let world = World::new();
+    for place in ["--tty", "--term t --shell bash"] {
+        let id = world.bg(&format!("{place} --wake up 'echo up; head -1 | wc -c'"));
+        let send =
+            |length| world.sh(&format!("xsend {id} --wake '^[0-9]+$' {}", "x".repeat(length)));
+        send(4096).exits(125).says("nothing was sent");
+        send(4095).ok().shows("\n4096\n");
+    }
+    let id = world.bg("--tty --wake up 'stty -icanon -echo; echo up; head -1 | wc -c'");
+    world.sh(&format!("xsend {id} --wake '[0-9]' {}", "x".repeat(9000))).ok().shows("9001");
+}

@@ -3,8 +3,6 @@
 use crate::console::Console;
 use std::io;
 use xjob_common::control::Survivor;
-use xjob_common::sandbox::Method;
-use xjob_common::settings::Settings;
 use xjob_common::state::{Activity, Stopper};
 use xjob_common::units::{Size, rough_duration};
 use xjob_ops::Report;
@@ -116,15 +114,6 @@ pub fn cause_of_waking(report: &Report) -> Option<String> {
         Woke::Probe => Some("the probe passed".into()),
         _ => None,
     }
-}
-
-/// What a job that has just been started is not protected from, unless the user has accepted that.
-pub fn caveat(report: &Report, settings: &Settings) -> Option<&'static str> {
-    let has = |name| std::path::Path::new(report.project.as_str()).join(name).exists();
-    let is_fallback = report.sandbox == Some(Method::Landlock) && settings.os_sandbox() == "auto";
-    (is_fallback && (has(".git") || has(".xjob.toml"))).then_some(
-        "Landlock cannot protect .git/hooks, .git/config or .xjob.toml; install bubblewrap, or accept that with the setting os_sandbox = \"landlock\"",
-    )
 }
 
 pub fn restart(report: &Report) -> Option<String> {

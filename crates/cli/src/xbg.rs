@@ -85,9 +85,6 @@ impl Tool for Xbg {
         if delivered.is_ok() {
             shown.mark_read();
         }
-        status::caveat(&shown.report, &settings)
-            .into_iter()
-            .for_each(|caveat| console.notice(caveat));
         status::tell(console, &shown, shown.exit_status != 0);
         Ok(shown.exit_status)
     }

@@ -87,9 +87,6 @@ impl Tool for Xrun {
             &mut |source, item| printer.take(source, item),
         )?;
         let reported = report(console, &ran, streams);
-        status::caveat(&ran.shown.report, &settings)
-            .into_iter()
-            .for_each(|caveat| console.notice(caveat));
         if settings.mention_events() && xjob_ops::events::are_waiting(&caller) {
             console.notice("background jobs have unread events; `xcheck --events` shows them");
         }

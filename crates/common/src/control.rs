@@ -45,6 +45,8 @@ pub enum Request {
         bytes: Vec<u8>,
         eof: bool,
     },
+    /// Asks whether the job's terminal reads whole lines now, and so cuts long ones.
+    InputMode,
     /// This client shows the job's terminal in a window of this size. No reply.
     View {
         size: WindowSize,
@@ -83,6 +85,9 @@ pub enum Reply {
     /// What follows `log_end` was written after the input.
     Sent {
         log_end: Offset,
+    },
+    InputMode {
+        reads_lines: bool,
     },
     Admitted {
         shell: Pid,

@@ -1,7 +1,10 @@
 //! Agent harnesses: answering their hooks, and editing their settings so that they call xjob.
 
 pub mod hook;
+mod restrictions;
 pub mod setup;
+
+pub use restrictions::Restrictions;
 
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
@@ -17,6 +20,17 @@ pub enum Harness {
 impl Harness {
     pub const NAMES: [&str; 3] = ["claude", "codex", "gemini"];
     const ALL: [Self; 3] = [Self::Claude, Self::Codex, Self::Gemini];
+
+    /// The harness that introduces itself to an MCP server by this name.
+    pub fn of_mcp_client(name: &str) -> Option<Self> {
+        let name = name.to_ascii_lowercase();
+        let starts = ["claude-code", "codex", "gemini-cli"];
+        Self::ALL
+            .into_iter()
+            .zip(starts)
+            .find(|(_, start)| name.starts_with(start))
+            .map(|(it, _)| it)
+    }
 
     fn name(self) -> &'static str {
         Self::NAMES[self as usize]

@@ -17,6 +17,8 @@ pub const RECEIPT: &[u8] = b"\n";
 pub struct Order {
     pub tool: String,
     pub arguments: Map<String, Value>,
+    /// The name that the client gave for itself.
+    pub client: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -6,6 +6,7 @@ use xjob_common::home::variable;
 use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::settings::{AGENT, Profile, STREAM, Settings};
 use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
+use xjob_policy::HarnessRule;
 use xjob_sys::tree::Process;
 
 #[derive(Clone)]
@@ -18,6 +19,8 @@ pub struct Caller {
     pub enclosing: Vec<JobId>,
     /// It shows neither `ports` nor `open_failure`, so its reports may skip finding them.
     pub is_brief: bool,
+    /// The rules of the harness that it acts for, where the harness cannot apply them itself.
+    pub harness_rules: Vec<HarnessRule>,
 }
 
 #[derive(Clone)]
@@ -47,6 +50,7 @@ impl Caller {
         Ok(Self {
             home: Home::locate()?,
             is_brief: false,
+            harness_rules: Vec::new(),
             place: std::env::current_dir().ok().map(Place::at),
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
             enclosing: ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect(),

@@ -133,7 +133,9 @@ pub(crate) fn examine(
     let describe = |os| match os {
         Os::Bubblewrap(program) => program.display().to_string(),
         Os::Landlock(abi) => {
-            format!("interface version {abi}; used where bubblewrap does not work")
+            format!(
+                "interface version {abi}; without bubblewrap, a git repository needs os_sandbox = \"landlock\""
+            )
         }
     };
     let engine = Engine::find(settings, None).map_err(|error| error.message).and_then(|engine| {

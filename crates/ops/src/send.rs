@@ -12,6 +12,7 @@ use xjob_common::spec::Stdin;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_policy::{Call, Command};
+use xjob_sys::pty::LONGEST_LINE;
 use xjob_text::Offset;
 use xjob_text::keys::Key;
 
@@ -45,6 +46,7 @@ pub fn send(
     let mut job = guest.map_or(Ok(job), |guest| Job::load(&caller.home, guest))?;
     request.conditions.markers()?;
     let bytes = bytes_for(caller, &job, request)?;
+    refuse_cut_line(caller, &job, &bytes)?;
     gate::admit_into(caller, settings, request.asking, &job, || call(&job, request))?;
     let start = deliver(&job, &bytes, request.eof)?;
     job.refresh()?;
@@ -87,6 +89,22 @@ fn bytes_for(caller: &Caller, job: &Job, request: &SendRequest) -> Result<Vec<u8
         if key == Key::ENTER && !is_pty { b"\n".into() } else { key.bytes(is_application) }
     });
     Ok(request.text.iter().copied().chain(typed).collect())
+}
+
+fn refuse_cut_line(caller: &Caller, job: &Job, bytes: &[u8]) -> Result<()> {
+    let longest =
+        bytes.split(|byte| b"\r\n\x04".contains(byte)).map(<[u8]>::len).max().unwrap_or(0);
+    if longest <= LONGEST_LINE || job.spec.stdin != Stdin::Pty {
+        return Ok(());
+    }
+    let terminal = job.spec.terminal.as_ref().and_then(|part| part.host).unwrap_or(job.id());
+    match Link::ask_once(&caller.home.job(terminal), &Request::InputMode) {
+        Some(Reply::InputMode { reads_lines: false }) => Ok(()),
+        _ => Err(Error::usage(format!(
+            "nothing was sent, since job {}'s terminal drops all of a line past {LONGEST_LINE} bytes; send shorter lines, or put the text in a file",
+            job.id()
+        ))),
+    }
 }
 
 /// What is typed into a program may be a password, so it is no part of what is judged or logged.

@@ -6,6 +6,7 @@
 mod analysis;
 mod argument;
 mod call;
+mod harness_rules;
 mod mask;
 mod places;
 mod programs;
@@ -16,6 +17,7 @@ mod verdict;
 
 pub use analysis::{Analysis, Class, Part, only_inspects};
 pub use call::{Call, Command};
+pub use harness_rules::{HarnessRule, Subject, objection};
 pub use mask::mask_values;
 pub use places::Places;
 pub use rules::{Prefix, Rule, Rules, join};

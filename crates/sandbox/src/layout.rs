@@ -1,6 +1,7 @@
 //! Which paths a confined command may write, and which it may not even read.
 
 use crate::{caches, unavailable};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::sandbox::Mount;
@@ -26,8 +27,13 @@ pub const CREDENTIALS: [&str; 16] = [
     ".local/share/keyrings",
     ".local/share/containers",
 ];
-/// They decide what runs later, outside the sandbox.
-const STEERING: [&str; 3] = [".git/hooks", ".git/config", ".xjob.toml"];
+/// In a repository's own folder, they decide what runs later, outside the sandbox.
+const STEERING: [&str; 3] = ["hooks", "config", "config.worktree"];
+/// Submodules and worktrees have such folders of their own below these.
+const INNER_REPOSITORIES: [&str; 2] = ["modules", "worktrees"];
+/// A repository keeps its data in these, which are too large to search.
+const BULK: [&str; 5] = ["objects", "refs", "logs", "lfs", "rr-cache"];
+const DEEPEST_REPOSITORY: usize = 12;
 
 /// Every path here exists, and has no link in it.
 pub struct Layout {
@@ -75,13 +81,19 @@ impl Layout {
         hidden.extend(user.iter().flat_map(|user| CREDENTIALS.map(|name| user.join(name))));
         hidden.extend(sockets());
         let is_real = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real == *path);
-        let git_file = Some(project.join(".git")).filter(|git| git.is_file());
-        let steering = STEERING.map(|name| project.join(name)).into_iter().chain(git_file);
+        let mut steering = Vec::new();
+        if !source_is_frozen {
+            let git = project.join(".git");
+            steering.extend(
+                [project.join(".xjob.toml")].into_iter().chain(git.is_file().then(|| git.clone())),
+            );
+            find_steering(&git, 0, &mut steering);
+        }
         let layout = Self {
             shared: real(&home.shared())?,
             mounts: mounts.collect::<Result<_>>()?,
             open: if source_is_frozen { caches::of(&project, cwd) } else { vec![project.clone()] },
-            protected: steering.filter(|path| !source_is_frozen && is_real(path)).collect(),
+            protected: steering.into_iter().filter(is_real).collect(),
             hidden: hidden.into_iter().flat_map(|path| path.canonicalize()).collect(),
             project,
         };
@@ -120,6 +132,22 @@ impl Layout {
         }
     }
 
+    /// The folders between the project and what is protected, outermost first. Each must be a
+    /// mount point, which cannot be renamed, or it could be swapped for a copy.
+    pub(crate) fn pinned(&self) -> BTreeSet<&Path> {
+        let above = self.protected.iter().flat_map(|path| path.ancestors().skip(1));
+        above
+            .filter(|folder| folder.starts_with(&self.project) && *folder != self.project)
+            .collect()
+    }
+
+    /// A file that would send git to other hooks and settings. It cannot be protected, since it
+    /// does not exist, so it must be removed if the job makes it.
+    pub fn forbidden(&self) -> Option<PathBuf> {
+        let link = self.project.join(".git/commondir");
+        (self.open.contains(&self.project) && link.symlink_metadata().is_err()).then_some(link)
+    }
+
     pub(crate) fn writable(&self) -> impl Iterator<Item = &PathBuf> {
         let mounts = self.mounts.iter().filter(|mount| !mount.read_only).map(|mount| &mount.path);
         mounts.chain(&self.open).chain([&self.shared])
@@ -128,6 +156,30 @@ impl Layout {
     /// By this sandbox, or by an earlier one in the same project.
     pub(crate) fn could_be_written(&self, path: &Path) -> bool {
         self.writable().chain([&self.project]).any(|folder| path.starts_with(folder))
+    }
+}
+
+/// `folder` is `.git` or lies below it. A repository is known by files that are themselves
+/// protected, so that one job cannot hide it from the next.
+fn find_steering(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
+    let link = folder.join("commondir");
+    let is_repository = depth == 0 || folder.join("config").is_file() || link.is_file();
+    if is_repository {
+        if !link.exists() && folder.is_dir() {
+            // What does not exist cannot be protected. If it cannot be made, no command can either.
+            let _ = std::fs::create_dir(folder.join("hooks"));
+        }
+        found.extend(STEERING.map(|name| folder.join(name)).into_iter().chain([link]));
+    }
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let is_among = |names: &[&str]| names.iter().any(|name| entry.file_name() == *name);
+        let leads_on = match depth {
+            0 => is_among(&INNER_REPOSITORIES),
+            _ => depth < DEEPEST_REPOSITORY && !(is_repository && is_among(&BULK)),
+        };
+        if leads_on && entry.file_type().is_ok_and(|it| it.is_dir()) {
+            find_steering(&entry.path(), depth + 1, found);
+        }
     }
 }
 

@@ -43,6 +43,8 @@ pub struct Plan {
     /// The size of its pseudo-terminal, if it is to have one.
     pub window: Option<WindowSize>,
     pub terminal: Option<TerminalPlan>,
+    /// A file that its sandbox could not keep it from making, and that must not outlast it.
+    pub forbidden: Option<PathBuf>,
     pub max_log: Size,
     pub retention: Retention,
 }
@@ -68,6 +70,7 @@ impl Plan {
             stage_report: None,
             window: None,
             terminal: None,
+            forbidden: None,
             max_log: settings.max_log(),
             retention: settings.retention(),
         }

@@ -104,6 +104,9 @@ impl Pty {
     }
 }
 
+/// A terminal that reads whole lines drops what a line has beyond this many bytes.
+pub const LONGEST_LINE: usize = if cfg!(target_os = "macos") { 1023 } else { 4095 };
+
 fn open_slave(master: impl AsFd) -> io::Result<OwnedFd> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     Ok(rustix::fs::open(ptsname(master, [])?, flags, Mode::empty())?)

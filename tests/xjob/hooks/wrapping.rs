@@ -152,3 +152,66 @@ fn a_command_that_the_harness_would_refuse_is_not_hidden_from_it() {
         assert!(judge(&world, &arguments, "ls").command.is_some(), "{file}");
     }
 }
+
+#[test]
+fn the_sandbox_setting_binds_the_harnesss_own_shell() {
+    if !crate::support::needs_that("bwrap --unshare-pid --ro-bind / / --proc /proc true") {
+        return;
+    }
+    for (harness, setting) in
+        HARNESSES.into_iter().zip(["sandbox = 'os'", "net = 'off'", "sandbox = 'os'"])
+    {
+        let (world, arguments) = (World::new(), format!("{harness} --mode off"));
+        world.write(&world.config, setting);
+        for command in
+            ["touch made ~/outside", "cd . && touch made ~/outside", "./xrun; touch made ~/outside"]
+        {
+            run(&world, &judge(&world, &arguments, command)).exits(1);
+            assert!(world.has("made") && !world.has("../outside"), "{command}");
+        }
+        for command in [
+            "xrun true >~/outside",
+            "XJOB_CONFIG=none xrun true",
+            "./xrun true",
+            "xjob man --dir ~",
+        ] {
+            judge(&world, &arguments, command).is("deny", "sandbox");
+        }
+        judge(&world, &arguments, "cd ..").is_silent();
+        let own = judge(&world, &arguments, "xrun true");
+        assert!(
+            own.decision.as_deref() != Some("deny")
+                && own.command.is_none_or(|it| !it.contains("--wrapped"))
+        );
+    }
+}
+
+#[test]
+fn a_command_that_must_be_confined_keeps_the_harnesss_rules_and_its_project() {
+    let world = World::new();
+    world.write(&world.config, "sandbox = 'os'");
+    let rules = json!({ "permissions": { "deny": ["Bash(rm:*)"], "ask": ["Bash(git push *)"] } });
+    world.write("../.claude/settings.json", rules.to_string());
+    judge(&world, "claude --mode off", "ls; rm file").is("deny", "`Bash(rm:*)`");
+    assert!(judge(&world, "claude --mode off", "git push").is("ask", "git push").command.is_some());
+    assert!(judge(&world, "claude --mode off", "cargo format").command.is_some());
+    let mut elsewhere = before(&world, "gemini", "true");
+    elsewhere["tool_input"]["dir_path"] = "..".into();
+    answer(send(&world, "gemini --mode off", &elsewhere)).is("deny", "outside the project");
+}
+
+#[test]
+fn xrun_is_no_way_round_the_harnesss_rules() {
+    let world = World::new();
+    world.write("../.claude/settings.json", r#"{"permissions": {"deny": ["Bash(git push:*)"]}}"#);
+    judge(&world, "claude --mode full", "xrun 'git push'").is("deny", "`Bash(git push:*)`");
+    judge(&world, "claude --mode full", "xrun 'git status'").is_silent();
+}
+
+#[test]
+fn a_wrapped_stop_of_all_covers_all_the_conversations_jobs() {
+    let world = World::new();
+    world.bg("--owner talk-1 sleep 300");
+    run(&world, &judge(&world, "claude --wrap --mode full", "true; xstop --all")).ok();
+    world.assert_nothing_is_left();
+}

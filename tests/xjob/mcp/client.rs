@@ -30,6 +30,16 @@ impl Client {
     }
 
     pub fn connect(world: &World, options: &[&str], protocol: Protocol, can: Value) -> Self {
+        Self::named("test", world, options, protocol, can)
+    }
+
+    pub fn named(
+        name: &str,
+        world: &World,
+        options: &[&str],
+        protocol: Protocol,
+        can: Value,
+    ) -> Self {
         let mut command = world.command("xjob");
         command.arg("mcp").args(options).process_group(0);
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -38,7 +48,7 @@ impl Client {
             stdout.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let mut client = Self { server, lines, meta: json!({}), last_id: 0 };
-        let info = json!({ "name": "test", "version": "1" });
+        let info = json!({ "name": name, "version": "1" });
         if protocol == Protocol::Stateless {
             client.meta = json!({
                 "io.modelcontextprotocol/protocolVersion": "2026-07-28",

@@ -2,6 +2,7 @@
 
 mod approving;
 mod client;
+mod harness_rules;
 mod lifetime;
 mod official_clients;
 mod tools;

@@ -54,6 +54,9 @@ fn it_holds_for_an_ordinary_user(mut world: Sandboxed) {
 fn holds(world: &Sandboxed) {
     let prepare = "mkdir ~/.ssh ~/other .git/hooks; echo key >~/.ssh/id; echo text >~/other/notes";
     world.sh(&format!("{prepare}; touch .git/config .xjob.toml")).ok();
+    world
+        .sh("mkdir -p .git/modules/vendor/lib && touch .git/modules/vendor/lib/{HEAD,config}")
+        .ok();
     it_writes_only_its_own_places(world);
     it_reads_no_credentials(world);
     it_cannot_reach_xjob(world);
@@ -64,9 +67,14 @@ fn holds(world: &Sandboxed) {
             ": >>.git/config",
             ": >>.xjob.toml",
             "mv .git git && mv git .git",
+            ": >>.git/modules/vendor/lib/config",
+            "mv .git/modules modules && mv modules .git",
         ] {
             assert_blocked(world, "", change);
         }
+        world.sh("xrun ': >.git/modules/vendor/lib/hooks/pre-commit' 2>&1").shows("Read-only");
+        world.sh("xrun 'echo ../elsewhere >.git/commondir'").shows("removed");
+        assert!(!world.has(".git/commondir"));
     }
 }
 

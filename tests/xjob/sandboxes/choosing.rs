@@ -28,7 +28,7 @@ fn a_sandbox_that_is_unavailable_refuses_to_run_the_command() {
 }
 
 #[test]
-fn landlock_stands_in_for_a_blocked_bubblewrap_and_says_what_it_cannot_do() {
+fn landlock_stands_in_for_a_blocked_bubblewrap_only_where_it_protects_as_much() {
     let Some(world) = Place::Landlock.world() else { return };
     world.sh("xrun echo accepted").ok().says_nothing();
     world.write(&world.config, "");
@@ -36,9 +36,10 @@ fn landlock_stands_in_for_a_blocked_bubblewrap_and_says_what_it_cannot_do() {
         "../bin/bwrap",
         "#!/bin/sh\necho 'setting up uid map: Permission denied' >&2\nexit 1\n",
     );
-    let ran =
-        world.sh("chmod +x ~/bin/bwrap; PATH=~/bin:$PATH xrun --sandbox os touch made ~/escaped");
-    ran.exits(1).says("Landlock cannot protect .git/hooks");
+    let call = "chmod +x ~/bin/bwrap; PATH=~/bin:$PATH xrun --sandbox os touch made ~/escaped";
+    world.sh(call).exits(125).says("allow it user namespaces").says("os_sandbox = \"landlock\"");
+    assert!(!world.has("made"));
+    world.sh(&format!("rm -r .git; {call}")).exits(1);
     assert!(world.has("made") && !world.has("../escaped"));
 }
 

@@ -5,6 +5,7 @@ use crate::{prompt, status, tool};
 use clap::Args;
 use xjob_common::home::variable;
 use xjob_common::{Error, Result};
+use xjob_harness::Harness;
 use xjob_mcp::Wording;
 use xjob_ops::Caller;
 use xjob_policy::Mode;
@@ -20,6 +21,9 @@ pub struct Mcp {
     /// off, ask, smart, full or explore; the strictest source wins [default: smart]
     #[arg(long)]
     mode: Option<Mode>,
+    /// Apply this harness's deny and ask rules [default: by the client's name]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = super::hook::harness())]
+    harness: Option<Harness>,
     /// Take the owner from this variable, if it is set
     #[arg(long, value_name = "NAME")]
     owner_from: Option<String>,
@@ -36,7 +40,7 @@ impl Mcp {
         });
         let caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
         if self.worker {
-            return xjob_mcp::work(&caller, self.mode, WORDING);
+            return xjob_mcp::work(caller, self.mode, self.harness, WORDING);
         }
         xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect(), WORDING)
     }

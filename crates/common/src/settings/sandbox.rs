@@ -10,6 +10,11 @@ impl Settings {
         self.every_value("sandbox").max().unwrap_or_default()
     }
 
+    /// Only a sandbox can take the network away.
+    pub fn demands_sandbox(&self) -> bool {
+        self.sandbox() != SandboxKind::None || !self.allows_network()
+    }
+
     pub fn allows_network(&self) -> bool {
         self.every_value::<String>("net").all(|net| net == "on")
     }

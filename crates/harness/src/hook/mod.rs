@@ -6,7 +6,6 @@
 mod dialect;
 mod event;
 mod plain_call;
-mod restrictions;
 mod shell_command;
 mod turn;
 

@@ -40,6 +40,23 @@ impl PlainCall {
         self.is_bare && self.word(0).is_some_and(|program| JUDGING_TOOLS.contains(&program))
     }
 
+    /// It needs no sandbox around it: it only moves the shell, reads jobs, or is a tool that puts
+    /// what it runs in the sandbox itself.
+    pub fn needs_no_sandbox(&self) -> bool {
+        const VERBS: [&str; 11] = [
+            "run", "bg", "check", "log", "stop", "send", "context", "config", "doctor", "release",
+            "set",
+        ];
+        self.is_bare
+            && match self.word(0) {
+                Some("xjob") => self.word(1).is_some_and(|verb| VERBS.contains(&verb)),
+                Some("xgate") => self
+                    .word(1)
+                    .is_some_and(|verb| ["check", "pending", "rules", "log"].contains(&verb)),
+                program => program.is_some_and(|it| it == "cd" || OWN_TOOLS.contains(&it)),
+            }
+    }
+
     pub fn names_owner(&self) -> bool {
         self.words.iter().flatten().any(|word| word == "--owner" || word.starts_with("--owner="))
     }

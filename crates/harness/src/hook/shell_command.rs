@@ -3,13 +3,14 @@
 use super::dialect::{self, Verdict};
 use super::event::{Event, unreadable};
 use super::plain_call::PlainCall;
-use super::{Options, Response, restrictions};
-use crate::{Harness, as_text, own_program};
+use super::{Options, Response};
+use crate::{Harness, Restrictions, as_text, own_program};
 use xjob_common::home::variable;
-use xjob_common::settings::{AGENT, STREAM};
+use xjob_common::sandbox::SandboxKind;
+use xjob_common::settings::{AGENT, STREAM, Settings};
 use xjob_common::{Owner, Result};
-use xjob_ops::gate::{Gate, Runner, Screened};
-use xjob_policy::{Call, Command, Mode, join};
+use xjob_ops::gate::{Gate, Runner, Screened, harness_objection};
+use xjob_policy::{Call, Command, Decision, Mode, join};
 
 pub fn respond(options: &Options, event: &Event) -> Result<Response> {
     let tool = event.tool_name.as_deref().ok_or_else(|| unreadable("it has no tool_name"))?;
@@ -31,10 +32,24 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let is_in_project = folder.starts_with(caller.project_root()?);
     // In a job, it would not move the harness's shell.
     let only_moves = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"));
-    let rewrites = options.wraps
-        && is_in_project
-        && !only_moves
-        && !restrictions::may_cover(options.harness, caller.folder()?, command);
+    let restrictions = Restrictions::of(options.harness, caller.folder()?);
+    // The user's sandbox is not a matter of choice, and only xrun can put a command in it.
+    let must_confine =
+        settings.demands_sandbox() && !plain.as_ref().is_some_and(PlainCall::needs_no_sandbox);
+    if must_confine && (!is_in_project || own_call.is_some()) {
+        let why = match is_in_project {
+            true => {
+                "this call of xjob would act outside it; call the tool by its name alone, with no redirect"
+            }
+            false => "its folder is outside the project",
+        };
+        return Ok(denial(format!("the settings ask for a sandbox, and {why}")));
+    }
+    let rewrites = must_confine
+        || (options.wraps || settings.demands_sandbox())
+            && is_in_project
+            && !only_moves
+            && !restrictions.may_cover(command);
     // A harness may keep variables from its commands, but not the settings files.
     let tools_share_modes = mode.is_none() && variable("XJOB_MODE").is_none();
     let can_ask = dialect::can_ask(options.harness, event);
@@ -53,18 +68,28 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
         ..Command::Shell(command.into()).into()
     };
     let rewritten = match own_call {
-        None if runner == Runner::Xrun => Some(wrapped(command, event, &owner, mode)?),
+        None if runner == Runner::Xrun => Some(wrapped(command, event, &owner, mode, &settings)?),
         // Claude Code's shell has the owner in a variable.
         Some(call) if rewrites && options.harness != Harness::Claude => {
             with_owner(command, call, &owner)
         }
         _ => None,
     };
+    // The harness's rules do not match a command that one of xjob's tools runs.
+    let is_hidden =
+        must_confine || ["xrun", "xbg", "xjob"].iter().any(|tool| command.contains(tool));
+    let rules = if is_hidden { &restrictions.rules[..] } else { &[] };
+    let question = match harness_objection(&caller, &settings, rules, &call)? {
+        Some((Decision::Ask, reason)) if can_ask => Some(reason),
+        Some((_, reason)) => return Ok(denial(reason)),
+        None => None,
+    };
     Ok(match Gate::new(&caller, &settings, mode)?.screen(&call, runner)? {
-        Screened::Passed => Verdict::NoObjection { rewritten },
-        Screened::Denied { reason } => {
-            Verdict::Deny { reason: format!("not run, since it is denied: {reason}") }
-        }
+        Screened::Passed => match question {
+            Some(reason) => Verdict::Ask { reason, rewritten },
+            None => Verdict::NoObjection { rewritten },
+        },
+        Screened::Denied { reason } => denial(reason),
         Screened::NeedsApproval { reason, request: Some(id) } if !can_ask => Verdict::Deny {
             reason: format!(
                 "not run, since it needs approval: {reason}; ask the user to run `xgate approve {id}`, then repeat the command"
@@ -81,18 +106,35 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     })
 }
 
+fn denial(reason: String) -> Verdict {
+    Verdict::Deny { reason: format!("not run, since it is denied: {reason}") }
+}
+
 /// The shell word for a tool beside this program, since `PATH` may have another of that name.
 fn tool(name: &str) -> Result<String> {
     Ok(join([as_text(own_program()?.with_file_name(name))?.as_str()]))
 }
 
-fn wrapped(command: &str, event: &Event, owner: &Owner, mode: Option<Mode>) -> Result<String> {
+fn wrapped(
+    command: &str,
+    event: &Event,
+    owner: &Owner,
+    mode: Option<Mode>,
+    settings: &Settings,
+) -> Result<String> {
     // The harness watches such a command itself, and would take a hand-off for its end.
     let is_background =
         ["run_in_background", "is_background"].iter().any(|key| event.tool_input[key] == true);
     let owner = format!("--owner={}", owner.as_str());
-    let mut words = vec!["-p", if is_background { STREAM } else { AGENT }, &owner];
+    let mut words = vec!["-p", if is_background { STREAM } else { AGENT }, "--wrapped", &owner];
     words.extend(mode.iter().flat_map(|mode| ["--mode", mode.name()]));
+    // A harness may keep the variables that ask for these from its commands.
+    words.extend(match settings.sandbox() {
+        SandboxKind::None => &[][..],
+        SandboxKind::Os => &["--sandbox", "os"],
+        SandboxKind::Container => &["--sandbox", "container"],
+    });
+    words.extend(["--net", "off"].into_iter().filter(|_| !settings.allows_network()));
     Ok(format!("{} {}", tool("xrun")?, join(words.into_iter().chain(["--", command]))))
 }
 

@@ -80,7 +80,7 @@ impl Entries {
         let judging = [&mode[..], if setup.wraps { &["--wrap"] } else { &[] }].concat();
         let matcher = Some(harness.shell_tool().into());
         let mut hooks = vec![Hook { matcher, ..hook(harness.tool_event(), &judging) }];
-        let mut arguments = [&["mcp"], &mode[..]].concat();
+        let mut arguments = [&["mcp", "--harness", harness.name()], &mode[..]].concat();
         let mut more = Vec::new();
         match harness {
             Harness::Claude => {

@@ -95,8 +95,11 @@ impl Server {
         request: CallToolRequestParams,
         context: &Context,
     ) -> Result<CallToolResponse> {
-        let order =
-            Order { tool: request.name.into(), arguments: request.arguments.unwrap_or_default() };
+        let order = Order {
+            tool: request.name.into(),
+            arguments: request.arguments.unwrap_or_default(),
+            client: context.client_info().map(|client| client.name),
+        };
         let is_retry = self.approvals.take_responses(&order, request.input_responses).await?;
         let mut answered = self.dispatcher.send(&order, context).await?;
         if !is_retry {

@@ -13,6 +13,7 @@ use std::os::fd::AsFd;
 use xjob_common::settings::{AGENT, Profile, Settings};
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Result, store};
+use xjob_harness::{Harness, Restrictions};
 use xjob_ops::Caller;
 use xjob_ops::events::{self, EventRequest, Patience};
 use xjob_ops::gate::Asking;
@@ -48,10 +49,22 @@ impl From<Reply> for Done {
 }
 
 /// Answers the call that the server sends on stdin.
-pub fn work(caller: &Caller, mode: Option<Mode>, wording: Wording) -> Result<()> {
+pub fn work(
+    mut caller: Caller,
+    mode: Option<Mode>,
+    harness: Option<Harness>,
+    wording: Wording,
+) -> Result<()> {
     // A cancellation comes as a signal, which the client may have left ignored.
     xjob_sys::signals::restore_defaults();
     let order: Order = serde_json::from_str(&receive()?).map_err(io::Error::from)?;
+    // The rules are read for each call, so a change to them holds at once.
+    let harness = harness.or_else(|| Harness::of_mcp_client(order.client.as_deref()?));
+    let runs_text = ["run_command", "start_command", "send_input"].contains(&&*order.tool);
+    if let (Some(harness), Ok(folder), true) = (harness, caller.folder(), runs_text) {
+        caller.harness_rules = Restrictions::of(harness, folder).rules;
+    }
+    let caller = &caller;
     let done = answer(caller, mode, wording, &order);
     let Done { reply, shown } = done.unwrap_or_else(|error| Reply::from(error).into());
     send(&reply)?;

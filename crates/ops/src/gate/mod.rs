@@ -23,7 +23,9 @@ use xjob_common::secrets::SecretNames;
 use xjob_common::settings::{Settings, user_file};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
-use xjob_policy::{Analysis, Call, Decision, Mode, Places, Policy, Rule, Rules, Verdict};
+use xjob_policy::{
+    Analysis, Call, Decision, HarnessRule, Mode, Places, Policy, Rule, Rules, Verdict, objection,
+};
 use xjob_sandbox::CREDENTIALS;
 use xjob_sandbox::os::Os;
 use xjob_sys::poll::{Poll, is_due};
@@ -79,7 +81,8 @@ impl<'a> Gate<'a> {
         let modes = settings.modes().chain(mode).collect();
         let rules = Rules { allow: Vec::new(), deny: settings.deny().collect() };
         let mut policy = Policy { modes, rules, is_sandboxed: reach.is_some() };
-        let mut places = policy.judges_paths().then(|| places(caller, settings)).transpose()?;
+        let needs_places = policy.judges_paths() || !caller.harness_rules.is_empty();
+        let mut places = needs_places.then(|| places(caller, settings)).transpose()?;
         places.iter_mut().for_each(|places| places.allowed.extend(reach.iter().flatten().cloned()));
         if !policy.is_idle() {
             policy.rules.allow = settings.allow().map(Rule::Prefix).collect();
@@ -101,6 +104,19 @@ impl<'a> Gate<'a> {
             verdict.reason =
                 "explore mode runs this only in a sandbox, and none works here; see `xjob doctor`"
                     .into();
+        }
+        if let Some((decision, reason)) = objection(&self.caller.harness_rules, &analysis)
+            && decision >= verdict.decision
+        {
+            // Only a person can make an exception to it, and only for one run.
+            verdict = Verdict {
+                decision,
+                reason,
+                rule: None,
+                remember: None,
+                is_reviewable: false,
+                ..verdict
+            };
         }
         let mut judged =
             Judged { analysis, verdict, by: Decider::Policy, secrets: self.secrets_of(call) };
@@ -214,7 +230,7 @@ pub(crate) fn admit(
     call: impl FnOnce() -> Call,
 ) -> Result<bool> {
     let gate = Gate::within(caller, settings, asking.mode, reach)?;
-    if gate.policy.is_idle() {
+    if gate.policy.is_idle() && caller.harness_rules.is_empty() {
         return Ok(false);
     }
     let call = call();
@@ -286,6 +302,19 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
         poll.readable((), bell.as_fd());
         poll.wait(deadline)?;
     }
+}
+
+/// What a harness's own rules would say of a command, if the harness could see it.
+pub fn harness_objection(
+    caller: &Caller,
+    settings: &Settings,
+    rules: &[HarnessRule],
+    call: &Call,
+) -> Result<Option<(Decision, String)>> {
+    if rules.is_empty() {
+        return Ok(None);
+    }
+    Ok(objection(rules, &Analysis::of(call, Some(&places(caller, settings)?))))
 }
 
 fn places(caller: &Caller, settings: &Settings) -> Result<Places> {

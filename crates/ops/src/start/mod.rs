@@ -181,6 +181,7 @@ pub(crate) fn start(
         stage_report: prepared.stage_report,
         window: (request.tty && request.terminal.is_none())
             .then(|| own_window().unwrap_or(WindowSize::UNATTENDED)),
+        forbidden: sandbox.and_then(|sandbox| sandbox.layout.forbidden()),
         max_log: request.max_log.unwrap_or(settings.max_log()),
         ..Plan::new(program, settings)
     };

@@ -102,6 +102,7 @@ pub fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<J
             clerk,
             variables: job.dir.shell_variables(),
         }),
+        forbidden: opening.sandbox.and_then(|sandbox| sandbox.layout.forbidden()),
         secrets,
         secret_names: opening.secret_names.clone(),
         ..Plan::new(program, settings)

@@ -29,16 +29,30 @@ impl Walk<'_> {
         let is_glob =
             |word: &&Argument| word.certainty == Certainty::Glob && !word.text.starts_with('-');
         let mut seen = HashSet::new();
-        let is_new = |file: &&Argument| seen.insert((file.text.clone(), file.certainty));
-        for file in read.chain(effects.words.iter().filter(is_glob)).filter(is_new) {
+        let mut is_new = |file: &&Argument| seen.insert((file.text.clone(), file.certainty));
+        for file in read.filter(&mut is_new) {
+            let paths = self.place(file, places, folders, part);
+            if reads_content(&effects.words) {
+                part.reads.extend(paths.iter().flat_map(|path| both_forms(path)));
+            }
+        }
+        for file in effects.words.iter().filter(is_glob).filter(is_new) {
             self.place(file, places, folders, part);
         }
+        let env_file = part
+            .reads
+            .iter()
+            .filter_map(|path| path.file_name()?.to_str())
+            .find(|name| is_env_file(name));
+        if let Some(reason) =
+            env_file.map(|name| format!("it reads `{name}`, which may hold secrets"))
+        {
+            part.escalate(Class::Other, &reason);
+        }
         for file in effects.writes.iter().chain(&effects.deletes) {
-            let is_protected = |path: &PathBuf| {
-                places.is_protected(&resolve(path)) || places.is_protected(&normalise(path))
-            };
-            let paths = self.place(file, places, folders, part);
-            if paths.iter().any(is_protected) {
+            let (paths, first) = (self.place(file, places, folders, part), part.writes.len());
+            part.writes.extend(paths.iter().flat_map(|path| both_forms(path)));
+            if part.writes[first..].iter().any(|path| places.is_protected(path)) {
                 let reason = format!("it changes `{}`, which steers later commands", file.text);
                 part.escalate(Class::Other, &reason);
             } else if part.class == Class::Create
@@ -110,6 +124,29 @@ impl Walk<'_> {
         }
         self.resolved <= MOST_RESOLVED
     }
+}
+
+/// A rule may name a link, or what it leads to.
+fn both_forms(path: &Path) -> [PathBuf; 2] {
+    [normalise(path), resolve(path)]
+}
+
+/// The others tell only a file's name, size or sum.
+fn reads_content(words: &[Argument]) -> bool {
+    const PROGRAMS: &str = "ls dir vdir tree stat file du find test [ [[ realpath readlink wc md5sum sha1sum sha256sum";
+    const OF_GIT: &str = "status check-ignore check-attr ls-files ls-tree";
+    let is_in = |list: &str, at: usize| {
+        words.get(at).is_some_and(|word| list.split(' ').any(|it| word.is(it)))
+    };
+    !(is_in(PROGRAMS, 0) || is_in("git", 0) && is_in(OF_GIT, 1))
+}
+
+/// A file of variables, unless it is a sample to copy. git puts a commit before the name.
+fn is_env_file(name: &str) -> bool {
+    const SAMPLES: [&str; 5] = ["example", "sample", "template", "dist", "defaults"];
+    let name = name.rsplit(':').next().unwrap_or_default().to_ascii_lowercase();
+    (name.ends_with(".env") || name.starts_with(".env.") || name == ".envrc")
+        && !name.split('.').any(|part| SAMPLES.contains(&part))
 }
 
 /// To delete all that a folder holds is as grave as to delete it.

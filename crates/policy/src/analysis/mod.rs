@@ -9,6 +9,7 @@ use crate::argument::Argument;
 use crate::syntax::LONGEST_TEXT;
 use crate::{Call, Command, Places};
 use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
 use walk::Walk;
 
 /// From the mildest to the gravest.
@@ -36,6 +37,11 @@ pub struct Part {
     /// The first path that it names outside the project.
     #[serde(skip)]
     pub(crate) outside: Option<String>,
+    /// The files whose content it reads, and those that it changes, as named and as resolved.
+    #[serde(skip)]
+    pub(crate) reads: Vec<PathBuf>,
+    #[serde(skip)]
+    pub(crate) writes: Vec<PathBuf>,
     /// Read-only, or git that is.
     #[serde(skip)]
     pub(crate) only_reads: bool,

@@ -181,6 +181,8 @@ impl<'p> Walk<'p> {
             reason: effects.reason.take(),
             words: effects.words.clone(),
             outside: None,
+            reads: Vec::new(),
+            writes: Vec::new(),
             only_reads: effects.only_reads,
             is_coverable: effects.is_coverable,
             is_wrapper: effects.is_wrapper,

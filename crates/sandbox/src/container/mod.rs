@@ -171,14 +171,8 @@ fn shape(layout: &Layout, options: &ContainerOptions, has_network: bool) -> Resu
             .filter(|path| **path != layout.project)
             .map(|cache| (cache.clone(), false)),
     );
-    // A mount point cannot be renamed, which would be the way around protecting what is in it.
-    let git = Some(layout.project.join(".git"))
-        .filter(|git| layout.protected.iter().any(|path| path.parent() == Some(git)));
-    volumes.extend(
-        git.map(|git| (git, false))
-            .into_iter()
-            .chain(layout.protected.iter().map(|path| (path.clone(), true))),
-    );
+    volumes.extend(layout.pinned().into_iter().map(|folder| (folder.to_owned(), false)));
+    volumes.extend(layout.protected.iter().map(|path| (path.clone(), true)));
     volumes.extend(layout.mounts.iter().map(|mount| (mount.path.clone(), mount.read_only)));
     let mut words =
         vec![format!("--env={CONFINED_VARIABLE}=container"), format!("--workdir={WORKSPACE}")];

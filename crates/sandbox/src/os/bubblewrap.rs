@@ -74,12 +74,7 @@ pub fn options(
     binds.iter().for_each(|(path, is_writable)| {
         options.bind(if *is_writable { "--bind" } else { "--ro-bind" }, [path])
     });
-    // A mount point cannot be renamed, which would be the way around protecting what is in it.
-    let git = layout.project.join(".git");
-    options.bind(
-        "--bind",
-        Some(&git).filter(|git| layout.protected.iter().any(|path| path.parent() == Some(git))),
-    );
+    options.bind("--bind", layout.pinned());
     options.bind("--ro-bind", &layout.protected);
 
     let is_wanted = |hidden: &PathBuf| binds.iter().any(|(path, _)| path.starts_with(hidden));

@@ -14,6 +14,8 @@ use xjob_common::sandbox::Method;
 use xjob_common::settings::Settings;
 use xjob_common::{Home, JobDir, Result};
 
+const LANDLOCK_IS_WEAKER: &str = "Landlock cannot protect .git/hooks, .git/config or .xjob.toml, so it is used only with the setting os_sandbox = \"landlock\"";
+
 pub enum Os {
     Bubblewrap(PathBuf),
     /// With the version of its interface that is used.
@@ -28,8 +30,13 @@ impl Os {
         let found = match settings.os_sandbox() {
             "bubblewrap" => bubblewrap(),
             "landlock" => landlock(),
-            _ => bubblewrap()
-                .or_else(|first| landlock().map_err(|second| format!("{first}; and {second}"))),
+            _ => bubblewrap().or_else(|first| {
+                let fallback = landlock().and_then(|os| match layout {
+                    Some(layout) if !layout.protected.is_empty() => Err(LANDLOCK_IS_WEAKER.into()),
+                    _ => Ok(os),
+                });
+                fallback.map_err(|second| format!("{first}; and {second}"))
+            }),
         };
         found.map_err(|why| unavailable(format!("not run, since no OS sandbox works here: {why}")))
     }

@@ -38,6 +38,7 @@ impl Supervisor {
                     self.record_end();
                     if std::mem::take(&mut self.record.job.state.has_survivors) {
                         self.drain();
+                        self.remove_forbidden();
                         self.capture.log.finish();
                         self.publish();
                     }
@@ -86,6 +87,16 @@ impl Supervisor {
         }
     }
 
+    fn remove_forbidden(&mut self) {
+        if let Some(file) =
+            self.forbidden.as_ref().filter(|file| std::fs::remove_file(file).is_ok())
+        {
+            let said =
+                format!("xjob: removed {}, which a sandbox may not leave behind\n", file.display());
+            self.capture.take(said.as_bytes());
+        }
+    }
+
     pub(super) fn finish_stop(&mut self, remaining: &[Process]) {
         self.stopping = None;
         for client in std::mem::take(&mut self.stoppers) {
@@ -102,6 +113,7 @@ impl Supervisor {
             Command::Running(_) | Command::Hosted => None,
         };
         self.drain();
+        self.remove_forbidden();
         self.capture.markers.test_unfinished();
         self.capture.urls.flush();
         self.take_findings();

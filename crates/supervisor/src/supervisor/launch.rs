@@ -185,6 +185,7 @@ pub fn supervise(
         stoppers: Vec::new(),
         announces_end: !plan.foreground,
         reports_stages: plan.stage_report.is_some(),
+        forbidden: plan.forbidden,
         program: plan.program,
         readiness: Vec::from_iter(checks.map(|checks| Readiness::new(None, checks, root))),
         activity: ActivityWatch::new(plan.quiet_after, plan.stuck_after, awaited_input),

@@ -23,6 +23,7 @@ use crate::stopping::Stopping;
 use crate::terminal::Terminal;
 use crate::tty::Tty;
 use std::os::fd::AsFd;
+use std::path::PathBuf;
 use std::time::Instant;
 use visiting::Host;
 use xjob_common::Home;
@@ -104,6 +105,7 @@ struct Supervisor {
     /// Its launcher does not stay to report the end, so that is always an event.
     announces_end: bool,
     reports_stages: bool,
+    forbidden: Option<PathBuf>,
     /// Probes run in its folder, with its environment.
     program: Program,
     readiness: Vec<Readiness>,

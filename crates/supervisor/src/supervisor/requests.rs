@@ -34,6 +34,10 @@ impl Supervisor {
                 let reply = self.on_input(client, bytes, eof);
                 return self.clients.reply(client, &reply);
             }
+            Request::InputMode => {
+                let reads_lines = self.tty.as_ref().is_some_and(|tty| tty.pty.reads_lines());
+                return self.clients.reply(client, &Reply::InputMode { reads_lines });
+            }
             Request::View { size } => return self.on_view(client, Some(size)),
             Request::WatchOutput => return self.clients.watch_output(client),
             Request::Stop { by, grace } => {
