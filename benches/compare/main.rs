@@ -8,6 +8,7 @@ mod corpus;
 mod crowd;
 mod idle;
 mod kept;
+mod masking;
 mod memory;
 mod preview;
 mod queues;
@@ -36,6 +37,7 @@ const ROWS: &[(&str, Row)] = &[
     ("wake", wake::run),
     ("capture", capture::run_plain),
     ("capture-shapes", capture::run_shapes),
+    ("masking", masking::run),
     ("memory", memory::run),
     ("preview", preview::run),
     ("search", search::run_plain),

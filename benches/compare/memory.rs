@@ -4,6 +4,7 @@ use crate::Result;
 use crate::bench::{self, Bench};
 use crate::capture::{MARKER, check_copy};
 use crate::corpus::Style;
+use crate::masking::SECRETS;
 use crate::race::verdict;
 use std::fs;
 
@@ -20,7 +21,7 @@ pub fn run(bench: &Bench) -> Result {
          && awk '/^Private/ {{ sum += $2 }} END {{ print sum }}' /proc/$PPID/smaps_rollup > private.kib"
     );
     let xrun = bench.tool("xrun", &[&MARKER[..], &["--bg-after", "never", &job]].concat());
-    bench::run(timed.arg(xrun.get_program()).args(xrun.get_args()))?;
+    bench::run(timed.arg(xrun.get_program()).args(xrun.get_args()).envs(SECRETS))?;
     check_copy(&bench.file(corpus), &bench.last_log()?)?;
     bench.forget_jobs()?;
 

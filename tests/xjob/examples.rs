@@ -76,6 +76,32 @@ fn the_script_shows_every_check_and_fails_if_one_does() {
 }
 
 #[test]
+fn the_recipes_leave_other_jobs_alone() {
+    if !needs("make") || !needs("python3") {
+        return;
+    }
+    let world = World::new();
+    world.write("serve", "exec python3 -m http.server -b 127.0.0.1 0");
+    world.write("run-tests", "");
+    world.write("Makefile", "lint test docs:");
+    world.sh("chmod +x serve run-tests").ok();
+    let others = ["web", "test"].map(|name| world.bg(&format!("-n {name} sleep 300")));
+    for heading in ["## A CI step", "## A shell script"] {
+        world.write("recipe", recipe(heading));
+        world.sh("sh recipe & first=$!; sh recipe && wait $first").ok();
+    }
+    others.iter().for_each(|id| assert_eq!(world.report(id)["state"], "running"));
+    world.sh("xcheck --running -q | grep -c .").prints("2\n");
+}
+
+#[test]
+fn the_example_of_masking_is_true() {
+    let example = between(include_str!("../../docs/secrets.md"), "    $ ", "\n\n");
+    let (command, output) = example.split_once("\n    ").unwrap();
+    World::new().sh(command).prints(format!("{output}\n"));
+}
+
+#[test]
 fn the_remote_job_is_followed_to_its_status() {
     if !needs("make") {
         return;
