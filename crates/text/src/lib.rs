@@ -18,6 +18,7 @@ mod reader;
 mod redraw;
 mod search;
 mod secret_scanner;
+mod secret_starts;
 mod secrets;
 mod splitter;
 pub mod terminal;

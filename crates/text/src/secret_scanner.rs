@@ -4,14 +4,12 @@
 //! passing over escape sequences, and a comparison that the bytes run out on goes on with the next.
 
 use crate::escape::{ESC, LONGEST_UNIT, sequence_len};
+use crate::secret_starts::{GROUP, Starts};
 use crate::secrets::SHORTEST_PIECE;
 use crate::{Offset, Secrets, Span};
-use aho_corasick::{AhoCorasick, MatchKind, packed};
 
 /// No fragment is longer, so whoever looks one up knows how far back it may start.
 pub const LONGEST_FRAGMENT: u64 = 255;
-/// How many bytes the fast search goes by.
-const START: usize = 4;
 
 /// What is known of some bytes, from the least to the most secret.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -26,8 +24,8 @@ pub enum Secrecy {
 #[derive(Default)]
 pub struct SecretScanner {
     secrets: Secrets,
-    /// Built when the first output comes, which for many jobs is never.
-    starts: Option<Starts>,
+    /// One for each group of values.
+    starts: Vec<Starts>,
     unfinished: Vec<Comparison>,
     /// Most comparisons fail at once, and reuse this one's memory.
     scratch: Comparison,
@@ -39,9 +37,8 @@ impl SecretScanner {
     }
 
     pub fn include(&mut self, secrets: &Secrets) {
-        let known = self.secrets.lines().len();
         self.secrets.include(secrets);
-        self.starts.take_if(|_| self.secrets.lines().len() > known);
+        self.starts = self.secrets.lines().chunks(GROUP).map(Starts::of).collect();
     }
 
     /// Gives the fragments of each value that `raw` completes, and of each that it leaves
@@ -61,19 +58,13 @@ impl SecretScanner {
         };
         self.unfinished.retain_mut(|comparison| goes_on(comparison, offset, raw));
 
-        let starts = self.starts.get_or_insert_with(|| Starts::of(values));
-        // The fast search needs several bytes, so the last few are tried one by one.
-        let last_few = raw.len().saturating_sub(START - 1);
-        let mut from = 0;
-        while from < raw.len() {
-            let at = starts.find(raw, from).unwrap_or(last_few).min(last_few).max(from);
-            for value in (0..values.len()).filter(|&value| values[value][0] == raw[at]) {
-                self.scratch.restart(value);
+        for (group, starts) in self.starts.iter().enumerate() {
+            starts.each_in(raw, |at, value| {
+                self.scratch.restart(group * GROUP + value);
                 if goes_on(&mut self.scratch, offset + at as u64, &raw[at..]) {
                     self.unfinished.push(std::mem::take(&mut self.scratch));
                 }
-            }
-            from = at + 1;
+            });
         }
         found
     }
@@ -82,42 +73,6 @@ impl SecretScanner {
     pub fn suspects(&self) -> impl Iterator<Item = &[u8]> {
         let long = self.unfinished.iter().filter(|it| it.matched >= SHORTEST_PIECE);
         long.map(|it| &self.secrets.lines()[it.value][..it.matched])
-    }
-}
-
-enum Starts {
-    /// Vector instructions, which take only so many patterns.
-    Packed(packed::Searcher),
-    Automaton(AhoCorasick),
-    /// Neither could be built, so every position is tried.
-    Anywhere,
-}
-
-impl Starts {
-    fn of(values: &[Vec<u8>]) -> Self {
-        let mut patterns = Vec::new();
-        for value in values {
-            let start = &value[..value.len().min(START)];
-            // A colour may change inside the start.
-            let coloured =
-                |length| [&start[..length], &[ESC, b'['][..(START - length).min(2)]].concat();
-            patterns.extend((1..start.len()).map(coloured).chain([start.to_vec()]));
-        }
-        patterns.sort_unstable();
-        patterns.dedup();
-        let packed = packed::Config::new().builder().extend(&patterns).build().map(Self::Packed);
-        let automaton =
-            || AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(&patterns);
-        packed.unwrap_or_else(|| automaton().map_or(Self::Anywhere, Self::Automaton))
-    }
-
-    fn find(&self, raw: &[u8], from: usize) -> Option<usize> {
-        let found = match self {
-            Self::Packed(searcher) => searcher.find(&raw[from..]),
-            Self::Automaton(automaton) => automaton.find(&raw[from..]),
-            Self::Anywhere => return Some(from),
-        };
-        found.map(|found| from + found.start())
     }
 }
 
@@ -197,8 +152,8 @@ mod tests {
 
     #[test]
     fn a_value_is_found_wherever_a_write_or_a_colour_splits_it() {
-        let (value, colour) = ("token-5521", "\x1b[01;31m\x1b[K");
-        for place in 1..value.len() {
+        let (value, colours) = ("token-5521", ["\x1b[01;31m\x1b[K", "\x1b(B\x1b[m"]);
+        for (place, colour) in (1..value.len()).flat_map(|at| colours.map(|it| (at, it))) {
             let output = format!("a {}{colour}{} b", &value[..place], &value[place..]);
             let expected = format!("a {}{colour}{} b", "*".repeat(place), "*".repeat(10 - place));
             for cut in 0..output.len() {
@@ -224,7 +179,7 @@ mod tests {
     }
 
     #[test]
-    fn more_values_than_the_fast_search_takes_are_all_found() {
+    fn more_values_than_one_search_takes_are_all_found() {
         let values: Vec<String> =
             (0..300).map(|n| format!("{n:03}{}", "x".repeat(n + 5))).collect();
         let values: Vec<&str> = values.iter().map(String::as_str).collect();
@@ -239,9 +194,20 @@ mod tests {
             ..ProptestConfig::default()
         })]
         #[test]
+        fn a_value_is_found_at_any_place_in_a_long_write(
+            value in "[a-l\u{e9}]{1,30}", before in 2000..2070usize, after in 0..5000usize, cut in 0..30usize,
+            colour in "(\x1b\\[1m)?",
+        ) {
+            let (head, tail) = value.split_at(value.floor_char_boundary(cut));
+            let output = |head: &str, tail: &str| format!("{:before$}{head}{colour}{tail}{:after$}", "", "");
+            let expected = output(&"*".repeat(head.len()), &"*".repeat(tail.len()));
+            prop_assert_eq!(masked(&[&value], &[output(head, tail).as_bytes()]), expected.as_bytes());
+        }
+
+        #[test]
         fn exactly_the_values_are_found_however_the_writes_fall(
             values in prop::collection::vec("[ab]{1,6}", 1..4),
-            writes in prop::collection::vec("[abc]{0,40}", 0..8),
+            writes in prop::collection::vec("[abc]{0,150}", 0..8),
         ) {
             let (whole, values) = (writes.concat(), Vec::from_iter(values.iter().map(String::as_str)));
             let mut expected = whole.clone().into_bytes();
