@@ -10,8 +10,10 @@ use xjob_policy::Decision;
 pub(super) fn read(folders: &[PathBuf], all: &mut Restrictions) {
     for folder in folders {
         for (place, program) in all.files(&folder.join("rules"), |name| name.ends_with(".rules")) {
-            let code: Vec<&str> =
-                program.lines().filter(|it| !it.trim_start().starts_with('#')).collect();
+            let code: Vec<&str> = program
+                .split(['\r', '\n'])
+                .filter(|it| !it.trim_start().starts_with('#'))
+                .collect();
             code.join("\n").split("prefix_rule").skip(1).for_each(|call| add(all, call, &place));
         }
     }
