@@ -34,9 +34,12 @@ impl Process {
 
     /// This process's parent, that one's parent and so on, as far as they can be seen.
     pub fn ancestors() -> impl Iterator<Item = Self> {
-        let own = Self::find(platform::own_pid());
+        let mut next = Self::find(platform::own_pid()).and_then(|own| own.parent);
+        // Each is read only when it is asked for, since most callers stop at the first.
+        let all =
+            std::iter::from_fn(move || Self::find(next.take()?).inspect(|it| next = it.parent));
         // A pid that is reused meanwhile could make a cycle.
-        std::iter::successors(own, |process| Self::find(process.parent?)).skip(1).take(1000)
+        all.take(1000)
     }
 
     pub fn command(&self) -> String {

@@ -195,7 +195,7 @@ mod tests {
         })]
         #[test]
         fn a_value_is_found_at_any_place_in_a_long_write(
-            value in "[a-l\u{e9}]{1,30}", before in 2000..2070usize, after in 0..5000usize, cut in 0..30usize,
+            value in "[a-l\u{e9}]{1,30}", before in 1490..1560usize, after in 0..5000usize, cut in 0..30usize,
             colour in "(\x1b\\[1m)?",
         ) {
             let (head, tail) = value.split_at(value.floor_char_boundary(cut));

@@ -10,24 +10,23 @@ use fearless_simd::{Level, dispatch, u8x16, u8x64};
 
 /// How many values one search covers.
 pub const GROUP: usize = u8::BITS as usize;
-/// How many bytes of each it goes by.
-const PROBES: usize = 4;
-/// No probe is further into a value than this.
-const REACH: usize = 15;
+/// Which bytes of a value rule a block out. They lie apart, since a value may begin with a word.
+const SPREAD: [usize; 4] = [0, 3, 7, 11];
 const WIDTH: usize = 64;
-/// How much output is searched in one way.
+const WINDOWS: usize = 8;
 const BLOCK: usize = WINDOWS * WIDTH;
-const WINDOWS: usize = 32;
+/// How far past a block's end the search reads.
+const REACH: usize = 16;
 
 /// For each half of a byte, the bits of the values that it fits.
 type Table = [u8; 16];
 type Block = [u8; BLOCK + REACH];
 
 pub struct Starts {
-    /// For output with no escape. The probes lie far apart, since a value may begin with a word.
-    spread: [(usize, Table); PROBES],
-    /// For other output: the low halves of the first bytes, and the high half of the very first.
-    near: [Table; PROBES],
+    /// For the low halves of the bytes that `SPREAD` names.
+    spread: [Table; 4],
+    /// For the low halves of the first bytes.
+    near: [Table; 4],
     first_high: Table,
 }
 
@@ -42,10 +41,8 @@ impl Starts {
                 values.iter().rev().fold(0, |bits, value| bits << 1 | u8::from(fits(value)))
             })
         };
-        let shortest = values.iter().map(Vec::len).min().unwrap_or(0).clamp(PROBES, REACH + 1);
-        let depths = std::array::from_fn(|probe| probe * (shortest - 1) / (PROBES - 1));
         Self {
-            spread: depths.map(|depth| (depth, table(depth, 0))),
+            spread: SPREAD.map(|depth| table(depth, 0)),
             near: std::array::from_fn(|depth| table(depth, 0)),
             first_high: table(0, 4),
         }
@@ -55,25 +52,19 @@ impl Starts {
     pub fn each_in(&self, raw: &[u8], mut visit: impl FnMut(usize, usize)) {
         let level = Level::new();
         let mut found = Found { values: [[0; WIDTH]; WINDOWS], places: [0; WINDOWS] };
-        for at in (0..raw.len()).step_by(BLOCK) {
-            let rest = &raw[at..];
+        let mut at = 0;
+        while at < raw.len() {
             let mut padded: Block;
-            let block = match rest.first_chunk() {
+            let block = match raw[at..].first_chunk() {
                 Some(block) => block,
                 None => {
                     // Anything may follow the last bytes, as it may follow an escape.
                     padded = [ESC; _];
-                    padded[..rest.len()].copy_from_slice(rest);
+                    padded[..raw.len() - at].copy_from_slice(&raw[at..]);
                     &padded
                 }
             };
-            let windows = dispatch!(level, simd => {
-                match memchr::memchr(ESC, block) {
-                    None => self.search_plain(simd, block, &mut found),
-                    Some(_) => self.search(simd, block, &mut found),
-                }
-                found.windows()
-            });
+            let windows = dispatch!(level, simd => self.search(simd, block, &mut found));
             for window in ones(windows) {
                 for place in ones(found.places[window]) {
                     let start = at + window * WIDTH + place;
@@ -81,36 +72,63 @@ impl Starts {
                     values.filter(|_| start < raw.len()).for_each(|value| visit(start, value));
                 }
             }
+            at += BLOCK;
+            // After one escape, the next block is likely to have some too.
+            if memchr::memchr(ESC, block).is_none() {
+                at += dispatch!(level, simd => self.skip(simd, raw.get(at..).unwrap_or_default()));
+            }
         }
     }
 
+    /// The length of the first blocks that have neither an escape nor the start of a value.
     #[inline(always)]
-    fn search_plain<S: Simd>(&self, simd: S, block: &Block, found: &mut Found) {
-        let probes = self.spread.map(|(depth, table)| (depth.min(REACH), table));
+    fn skip<S: Simd>(&self, simd: S, raw: &[u8]) -> usize {
+        let mut at = 0;
+        while let Some(block) = raw[at..].first_chunk() {
+            let mut any = escapes(simd, load(simd, block, WINDOWS - 1, REACH));
+            for window in 0..WINDOWS {
+                let bytes = load(simd, block, window, 0);
+                // Shifting two loads is quicker than a load for each byte that counts.
+                let (low, next) = (bytes & 15, load(simd, block, window, REACH) & 15);
+                let halves = [
+                    low,
+                    low.slide_within_blocks::<{ SPREAD[1] }>(next),
+                    low.slide_within_blocks::<{ SPREAD[2] }>(next),
+                    low.slide_within_blocks::<{ SPREAD[3] }>(next),
+                ];
+                let mut fits = u8x64::splat(simd, u8::MAX);
+                for (table, halves) in self.spread.iter().zip(halves) {
+                    fits &= look_up(simd, table, halves);
+                }
+                any |= fits | escapes(simd, bytes);
+            }
+            if !any.simd_eq(0).all_true() {
+                break;
+            }
+            at += BLOCK;
+        }
+        at
+    }
+
+    /// A value fits as far as the first escape, after which it may go on anywhere. Returns a bit for
+    /// each window that has a start.
+    #[inline(always)]
+    fn search<S: Simd>(&self, simd: S, block: &Block, found: &mut Found) -> u64 {
+        let mut windows = 0;
         for window in 0..WINDOWS {
             let mut fits = u8x64::splat(simd, u8::MAX);
-            for (depth, table) in &probes {
-                fits &= look_up(simd, table, load(simd, block, window, *depth) & 15);
-            }
-            found.note(window, fits);
-        }
-    }
-
-    /// A value fits as far as the first escape, after which it may go on anywhere.
-    #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, block: &Block, found: &mut Found) {
-        let (all, none) = (u8x64::splat(simd, u8::MAX), u8x64::splat(simd, 0));
-        for window in 0..WINDOWS {
-            let mut fits = all;
-            for depth in (1..PROBES).rev() {
+            for depth in (1..self.near.len()).rev() {
                 let bytes = load(simd, block, window, depth);
-                fits &= look_up(simd, &self.near[depth], bytes & 15);
-                fits |= bytes.simd_eq(ESC).select(all, none);
+                fits = fits & look_up(simd, &self.near[depth], bytes & 15) | escapes(simd, bytes);
             }
             let bytes = load(simd, block, window, 0);
             fits &= look_up(simd, &self.near[0], bytes & 15);
-            found.note(window, fits & look_up(simd, &self.first_high, bytes >> 4));
+            fits &= look_up(simd, &self.first_high, bytes >> 4);
+            found.values[window] = fits.to_array();
+            found.places[window] = !fits.simd_eq(0).to_bitmask();
+            windows |= u64::from(found.places[window] != 0) << window;
         }
+        windows
     }
 }
 
@@ -123,22 +141,14 @@ struct Found {
     places: [u64; WINDOWS],
 }
 
-impl Found {
-    #[inline(always)]
-    fn note<S: Simd>(&mut self, window: usize, fits: u8x64<S>) {
-        self.values[window] = fits.to_array();
-        self.places[window] = !fits.simd_eq(0).to_bitmask();
-    }
-
-    #[inline(always)]
-    fn windows(&self) -> u64 {
-        self.places.iter().enumerate().fold(0, |all, (at, &it)| all | u64::from(it != 0) << at)
-    }
-}
-
 #[inline(always)]
 fn load<S: Simd>(simd: S, block: &Block, window: usize, depth: usize) -> u8x64<S> {
     u8x64::from_slice(simd, &block[window * WIDTH + depth..][..WIDTH])
+}
+
+#[inline(always)]
+fn escapes<S: Simd>(simd: S, bytes: u8x64<S>) -> u8x64<S> {
+    bytes.simd_eq(ESC).select(u8x64::splat(simd, u8::MAX), u8x64::splat(simd, 0))
 }
 
 #[inline(always)]
