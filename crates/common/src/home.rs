@@ -178,6 +178,11 @@ impl JobDir {
     /// The variable that gives a job its folder, and by which a lost job's processes are known.
     pub const VARIABLE: &str = "XJOB_DIR";
 
+    #[cfg(test)]
+    pub(crate) fn at(path: &Path) -> Self {
+        Self { id: "abc1".parse().unwrap(), path: path.into() }
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

@@ -155,7 +155,12 @@ pub(super) struct MaskWriter {
     count: u64,
     /// Each stream has its own, so that the other cannot split its values.
     streams: [StreamScan; 2],
+    /// The first few bytes of a value, at the end of the latest output. The next bytes nearly
+    /// always rule them out, so their records wait for those.
+    held: Option<(Stream, Fragments)>,
 }
+
+type Fragments = BTreeMap<(Offset, Offset), Secrecy>;
 
 #[derive(Default)]
 struct StreamScan {
@@ -166,7 +171,7 @@ struct StreamScan {
 
 impl MaskWriter {
     pub fn new(dir: JobDir) -> Self {
-        Self { dir, file: None, count: 0, streams: Default::default() }
+        Self { dir, file: None, count: 0, streams: Default::default(), held: None }
     }
 
     pub fn include(&mut self, secrets: &Secrets) {
@@ -184,23 +189,34 @@ impl MaskWriter {
     /// If this fails, the bytes must not be stored.
     pub fn record(&mut self, stream: Stream, offset: Offset, bytes: &[u8]) -> io::Result<()> {
         let scan = &mut self.streams[usize::from(stream == Stream::Stderr)];
-        let mut found = BTreeMap::new();
+        let mut found = Fragments::new();
         for (span, secrecy) in scan.scanner.feed(offset, bytes) {
             let known = found.entry((span.start, span.end)).or_insert(secrecy);
             *known = secrecy.max(*known);
         }
-        if found.is_empty() && scan.undecided.is_empty() {
-            return Ok(());
+        let revised = self.file.as_ref().map_or(Ok(()), |file| scan.revise(file, &found));
+        let first_new = match self.held.take() {
+            Some((own, held)) if own == stream => held.keys().next().map_or(offset, |it| it.0),
+            // They must come before any record of this stream.
+            Some((other, held)) => self.append(other, held).map(|()| offset)?,
+            None => offset,
+        };
+        revised?;
+        let new = found.split_off(&(first_new, first_new));
+        if new.values().any(|&secrecy| secrecy != Secrecy::Plain) {
+            return self.append(stream, new);
         }
+        self.held = (!new.is_empty()).then_some((stream, new));
+        Ok(())
+    }
+
+    fn append(&mut self, stream: Stream, fragments: Fragments) -> io::Result<()> {
         let file = match self.file.take() {
             Some(file) => self.file.insert(file),
             None => self.file.insert(store::open(&self.dir.masks())?),
         };
-        scan.revise(file, &found)?;
         let (mut lines, mut undecided) = (String::new(), Vec::new());
-        for (index, (&(start, end), &secrecy)) in
-            (self.count..).zip(found.range((offset, offset)..))
-        {
+        for (index, ((start, end), secrecy)) in (self.count..).zip(fragments) {
             lines += &Record { span: start..end, secrecy }.line();
             undecided
                 .extend((secrecy != Secrecy::Secret).then_some(((start, end), (index, secrecy))));
@@ -211,7 +227,7 @@ impl MaskWriter {
             return Err(error);
         }
         self.count += lines.len() as u64 / RECORD_BYTES;
-        scan.undecided.extend(undecided);
+        self.streams[usize::from(stream == Stream::Stderr)].undecided.extend(undecided);
         Ok(())
     }
 
@@ -244,11 +260,7 @@ impl MaskWriter {
 }
 
 impl StreamScan {
-    fn revise(
-        &mut self,
-        file: &File,
-        found: &BTreeMap<(Offset, Offset), Secrecy>,
-    ) -> io::Result<()> {
+    fn revise(&mut self, file: &File, found: &Fragments) -> io::Result<()> {
         for (bounds, (index, recorded)) in &mut self.undecided {
             let secrecy = found.get(bounds).copied().unwrap_or(Secrecy::Plain);
             if secrecy != *recorded {
@@ -259,5 +271,51 @@ impl StreamScan {
         self.undecided
             .retain(|bounds, (_, it)| found.contains_key(bounds) && *it != Secrecy::Secret);
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    const VALUES: [&str; 2] = ["abcab", "bc"];
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+        #[test]
+        fn a_reader_masks_exactly_the_values_however_two_streams_split_them(
+            writes in prop::collection::vec((any::<bool>(), "(ab|c|a|b){1,3}"), 0..30),
+        ) {
+            let folder = tempfile::tempdir().unwrap();
+            let dir = JobDir::at(folder.path());
+            let (mut writer, mut secrets) = (MaskWriter::new(dir.clone()), Secrets::default());
+            VALUES.iter().for_each(|value| secrets.add(value.as_bytes()));
+            writer.include(&secrets);
+            let (mut end, mut streams) = (0, [Vec::new(), Vec::new()]);
+            for (is_stderr, text) in writes {
+                let stream = if is_stderr { Stream::Stderr } else { Stream::Stdout };
+                writer.record(stream, Offset(end), text.as_bytes()).unwrap();
+                streams[usize::from(is_stderr)].extend((end..).zip(text.bytes()));
+                end += text.len() as u64;
+            }
+            writer.finish();
+
+            let (mut expected, masks) = (vec![false; end as usize], Masks::new(dir, false));
+            for (stream, value) in streams.iter().flat_map(|it| VALUES.map(|value| (it, value))) {
+                let is_value = |run: &&[(u64, u8)]| run.iter().map(|it| it.1).eq(value.bytes());
+                let places = stream.windows(value.len()).filter(is_value).flatten();
+                places.for_each(|&(at, _)| expected[at as usize] = true);
+            }
+            for at in 0..end {
+                let mut is_masked = false;
+                masks.each_in(Offset(at)..Offset(at + 1), |_, _| { is_masked = true; false }).unwrap();
+                prop_assert_eq!(is_masked, expected[at as usize], "at {}", at);
+            }
+        }
     }
 }
