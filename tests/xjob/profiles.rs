@@ -42,9 +42,7 @@ const TYPED: [&str; 7] = [
     "echo | X; true",
 ];
 /// These leave the output in the file `f`.
-const DIVERTED: [&str; 15] = [
-    "exec >f 2>&1; X; true",
-    "eval 'exec 2>f 1>&2; X' && true",
+const DIVERTED: [&str; 13] = [
     "X >f",
     "X >f 2>&1",
     "X >f 2>&1; true",

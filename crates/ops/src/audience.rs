@@ -72,7 +72,7 @@ pub fn is_diverted() -> bool {
             // One saved descriptor may be stdin, as after `eval … </dev/null`. A redirect of both
             // stdout and stderr saves two.
             shells.peek().is_none()
-                || shells.any(|shell| saved(shell) > 1 || may_redirect_itself(shell.pid))
+                || shells.any(|shell| saved(shell) > 1 || is_redirected_subshell(shell.pid))
                 || !is_also_stderr(&sharers, &stdout)
                 || sharers.last().zip(reader).is_some_and(|(top, parent)| is_orphan(top, &parent))
         }
@@ -187,18 +187,12 @@ fn is_also_stderr(sharers: &[Process], stdout: &FileIdentity) -> bool {
     files.any(|file| file == *stdout)
 }
 
-/// A shell saves nothing for `exec >file`, nor does zsh for a last `( … ) >file`. Only its text tells.
-fn may_redirect_itself(shell: Pid) -> bool {
+/// zsh runs a last `( … ) >file` in its own process and saves nothing, so only its text tells.
+fn is_redirected_subshell(shell: Pid) -> bool {
     let text = inspect::arguments(shell).pop().unwrap_or_default();
-    let text = text.to_string_lossy();
-    let is_redirect = |rest: &str| {
-        rest.trim_start_matches(|c: char| " \t&".contains(c) || c.is_ascii_digit())
-            .starts_with(['<', '>'])
-    };
-    let ends_in_subshell = text.trim_end().rsplit_once(')').is_some_and(|(_, rest)| {
+    text.to_string_lossy().trim_end().rsplit_once(')').is_some_and(|(_, rest)| {
         rest.contains('>') && ![";", "&&", "||", "\n"].iter().any(|next| rest.contains(next))
-    });
-    ends_in_subshell || text.split("exec").skip(1).any(is_redirect)
+    })
 }
 
 /// The shell that redirected it may have ended, and left it to whoever adopts orphans.
