@@ -207,3 +207,16 @@ fn a_log_whose_masks_are_garbled_is_not_shown() {
     world.sh("xlog").exits(2).says("--raw").hides("made");
     world.sh("xlog --raw").ok().shows(VALUE);
 }
+
+#[test]
+fn commands_that_differ_only_in_a_secret_are_not_the_same() {
+    let world = World::new();
+    let id = world.bg("-n web 'A_TOKEN=made-up-1 sleep 300'");
+    world.sh("xbg -n web --reuse 'A_TOKEN=made-up-2 sleep 300'").exits(125);
+    world.sh("xbg -n web --reuse 'A_TOKEN=made-up-1 sleep 300'; xstop web").ok().shows(&id);
+    world.write("check", "exit 3");
+    world.sh("xrun 'A_TOKEN=made-up-1 sh check'").exits(3);
+    world.write("check", "");
+    world.sh("xrun 'A_TOKEN=made-up-2 sh check'; xcheck --green").exits(1);
+    world.sh("xrun 'A_TOKEN=made-up-1 sh check'; xcheck --green").ok();
+}

@@ -44,9 +44,17 @@ pub struct Spec {
     /// The names of the secrets that were kept out of its sandbox.
     #[serde(default)]
     pub withheld: Vec<String>,
+    /// If `command` is masked, a keyed hash of the real text, which tells it from others like it.
+    #[serde(default)]
+    pub command_hash: Option<String>,
 }
 
 impl Spec {
+    /// It is equal for two jobs only if their commands are, secrets included.
+    pub fn command_identity(&self) -> &str {
+        self.command_hash.as_ref().unwrap_or(&self.command)
+    }
+
     /// It is a named terminal's shell, and no command.
     pub fn is_terminal(&self) -> bool {
         self.terminal.as_ref().is_some_and(|part| part.host.is_none())
@@ -62,7 +70,7 @@ impl Spec {
 
     /// The same for two runs of one command in one folder.
     pub fn work_key(&self) -> Key {
-        Key::of(&[&self.cwd, &self.command])
+        Key::of(&[&self.cwd, self.command_identity()])
     }
 }
 

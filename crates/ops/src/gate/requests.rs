@@ -162,6 +162,11 @@ pub(super) fn locked<T>(home: &Home, change: impl FnOnce() -> io::Result<T>) -> 
     hold().and_then(|_held| change()).map_err(|error| home.unusable(&error))
 }
 
+/// Stands for text that holds a secret, and lets no guess be checked without the directory's key.
+pub(crate) fn keyed_hash(home: &Home, text: &str) -> Result<String> {
+    locked(home, || Ok(ValuesKey::of(home)?.hash(Key::of(&[text]))))
+}
+
 /// Gives a keyed hash to the requests that were stored with a plain one, so that they still count.
 fn migrate(home: &Home, key: &ValuesKey) -> io::Result<()> {
     for (file, mut request) in stored(home) {

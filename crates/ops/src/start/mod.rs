@@ -93,16 +93,20 @@ pub(crate) fn start(
     let mut script = prepared.invoke(settings)?;
     let secrets = prepared.secrets();
     let command = request.command.masked_text(&secrets)?;
+    let real = request.command.masked_text(&Default::default())?;
+    let hash = || crate::gate::requests::keyed_hash(&caller.home, &real);
+    let command_hash = (real != command).then(hash).transpose()?;
+    let identity = command_hash.as_ref().unwrap_or(&command);
     if request.terminal.is_some() {
         // A job that is to be replaced may be what keeps the terminal busy.
-        if let Claim::Reuse(job) = name::claim(caller, request, &command, &cwd)? {
+        if let Claim::Reuse(job) = name::claim(caller, request, identity, &cwd)? {
             return Ok(Started::Reused(*job));
         }
     }
     let (terminal, confinement) =
         enter_terminal(caller, settings, request, &prepared, sandbox.as_ref())?;
     request.conditions.refuse_hidden(confinement.as_ref())?;
-    let held_name = match name::claim(caller, request, &command, &cwd)? {
+    let held_name = match name::claim(caller, request, identity, &cwd)? {
         Claim::Reuse(job) => return Ok(Started::Reused(*job)),
         Claim::Free(held) => held,
     };
@@ -120,6 +124,7 @@ pub(crate) fn start(
         terminal,
         sandbox: confinement,
         wrapped: request.wrapped,
+        command_hash,
         withheld: prepared
             .program
             .withheld
@@ -218,6 +223,7 @@ pub(crate) fn new_spec(
         terminal: None,
         sandbox: None,
         wrapped: false,
+        command_hash: None,
         withheld: Vec::new(),
     })
 }

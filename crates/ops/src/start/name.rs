@@ -25,7 +25,7 @@ pub(super) enum Claim {
 pub(super) fn claim(
     caller: &Caller,
     request: &StartRequest,
-    command: &str,
+    command_identity: &str,
     cwd: &str,
 ) -> Result<Claim> {
     let Some(name) = &request.name else { return Ok(Claim::Free(None)) };
@@ -44,7 +44,7 @@ pub(super) fn claim(
                 continue;
             }
             _ if !holder.is_running() => return Ok(Claim::Free(Some(held))),
-            NameClash::Reuse if spec.command == command && spec.cwd == cwd => {
+            NameClash::Reuse if spec.command_identity() == command_identity && spec.cwd == cwd => {
                 return Ok(Claim::Reuse(holder.into()));
             }
             NameClash::Reuse | NameClash::Refuse if !caller.owns(&holder) => {
