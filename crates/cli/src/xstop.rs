@@ -6,11 +6,11 @@ use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::process::ExitCode;
-use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
 use xjob_common::{ErrorKind, JobName, JobRef, Result};
 use xjob_ops::report::JobState;
 use xjob_ops::stop::{self, AllJobs, Manner, Stopped};
+use xjob_settings::Settings;
 use xjob_sys::Signal;
 
 const SOME_REMAIN: u8 = 1;

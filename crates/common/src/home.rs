@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug)]
 pub struct Home(PathBuf);
 
-pub(crate) fn user_folders() -> Option<directories::ProjectDirs> {
+pub fn user_folders() -> Option<directories::ProjectDirs> {
     directories::ProjectDirs::from("", "", "xjob")
 }
 
@@ -97,7 +97,7 @@ impl Home {
         self.0.join("gate")
     }
 
-    pub(crate) fn jobs(&self) -> PathBuf {
+    pub fn jobs(&self) -> PathBuf {
         self.0.join("jobs")
     }
 
@@ -106,16 +106,16 @@ impl Home {
     }
 
     /// Where a job is built, and where it is taken apart.
-    pub(crate) fn hidden_job(&self, id: JobId) -> JobDir {
+    pub fn hidden_job(&self, id: JobId) -> JobDir {
         JobDir { id, path: self.jobs().join(format!(".{id}")) }
     }
 
-    pub(crate) fn spare_job(&self) -> PathBuf {
+    pub fn spare_job(&self) -> PathBuf {
         self.jobs().join(".spare")
     }
 
     /// Where a job's supervisor builds a spare folder.
-    pub(crate) fn hidden_spare(&self, id: JobId) -> JobDir {
+    pub fn hidden_spare(&self, id: JobId) -> JobDir {
         JobDir { id, path: self.jobs().join(format!(".spare.{id}")) }
     }
 
@@ -128,11 +128,11 @@ impl Home {
         ids
     }
 
-    pub(crate) fn projects(&self) -> PathBuf {
+    pub fn projects(&self) -> PathBuf {
         self.0.join("projects")
     }
 
-    pub(crate) fn owners(&self) -> PathBuf {
+    pub fn owners(&self) -> PathBuf {
         self.0.join("owners")
     }
 
@@ -140,7 +140,7 @@ impl Home {
         self.projects().join(project.key().to_string())
     }
 
-    pub(crate) fn owner_folder(&self, owner: &Owner) -> PathBuf {
+    pub fn owner_folder(&self, owner: &Owner) -> PathBuf {
         self.owners().join(owner.key().to_string())
     }
 
@@ -179,7 +179,7 @@ impl JobDir {
     pub const VARIABLE: &str = "XJOB_DIR";
 
     #[cfg(test)]
-    pub(crate) fn at(path: &Path) -> Self {
+    pub fn at(path: &Path) -> Self {
         Self { id: "abc1".parse().unwrap(), path: path.into() }
     }
 
@@ -272,7 +272,7 @@ impl JobDir {
         self.path.join("control.sock")
     }
 
-    pub(crate) fn seen_by(&self, owner: &Owner) -> PathBuf {
+    pub fn seen_by(&self, owner: &Owner) -> PathBuf {
         self.path.join(format!("seen.{}.json", owner.key()))
     }
 

@@ -130,7 +130,7 @@ impl Inbox {
     }
 
     /// For the folder of an owner that has no job left.
-    pub(crate) fn clear_away(folder: &Path) {
+    pub fn clear_away(folder: &Path) {
         let inbox = Self(folder.to_owned());
         if !Bell::ring(&inbox.bell()) {
             let _ = store::remove(&inbox.tally());

@@ -128,7 +128,7 @@ impl HeldIndex {
 }
 
 impl Index {
-    pub(crate) fn at(path: PathBuf) -> Self {
+    pub fn at(path: PathBuf) -> Self {
         Self(path)
     }
 
@@ -157,7 +157,7 @@ impl Index {
     }
 
     /// Rewrites the index with the entries that `keep` returns; with none, removes it.
-    pub(crate) fn compact(&self, keep: impl FnOnce(&Entries) -> Vec<Entry>) -> io::Result<()> {
+    pub fn compact(&self, keep: impl FnOnce(&Entries) -> Vec<Entry>) -> io::Result<()> {
         let _held = self.hold()?;
         let entries = self.read()?;
         match keep(&entries) {

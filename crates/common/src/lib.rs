@@ -5,7 +5,6 @@
 pub mod control;
 pub mod draft;
 pub mod error;
-pub mod failures;
 #[cfg(feature = "faults")]
 mod faults;
 pub mod home;
@@ -14,11 +13,9 @@ pub mod inbox;
 pub mod index;
 pub mod job;
 pub mod log;
-pub mod retention;
 pub mod sandbox;
 pub mod secrets;
 pub mod seen;
-pub mod settings;
 pub mod spec;
 pub mod spelling;
 pub mod state;

@@ -1,6 +1,5 @@
 //! Which variables are secrets.
 
-use crate::settings::Settings;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use xjob_sys::inspect;
@@ -16,9 +15,8 @@ const LONGEST_ASSIGNED: usize = 4096;
 pub struct SecretNames(Vec<String>);
 
 impl SecretNames {
-    /// `flags` are the names given with `--secret`.
-    pub fn new(settings: &Settings, flags: &[String]) -> Self {
-        Self(settings.secrets().chain(flags.iter().cloned()).collect())
+    pub fn new(names: impl IntoIterator<Item = String>) -> Self {
+        Self(names.into_iter().collect())
     }
 
     pub fn include(&mut self, others: Self) {

@@ -4,9 +4,9 @@ use crate::audience;
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::sandbox::CONFINED_VARIABLE;
-use xjob_common::settings::{AGENT, Profile, STREAM, Settings};
 use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
 use xjob_policy::HarnessRule;
+use xjob_settings::{AGENT, Profile, STREAM, Settings};
 use xjob_sys::tree::Process;
 
 #[derive(Clone)]

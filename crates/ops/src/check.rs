@@ -8,11 +8,11 @@ use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
 use crate::{Caller, Survey, list};
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
-use xjob_common::settings::Settings;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 use xjob_policy::{Call, Command};
+use xjob_settings::Settings;
 
 /// A marker may never come, so a wait for one is bounded unless the caller says otherwise.
 pub const USUAL_CONDITION_WAIT: Delay = Delay::seconds(60);

@@ -2,10 +2,10 @@
 
 use crate::Caller;
 use std::collections::HashSet;
-use xjob_common::failures::Ledger;
 use xjob_common::index::Entry;
 use xjob_common::state::exit_status;
 use xjob_common::{ErrorKind, Job, JobRef, Result};
+use xjob_ledger::failures::Ledger;
 
 const RED: u8 = 1;
 

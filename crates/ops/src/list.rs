@@ -2,7 +2,8 @@
 
 use crate::{Caller, Survey, green};
 use std::collections::BTreeSet;
-use xjob_common::{Error, ErrorKind, Job, JobId, Result, failures};
+use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_ledger::failures;
 
 /// How many ended jobs count as recent, and how many open failures are listed beside them.
 const RECENT: usize = 10;

@@ -8,7 +8,8 @@ use xjob_common::inbox::Inbox;
 use xjob_common::index::Entry;
 use xjob_common::spec::Changes;
 use xjob_common::store::{self, Lock};
-use xjob_common::{Error, ErrorKind, Job, JobId, JobRef, Result, job, retention};
+use xjob_common::{Error, ErrorKind, Job, JobId, JobRef, Result, job};
+use xjob_ledger::retention;
 
 /// Makes every caller that waits for the job in the foreground hand it off.
 pub fn release(caller: &Caller, job: &JobRef) -> Result<Report> {

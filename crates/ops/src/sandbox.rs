@@ -3,11 +3,11 @@
 use crate::Caller;
 use std::path::{Path, PathBuf};
 use xjob_common::sandbox::{Confinement, ContainerOptions, Method, Mount, SandboxKind};
-use xjob_common::settings::Settings;
 use xjob_common::{Error, ErrorKind, Result};
 use xjob_sandbox::container::{self, Container, Engine};
 use xjob_sandbox::os::Os;
 use xjob_sandbox::{Layout, Means, Sandbox};
+use xjob_settings::Settings;
 
 /// What a call adds to the settings.
 #[derive(Clone, Debug, Default)]

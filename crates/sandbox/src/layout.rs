@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::sandbox::Mount;
-use xjob_common::settings::user_file;
 use xjob_common::{Home, Result};
+use xjob_settings::user_file;
 
 /// Below the home folder.
 pub const CREDENTIALS: [&str; 16] = [

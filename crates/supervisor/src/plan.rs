@@ -9,11 +9,11 @@ use std::process::Command;
 use std::time::Duration;
 use xjob_common::JobDir;
 use xjob_common::control::Checks;
-use xjob_common::retention::Retention;
 use xjob_common::secrets::SecretNames;
-use xjob_common::settings::Settings;
 use xjob_common::units::{Delay, Size};
+use xjob_ledger::retention::Retention;
 use xjob_sandbox::INSIDE_PREFIX;
+use xjob_settings::Settings;
 use xjob_sys::process::ExitWatch;
 use xjob_sys::pty::WindowSize;
 use xjob_text::{Markers, Secrets};
@@ -72,7 +72,7 @@ impl Plan {
             terminal: None,
             forbidden: None,
             max_log: settings.max_log(),
-            retention: settings.retention(),
+            retention: Retention { keep_for: settings.keep_for(), keep_size: settings.keep_size() },
         }
     }
 }

@@ -9,7 +9,6 @@ use crate::console::Console;
 use crate::prompt;
 use clap::Args;
 use xjob_common::control::WantedPort;
-use xjob_common::settings::{Profile, STREAM, Settings, parse_excerpt};
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Owner, Result};
 use xjob_ops::Caller;
@@ -17,6 +16,7 @@ use xjob_ops::gate::Asking;
 use xjob_ops::show::PreviewOptions;
 use xjob_ops::wait::Conditions;
 use xjob_policy::Mode;
+use xjob_settings::{Profile, STREAM, Settings, parse_excerpt};
 use xjob_text::Excerpt;
 
 #[derive(Args, Default)]

@@ -2,9 +2,9 @@
 
 use clap::{Args, ValueEnum};
 use xjob_common::sandbox::{ContainerOptions, Mount, SandboxKind};
-use xjob_common::settings::parse_positive;
 use xjob_common::units::Size;
 use xjob_ops::sandbox::SandboxRequest;
+use xjob_settings::parse_positive;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Network {

@@ -15,7 +15,6 @@ use serde_json::json;
 use std::io;
 use std::os::fd::AsFd;
 use std::process::ExitCode;
-use xjob_common::settings::Settings;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
@@ -23,6 +22,7 @@ use xjob_ops::check::{CheckRequest, WaitRequest, check};
 use xjob_ops::events::{EventRequest, Patience};
 use xjob_ops::show::Shown;
 use xjob_ops::wait::Alarm;
+use xjob_settings::Settings;
 
 const EXAMPLES: &str =
     "  xcheck                             # this project's running and recent jobs

@@ -10,7 +10,6 @@ use crate::tool::{self, Tool};
 use clap::{Parser, Subcommand, ValueEnum};
 use serde_json::json;
 use std::process::ExitCode;
-use xjob_common::settings::Value;
 use xjob_common::time::Timestamp;
 use xjob_common::units::rough_duration;
 use xjob_common::{Error, Result};
@@ -19,6 +18,7 @@ use xjob_ops::gate::remembered::{self, Remembered, Scope};
 use xjob_ops::gate::requests::{self, RequestId};
 use xjob_ops::gate::{Answer, decisions};
 use xjob_policy::Rule;
+use xjob_settings::Value;
 use xjob_text::{clip, printable};
 
 const EXAMPLES: &str = "  xgate check --mode smart 'git log | head'  # 0 allow, 76 ask, 77 deny

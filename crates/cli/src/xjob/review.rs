@@ -7,9 +7,9 @@ use crate::console::Console;
 use serde_json::{Value, json};
 use std::io::{self, Read};
 use xjob_common::home::variable;
-use xjob_common::settings::{Profile, Settings};
 use xjob_ops::gate::Opinion;
 use xjob_policy::Decision;
+use xjob_settings::{Profile, Settings};
 
 const LARGEST_REQUEST: u64 = 1 << 20;
 

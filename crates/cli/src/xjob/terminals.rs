@@ -4,7 +4,6 @@ use crate::console::Console;
 use crate::options::{PreviewFlags, load_settings};
 use crate::status;
 use clap::{Args, ValueEnum};
-use xjob_common::secrets::SecretNames;
 use xjob_common::{JobName, JobRef, Result};
 use xjob_ops::context::{self, Purpose};
 use xjob_ops::terminal::{self, Opening};
@@ -36,7 +35,7 @@ impl Attach {
                     login: false,
                     window: Some(window),
                     sandbox: None,
-                    secret_names: &SecretNames::new(&settings, &[]),
+                    secret_names: &settings.secret_names(&[]),
                 };
                 terminal::open(caller, &settings, &opening)?
             }

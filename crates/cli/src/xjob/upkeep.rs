@@ -5,14 +5,13 @@ use crate::console::Console;
 use crate::options::{load_run_settings, load_settings};
 use crate::printer::table;
 use serde_json::json;
-use xjob_common::retention::Retention;
-use xjob_common::secrets::SecretNames;
-use xjob_common::settings::{Value, parse_assignment, user_file};
 use xjob_common::state::exit_status;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, ErrorKind, JobRef, Result};
+use xjob_ledger::retention::Retention;
 use xjob_ops::doctor::{Finding, Health, examine};
 use xjob_ops::{Caller, manage};
+use xjob_settings::{Value, parse_assignment, user_file};
 
 const UNHEALTHY: u8 = 1;
 
@@ -23,10 +22,9 @@ pub fn collect(
     console: &mut Console,
 ) -> Result<()> {
     let settings = load_settings(caller, console)?;
-    let usual = settings.retention();
     let keep = Retention {
-        keep_for: keep_for.unwrap_or(usual.keep_for),
-        keep_size: keep_size.unwrap_or(usual.keep_size),
+        keep_for: keep_for.unwrap_or(settings.keep_for()),
+        keep_size: keep_size.unwrap_or(settings.keep_size()),
     };
     let done = manage::collect(caller, keep)?;
     let containers = xjob_ops::sandbox::remove_idle_containers(caller, &settings);
@@ -62,7 +60,7 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
     let mut rows = Vec::new();
     let assigned = settings.env().iter().flat_map(|text| parse_assignment(text));
     let assigned: Vec<_> = assigned.map(|(name, value)| (name.into(), value.into())).collect();
-    let secrets = SecretNames::new(&settings, &[]).of_call(&assigned, "");
+    let secrets = settings.secret_names(&[]).of_call(&assigned, "");
     for setting in settings.in_force() {
         let (key, source) = (setting.key, setting.source.to_string());
         let value = match &setting.value {

@@ -7,10 +7,10 @@ use super::{Options, Response};
 use crate::{Harness, Restrictions, as_text, own_program};
 use xjob_common::home::variable;
 use xjob_common::sandbox::SandboxKind;
-use xjob_common::settings::{AGENT, STREAM, Settings};
 use xjob_common::{Owner, Result};
 use xjob_ops::gate::{Gate, Runner, Screened, harness_objection};
 use xjob_policy::{Call, Command, Decision, Mode, join};
+use xjob_settings::{AGENT, STREAM, Settings};
 
 pub fn respond(options: &Options, event: &Event) -> Result<Response> {
     let tool = event.tool_name.as_deref().ok_or_else(|| unreadable("it has no tool_name"))?;

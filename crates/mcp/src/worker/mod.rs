@@ -10,7 +10,6 @@ use crate::exchange::{Order, Reply, Rider};
 use serde::Serialize;
 use std::io::{self, BufRead, Stdin};
 use std::os::fd::AsFd;
-use xjob_common::settings::{AGENT, Profile, Settings};
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Result, store};
 use xjob_harness::{Harness, Restrictions};
@@ -20,6 +19,7 @@ use xjob_ops::gate::Asking;
 use xjob_ops::show::{PreviewOptions, Shown};
 use xjob_ops::wait::Alarm;
 use xjob_policy::Mode;
+use xjob_settings::{AGENT, Profile, Settings};
 use xjob_text::Excerpt;
 
 /// The most output in one result, whatever the settings or the arguments say.

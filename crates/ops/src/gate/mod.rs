@@ -19,8 +19,6 @@ use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
 use xjob_common::home::variable;
-use xjob_common::secrets::SecretNames;
-use xjob_common::settings::{Settings, user_file};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
 use xjob_policy::{
@@ -28,6 +26,7 @@ use xjob_policy::{
 };
 use xjob_sandbox::CREDENTIALS;
 use xjob_sandbox::os::Os;
+use xjob_settings::{Settings, user_file};
 use xjob_sys::poll::{Poll, is_due};
 use xjob_text::Secrets;
 
@@ -128,7 +127,7 @@ impl<'a> Gate<'a> {
         let variables: Vec<_> =
             call.variables.iter().map(|(name, value)| (name.into(), value.into())).collect();
         let text = call.texts().collect::<Vec<_>>().join("\n");
-        SecretNames::new(self.settings, &call.secret_names).of_call(&variables, &text)
+        self.settings.secret_names(&call.secret_names).of_call(&variables, &text)
     }
 
     fn question(&self, call: &Call, judged: &Judged) -> Result<Question> {

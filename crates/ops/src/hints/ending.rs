@@ -1,9 +1,10 @@
 //! Hints that follow from how a job ended, or from its command.
 
 use super::Case;
+use xjob_common::Job;
 use xjob_common::spec::Stdin;
 use xjob_common::state::Status;
-use xjob_common::{Job, failures};
+use xjob_ledger::failures;
 use xjob_policy::syntax;
 use xjob_sys::Signal;
 use xjob_text::clip;

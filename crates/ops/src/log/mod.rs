@@ -13,7 +13,8 @@ use crate::Caller;
 use crate::show::PreviewOptions;
 use crate::wait::{Alarm, Subscription, block};
 use xjob_common::log::Stream;
-use xjob_common::{Error, ErrorKind, Job, JobId, Result, failures};
+use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_ledger::failures;
 use xjob_text::Preview;
 
 #[derive(Clone, Copy)]

@@ -7,8 +7,8 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::secrets::SecretNames;
-use xjob_common::settings::{Settings, parse_assignment};
 use xjob_common::{Error, JobDir, JobId, Result};
+use xjob_settings::{Settings, parse_assignment};
 
 type Variables = Vec<(OsString, OsString)>;
 

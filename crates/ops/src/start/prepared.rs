@@ -7,10 +7,10 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use xjob_common::sandbox::Method;
 use xjob_common::secrets::SecretNames;
-use xjob_common::settings::Settings;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_policy::{Call, Command};
 use xjob_sandbox::{Sandbox, Streams, container};
+use xjob_settings::Settings;
 use xjob_supervisor::{Program, StageReport};
 use xjob_text::Secrets;
 
@@ -68,7 +68,7 @@ impl<'r> Prepared<'r> {
                 ..Program::default()
             },
             variables,
-            secret_names: SecretNames::new(settings, &request.environment.secrets),
+            secret_names: settings.secret_names(&request.environment.secrets),
             shell,
             helper_shell,
             is_in_container: false,

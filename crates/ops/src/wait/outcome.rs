@@ -1,9 +1,10 @@
 //! How a wait for one job came out, and the exit status that says so.
 
 use crate::report::Woke;
+use xjob_common::Job;
 use xjob_common::inbox::Notice;
 use xjob_common::state::exit_status;
-use xjob_common::{Job, failures};
+use xjob_ledger::failures;
 use xjob_text::Offset;
 
 pub(crate) struct Outcome {

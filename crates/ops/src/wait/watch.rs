@@ -11,7 +11,8 @@ use xjob_common::control::{Checks, Link, Reply, Request};
 use xjob_common::inbox::{Inbox, Notice};
 use xjob_common::log::Log;
 use xjob_common::state::{Activity, Met};
-use xjob_common::{Error, Home, Job, Result, failures};
+use xjob_common::{Error, Home, Job, Result};
+use xjob_ledger::failures;
 use xjob_sys::poll::is_due;
 use xjob_text::Offset;
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use xjob_common::Result;
-use xjob_common::settings::Settings;
+use xjob_settings::Settings;
 use xjob_sys::Pid;
 use xjob_sys::poll::Poll;
 use xjob_sys::process::ExitWatch;

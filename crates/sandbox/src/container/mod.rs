@@ -13,8 +13,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use xjob_common::ids::Key;
 use xjob_common::sandbox::{CONFINED_VARIABLE, ContainerOptions};
-use xjob_common::settings::Settings;
 use xjob_common::{Home, JobId, Owner, Result};
+use xjob_settings::Settings;
 
 pub const WORKSPACE: &str = "/workspace";
 pub const SHARED: &str = "/shared";

@@ -11,8 +11,8 @@ use crate::{Layout, trusted_program, unavailable};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use xjob_common::sandbox::Method;
-use xjob_common::settings::Settings;
 use xjob_common::{Home, JobDir, Result};
+use xjob_settings::Settings;
 
 const LANDLOCK_IS_WEAKER: &str = "Landlock cannot protect .git/hooks, .git/config or .xjob.toml, so it is used only with the setting os_sandbox = \"landlock\"";
 

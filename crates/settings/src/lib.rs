@@ -10,13 +10,12 @@ pub use keys::{Value, parse_assignment, parse_excerpt, parse_positive};
 pub use policy::Reviewer;
 pub use profiles::{AGENT, Profile, STREAM};
 
-use crate::home::{user_folders, variable};
-use crate::retention::Retention;
-use crate::units::{Delay, Size};
-use crate::{Error, ErrorKind, Project, Result};
 use keys::{KEYS, Key, Scope};
 use std::fmt;
 use std::path::{Path, PathBuf};
+use xjob_common::home::{user_folders, variable};
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Error, ErrorKind, Project, Result};
 use xjob_text::Excerpt;
 
 /// Where a value came from.
@@ -233,8 +232,12 @@ impl Settings {
         self.size("max_log")
     }
 
-    pub fn retention(&self) -> Retention {
-        Retention { keep_for: self.delay("keep_for"), keep_size: self.size("keep_size") }
+    pub fn keep_for(&self) -> Delay {
+        self.delay("keep_for")
+    }
+
+    pub fn keep_size(&self) -> Size {
+        self.size("keep_size")
     }
 }
 

@@ -1,8 +1,8 @@
 //! The settings that decide what a command runs in.
 
 use super::Settings;
-use crate::sandbox::{ContainerOptions, SandboxKind};
-use crate::units::Delay;
+use xjob_common::sandbox::{ContainerOptions, SandboxKind};
+use xjob_common::units::Delay;
 
 impl Settings {
     /// The strictest that any source asks for.

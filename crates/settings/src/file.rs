@@ -2,11 +2,11 @@
 
 use super::keys::{Key, Value};
 use super::{Layer, Setting, Source, bad_settings};
-use crate::{Context, Error, ErrorKind, Result};
 use std::io::{self, Read};
 use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use xjob_common::{Context, Error, ErrorKind, Result};
 
 const LARGEST_FILE: u64 = 1 << 20;
 

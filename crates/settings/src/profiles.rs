@@ -2,7 +2,7 @@
 
 use super::keys::{KEYS, Value};
 use super::{Setting, Source, bad_settings};
-use crate::{Error, Result, spelling};
+use xjob_common::{Error, Result, spelling};
 
 pub const AGENT: &str = "agent";
 pub const STREAM: &str = "stream";

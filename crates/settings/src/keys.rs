@@ -1,8 +1,8 @@
 //! Every setting: its name, what it takes, its default, and who may set it.
 
-use crate::spelling;
-use crate::units::{Delay, Size};
 use std::fmt;
+use xjob_common::spelling;
+use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
 use xjob_text::Excerpt;
 

@@ -1,7 +1,8 @@
 //! The settings that decide what may run.
 
 use super::{Settings, Source, Value, user_file};
-use crate::units::Delay;
+use xjob_common::secrets::SecretNames;
+use xjob_common::units::Delay;
 use xjob_policy::{Mode, Prefix};
 
 pub struct Reviewer<'s> {
@@ -50,9 +51,11 @@ impl Settings {
         self.every_value("deny")
     }
 
-    /// The names of variables whose values are secret, whatever they look like.
-    pub fn secrets(&self) -> impl Iterator<Item = String> {
-        self.every_value("secrets").chain([self.text("reviewer.key_env").to_owned()])
+    /// The names of variables whose values are secret, whatever they look like. `flags` are the
+    /// names given with `--secret`.
+    pub fn secret_names(&self, flags: &[String]) -> SecretNames {
+        let own = self.every_value("secrets").chain([self.text("reviewer.key_env").to_owned()]);
+        SecretNames::new(own.chain(flags.iter().cloned()))
     }
 
     pub fn allow(&self) -> impl Iterator<Item = Prefix> {

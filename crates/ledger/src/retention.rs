@@ -1,16 +1,16 @@
 //! Removing finished jobs, and the index entries that they leave.
 
-use crate::inbox::Inbox;
-use crate::index::{Entries, Entry, Index};
-use crate::store::{self, Lock};
-use crate::time::Timestamp;
-use crate::units::{Delay, Size};
-use crate::{Home, Job, JobId};
 use std::collections::HashSet;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
+use xjob_common::inbox::Inbox;
+use xjob_common::index::{Entries, Entry, Index};
+use xjob_common::store::{self, Lock};
+use xjob_common::time::Timestamp;
+use xjob_common::units::{Delay, Size};
+use xjob_common::{Home, Job, JobId};
 
 const COLLECTION_INTERVAL: Duration = Duration::from_secs(3600);
 

@@ -1,12 +1,12 @@
 //! Which failures are open: those whose work has not passed since, and that nobody acknowledged.
 
-use crate::ids::Key;
-use crate::index::{Entry, Verdict};
-use crate::state::{Condition, Met, Status, Stopper, exit_status};
-use crate::time::Timestamp;
-use crate::{Home, Job, JobId, Owner, store};
 use std::collections::HashMap;
 use std::io;
+use xjob_common::ids::Key;
+use xjob_common::index::{Entry, Verdict};
+use xjob_common::state::{Condition, Met, Status, Stopper, exit_status};
+use xjob_common::time::Timestamp;
+use xjob_common::{Home, Job, JobId, Owner, store};
 use xjob_policy::{only_inspects, syntax};
 use xjob_text::Offset;
 
