@@ -51,7 +51,7 @@ fn through_string(raw: &[u8]) -> Option<usize> {
     Some(LONGEST_UNIT - 1)
 }
 
-fn is_continuation(byte: u8) -> bool {
+pub fn is_continuation(byte: u8) -> bool {
     byte & 0xc0 == 0x80
 }
 

@@ -1,7 +1,10 @@
 //! What a terminal would show after some output, and the questions that a program asks of one.
 
+mod throttle;
+
 use memchr::{memchr_iter, memmem, memrchr};
 use std::num::NonZero;
+use throttle::Throttle;
 
 /// How many lines above the screen a viewer gets back.
 const SCROLLBACK: usize = 5000;
@@ -40,7 +43,7 @@ impl Query {
             Self::Status => "\x1b[0n".into(),
             Self::Kind => "\x1b[?1;2c".into(),
             Self::Cursor => {
-                let (row, column) = screen().0.screen().cursor_position();
+                let (row, column) = screen().emulator.screen().cursor_position();
                 format!("\x1b[{};{}R", row + 1, column + 1)
             }
         }
@@ -76,7 +79,10 @@ impl Trail {
     }
 }
 
-pub struct Screen(vt100::Parser);
+pub struct Screen {
+    emulator: vt100::Parser,
+    throttle: Throttle,
+}
 
 impl Screen {
     pub fn new(rows: u16, columns: u16) -> Self {
@@ -90,21 +96,26 @@ impl Screen {
     fn keeping(lines: usize, rows: u16, columns: u16) -> Self {
         // A wide character needs two cells, and memory needs a bound.
         let bounded = |cells: u16| NonZero::<u16>::MIN.saturating_add(cells.clamp(2, 1000) - 1);
-        Self(vt100::Parser::new(bounded(rows), bounded(columns), lines))
+        let (rows, columns) = (bounded(rows), bounded(columns));
+        Self {
+            emulator: vt100::Parser::new(rows, columns, lines),
+            throttle: Throttle::new(rows, columns),
+        }
     }
 
+    /// Takes time in proportion to the length of `raw`, whatever it holds.
     pub fn feed(&mut self, raw: &[u8]) {
-        self.0.process(raw);
+        self.throttle.pass(raw, |bytes| self.emulator.process(bytes));
     }
 
     /// Full-screen programs ask for another form of the arrow keys.
     pub fn has_application_arrows(&self) -> bool {
-        self.0.screen().application_cursor()
+        self.emulator.screen().application_cursor()
     }
 
     /// A line for each row, down to the last that has anything on it.
     pub fn text(&self) -> String {
-        let screen = self.0.screen();
+        let screen = self.emulator.screen();
         let rows: Vec<String> = screen.rows(0, screen.size().1.get()).collect();
         let used = rows.iter().rposition(|row| !row.trim().is_empty()).map_or(0, |last| last + 1);
         rows[..used].iter().map(|row| format!("{}\n", row.trim_end())).collect()
@@ -113,13 +124,13 @@ impl Screen {
     /// What makes a real terminal show the same, with the scrollback above. Unlike the output
     /// itself, it holds no query that the terminal would answer.
     pub fn redraw(mut self) -> Vec<u8> {
-        let (rows, columns) = self.0.screen().size();
+        let (rows, columns) = self.emulator.screen().size();
         let (is_full_screen, state) =
-            (self.0.screen().alternate_screen(), self.0.screen().state_formatted());
+            (self.emulator.screen().alternate_screen(), self.emulator.screen().state_formatted());
         if is_full_screen {
             self.feed(LEAVE_FULL_SCREEN);
         }
-        let (screen, mut drawn) = (self.0.screen_mut(), b"\r".to_vec());
+        let (screen, mut drawn) = (self.emulator.screen_mut(), b"\r".to_vec());
         screen.set_scrollback(SCROLLBACK);
         for above in (1..=screen.scrollback()).rev() {
             screen.set_scrollback(above);
