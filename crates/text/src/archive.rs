@@ -73,6 +73,31 @@ pub struct Gap {
     pub lines: u64,
 }
 
+impl Gap {
+    /// What a reader that has read up to `position` has missed.
+    pub fn missed_from(self, position: Offset) -> Missed {
+        let lines = (position <= self.start).then_some(self.lines);
+        Missed {
+            start: position.clamp(self.start, self.end.max(self.start)),
+            end: self.end,
+            lines,
+            gap: self,
+        }
+    }
+}
+
+/// The part of a gap that one reader has missed: from the reader's position to the gap's end.
+/// A reader stands inside the gap if the gap grew over bytes that it had already read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Missed {
+    pub start: Offset,
+    pub end: Offset,
+    /// How many line ends it held. That is recorded only for the whole gap.
+    pub lines: Option<u64>,
+    #[serde(skip)]
+    pub(crate) gap: Gap,
+}
+
 /// What an archive holds at some offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Piece {
@@ -90,6 +115,9 @@ pub enum Piece {
 /// Raw output with random access. Its one gap may grow between two reads.
 pub trait Archive: Sync {
     fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece>;
+
+    /// The gap as it is now, if there is one.
+    fn gap(&self) -> Option<Gap>;
 
     /// The line that the byte at `at` belongs to. Costs about as much as reading 1 MiB.
     fn line_at(&self, at: Offset) -> io::Result<LineNumber>;

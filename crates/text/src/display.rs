@@ -1,6 +1,6 @@
 //! Text made safe and short enough for listings and notices.
 
-use crate::Gap;
+use crate::Missed;
 
 /// One line in which nothing can move the cursor or reorder the text.
 pub fn printable(text: &str) -> String {
@@ -32,9 +32,14 @@ pub fn clip(text: &str, max_chars: usize) -> String {
     }
 }
 
-impl Gap {
-    /// The line that stands for this gap, without a newline.
+impl Missed {
+    /// The line that stands for the missed output, without a newline.
     pub fn notice(&self) -> String {
-        format!("[{} bytes ({} lines) were not kept here]", self.end - self.start, self.lines)
+        let bytes = self.end - self.start;
+        // A gap that a crash left also has a count of 0, because nobody could count its lines.
+        match self.lines.filter(|&lines| lines > 0) {
+            Some(lines) => format!("[{bytes} bytes ({lines} lines) were not kept here]"),
+            None => format!("[{bytes} bytes were not kept here]"),
+        }
     }
 }

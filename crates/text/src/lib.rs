@@ -26,7 +26,7 @@ mod url_scanner;
 mod urls;
 mod window;
 
-pub use archive::{Archive, Gap, LineNumber, Offset, Piece, Span};
+pub use archive::{Archive, Gap, LineNumber, Missed, Offset, Piece, Span};
 pub use blot::{blot_out, blot_titles};
 pub use clean::clean;
 pub use display::{clip, printable};

@@ -6,7 +6,7 @@
 use crate::escape::{LONGEST_UNIT, settled_len};
 use crate::newlines::{count_lines, len_of_lines, to_usize};
 use crate::raw::{RawReader, read_backwards};
-use crate::{Archive, Offset, Raw, Span};
+use crate::{Archive, Missed, Offset, Raw, Span};
 use memchr::memrchr_iter;
 use std::io;
 use std::ops::ControlFlow::{Break, Continue};
@@ -29,10 +29,10 @@ pub fn tail_start(archive: &dyn Archive, span: Span, lines: u64) -> io::Result<O
                 }
                 to_pass -= here;
             }
-            Raw::Gap(gap) if gap.lines > to_pass => {
+            Raw::Gap(Missed { gap, .. }) if gap.lines > to_pass => {
                 return Break(gap.start + (gap.lines - to_pass));
             }
-            Raw::Gap(gap) => to_pass -= gap.lines,
+            Raw::Gap(Missed { gap, .. }) => to_pass -= gap.lines,
         }
         Continue(())
     })?;
@@ -48,12 +48,12 @@ pub fn skip_lines(archive: &dyn Archive, span: Span, mut lines: u64) -> io::Resu
     while let Some(raw) = reader.next(archive, span.end)? {
         let here = match raw {
             Raw::Bytes { bytes, .. } => count_lines(bytes),
-            Raw::Gap(gap) => gap.lines.saturating_sub(span.start - gap.start),
+            Raw::Gap(Missed { gap, .. }) => gap.lines.saturating_sub(span.start - gap.start),
         };
         if here >= lines {
             return Ok(match raw {
                 Raw::Bytes { offset, bytes } => offset + len_of_lines(bytes, lines) as u64,
-                Raw::Gap(gap) => (gap.start.max(span.start) + lines).min(span.end),
+                Raw::Gap(Missed { gap, .. }) => (gap.start.max(span.start) + lines).min(span.end),
             });
         }
         lines -= here;

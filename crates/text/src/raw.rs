@@ -1,7 +1,7 @@
 //! Reads an archive's exact bytes, forwards or backwards, in flat memory.
 
 use crate::newlines::to_usize;
-use crate::{Archive, Gap, Offset, Piece, Span};
+use crate::{Archive, Gap, Missed, Offset, Piece, Span};
 use std::io;
 use std::ops::ControlFlow::{self, Break, Continue};
 
@@ -17,8 +17,8 @@ pub enum Raw<'a> {
         offset: Offset,
         bytes: &'a [u8],
     },
-    /// The archive's whole gap, which may reach outside the span being read.
-    Gap(Gap),
+    /// It may reach past the end of the span being read.
+    Gap(Missed),
 }
 
 /// Passes the span's bytes and gap to `sink`, in order.
@@ -65,7 +65,7 @@ impl RawReader {
                 Piece::Hidden { until } => self.position = until.clamp(offset + 1, end),
                 Piece::Gap(gap) => {
                     self.position = gap.end.max(offset + 1);
-                    return Ok(Some(Raw::Gap(gap)));
+                    return Ok(Some(Raw::Gap(gap.missed_from(offset))));
                 }
             }
         }
@@ -95,9 +95,9 @@ pub fn read_backwards<T>(
                     window.extend_from_slice(bytes);
                 }
                 // What precedes the gap is read by the next step.
-                Raw::Gap(gap) => {
+                Raw::Gap(Missed { gap, .. }) => {
                     runs.clear();
-                    last_gap = Some(gap);
+                    last_gap = Some(gap.missed_from(span.start));
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::clean::{Scratch, clean_block};
 use crate::splitter::{Part, Splitter};
-use crate::{Archive, Gap, Offset};
+use crate::{Archive, Missed, Offset};
 use memchr::memchr_iter;
 use std::io;
 
@@ -11,7 +11,7 @@ pub enum Clean<'a> {
     /// Whole lines, or a piece of a long or unfinished one. `offset` is where the first starts.
     Text { offset: Offset, text: &'a str },
     /// Always comes at a line start: a line that it cuts is ended first.
-    Gap(Gap),
+    Gap(Missed),
 }
 
 type Sink<'s> = dyn FnMut(Clean) -> io::Result<()> + 's;

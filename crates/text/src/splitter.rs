@@ -3,7 +3,7 @@
 use crate::clean::Cleaner;
 use crate::raw::{LARGEST_READ, RawReader};
 use crate::redraw::last_redraw;
-use crate::{Archive, Gap, Offset, Raw, Span};
+use crate::{Archive, Missed, Offset, Raw, Span};
 use memchr::{memchr, memrchr};
 use std::io;
 
@@ -28,7 +28,7 @@ pub enum Part<'a> {
         text: &'a str,
         is_last: bool,
     },
-    Gap(Gap),
+    Gap(Missed),
 }
 
 type Sink<'s> = dyn FnMut(Part) -> io::Result<()> + 's;

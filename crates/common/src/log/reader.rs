@@ -170,28 +170,40 @@ impl Archive for Log {
         })
     }
 
+    fn gap(&self) -> Option<Gap> {
+        Log::gap(self)
+    }
+
     fn line_at(&self, at: Offset) -> io::Result<LineNumber> {
         if at == Offset::ZERO {
             return Ok(LineNumber::FIRST);
         }
-        let checkpoints = self.checkpoints();
-        let (mut from, _) = checkpoints.at(at);
-        // The gap's lines are counted as a whole, so counting cannot start inside it.
-        if let Some(gap) = self.gap().filter(|gap| gap.start < from.offset && from.offset < gap.end)
-        {
-            (from, _) = checkpoints.at(gap.start);
-        }
-        let mut line = from.line;
-        xjob_text::read_raw(self, from.offset..at, &mut |raw| {
-            line = line
-                + match raw {
-                    Raw::Bytes { bytes, .. } => xjob_text::count_lines(bytes),
-                    Raw::Gap(gap) if gap.end <= at => gap.lines,
-                    Raw::Gap(_) => 0,
+        // The gap's lines are counted as a whole, so counting cannot start inside it or enter it
+        // halfway. That can still happen if the gap appears meanwhile, but only once, since its
+        // start never moves.
+        let count = || {
+            let checkpoints = self.checkpoints();
+            let (mut from, _) = checkpoints.at(at);
+            if let Some(gap) =
+                self.gap().filter(|gap| gap.start < from.offset && from.offset < gap.end)
+            {
+                (from, _) = checkpoints.at(gap.start);
+            }
+            let mut line = Some(from.line);
+            xjob_text::read_raw(self, from.offset..at, &mut |raw| {
+                let lines = match raw {
+                    Raw::Bytes { bytes, .. } => Some(xjob_text::count_lines(bytes)),
+                    Raw::Gap(missed) => {
+                        missed.lines.map(|lines| if missed.end <= at { lines } else { 0 })
+                    }
                 };
-            Ok(())
-        })?;
-        Ok(line)
+                line = line.zip(lines).map(|(line, lines)| line + lines);
+                Ok(())
+            })?;
+            io::Result::Ok(line)
+        };
+        let line = (0..3).find_map(|_| count().transpose());
+        line.ok_or_else(|| io::Error::other("the record of the log's gap keeps changing"))?
     }
 }
 
@@ -225,6 +237,10 @@ impl Archive for OneStream {
             }
             piece => piece,
         })
+    }
+
+    fn gap(&self) -> Option<Gap> {
+        self.log.gap()
     }
 
     fn line_at(&self, at: Offset) -> io::Result<LineNumber> {

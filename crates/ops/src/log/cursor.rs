@@ -5,7 +5,7 @@ use super::{LogRequest, Selection, Source};
 use std::io;
 use xjob_common::log::Stream;
 use xjob_common::{Home, Job, JobId, Result};
-use xjob_text::{Archive, Clean, CleanReader, Found, Gap, Offset, Pattern, Raw, Search, Span};
+use xjob_text::{Archive, Clean, CleanReader, Found, Missed, Offset, Pattern, Raw, Search, Span};
 
 #[derive(Clone, Copy)]
 pub enum Reading<'p> {
@@ -26,7 +26,7 @@ pub enum Item<'a> {
         text: &'a str,
     },
     Found(Found<'a>),
-    Gap(Gap),
+    Gap(Missed),
     /// Nothing more has been written yet, or the reading is over.
     Pause(Summary),
 }

@@ -1,6 +1,6 @@
 //! The numbered lines from which a preview is chosen.
 
-use crate::{Gap, LineNumber};
+use crate::{LineNumber, Missed};
 use std::ops::RangeInclusive;
 
 pub type Lines = RangeInclusive<LineNumber>;
@@ -16,7 +16,7 @@ pub enum Body {
     Binary {
         bytes: Option<u64>,
     },
-    Dropped(Gap),
+    Dropped(Missed),
     /// A quotation from inside a long line. The candidate after it accounts for that line.
     Extract(String),
     /// Lines too far from either end to have been kept. Never selected.

@@ -5,12 +5,9 @@ use super::candidate::{Body, Candidate, Lines};
 use super::line::LineBuilder;
 use super::screen::Screen;
 use crate::raw::{RawReader, gap_at};
-use crate::{Archive, Gap, LineNumber, Offset, Raw, Span, tail_start};
+use crate::{Archive, LineNumber, Missed, Offset, Raw, Span, tail_start};
 use memchr::memchr_iter;
 use std::io;
-
-/// How many places in the unread middle are tried for a gap.
-const GAP_PROBES: u64 = 32;
 
 /// Candidates in order, which between them account for every line that was not drawn over.
 pub fn gather(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<Vec<Candidate>> {
@@ -26,15 +23,18 @@ pub fn gather(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<V
             (screen.into_ends().0, if latest.is_empty() { unbroken } else { latest })
         }
         None => {
-            fill(&mut screen, archive, rest.clone(), budget, |_| false)?;
+            fill(&mut screen, archive, rest, budget, |_| false)?;
             screen.into_ends()
         }
     };
     if latest.is_empty() {
         return Ok(candidates);
     }
+    // The gap may lie in the middle, which was not read.
     let has_gap = candidates.iter().chain(&latest).any(|it| matches!(it.body, Body::Dropped(_)));
-    if !has_gap && let Some(gap) = probe_for_gap(archive, rest)? {
+    let overlapping = || archive.gap().filter(|gap| gap.start < span.end && span.start < gap.end);
+    if !has_gap && let Some(gap) = overlapping() {
+        let gap = gap.missed_from(span.start);
         let lines = lines_of(archive, gap)?;
         append_apart(&mut candidates, vec![Candidate { lines, body: Body::Dropped(gap) }]);
     }
@@ -107,18 +107,10 @@ fn read_ending(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<
     Ok(None)
 }
 
-/// An archive tells of its gap only when asked inside it. A small one can be missed, but its
-/// lines are then among those said to be omitted.
-fn probe_for_gap(archive: &dyn Archive, span: Span) -> io::Result<Option<Gap>> {
-    let step = (span.end - span.start) / GAP_PROBES;
-    (0..GAP_PROBES)
-        .find_map(|probe| gap_at(archive, span.start + step * probe).transpose())
-        .transpose()
-}
-
-fn lines_of(archive: &dyn Archive, gap: Gap) -> io::Result<Lines> {
-    let last = archive.line_at(gap.end)?;
-    Ok(LineNumber(last.0.saturating_sub(gap.lines).max(1))..=last)
+/// The lines in which the whole gap starts and ends.
+fn lines_of(archive: &dyn Archive, Missed { gap, .. }: Missed) -> io::Result<Lines> {
+    let first = archive.line_at(gap.start)?;
+    Ok(first..=archive.line_at(gap.end)?.max(first))
 }
 
 /// Appends candidates from further on, and accounts for the lines in between.

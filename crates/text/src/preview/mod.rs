@@ -13,7 +13,7 @@ mod screen;
 mod select;
 
 use crate::newlines::to_usize;
-use crate::{Archive, LineNumber, Span};
+use crate::{Archive, LineNumber, Missed, Span};
 use std::io;
 use std::ops::RangeInclusive;
 
@@ -39,6 +39,8 @@ pub struct Preview {
     /// The first lines that the archive holds and the text does not show in full. Among ranked
     /// passages the first omission is a matter of chance, so there it reaches to the end of the last.
     pub first_omitted: Option<RangeInclusive<LineNumber>>,
+    /// Output that was not kept, if the text is too small to hold the notice that says so.
+    pub unreported_gap: Option<Missed>,
 }
 
 pub fn preview(archive: &dyn Archive, span: Span, request: &PreviewRequest) -> io::Result<Preview> {

@@ -12,6 +12,9 @@ pub fn render(candidates: &[Candidate], selection: &Selection) -> Preview {
             continue;
         }
         if room == 0 {
+            if let Body::Dropped(gap) = candidate.body {
+                page.preview.unreported_gap = Some(gap);
+            }
             let first = *omitted.as_ref().unwrap_or(&candidate.lines).start();
             omitted = Some(first..=*candidate.lines.end());
             continue;

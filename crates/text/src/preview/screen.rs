@@ -3,7 +3,7 @@
 use super::Budget;
 use super::candidate::{Body, Candidate, Lines};
 use super::line::FinishedLine;
-use crate::{Gap, LineNumber};
+use crate::{LineNumber, Missed};
 use std::collections::VecDeque;
 
 /// How far up the cursor can reach.
@@ -93,7 +93,7 @@ impl Screen {
     }
 
     /// `lines` are those in which the gap starts and ends.
-    pub fn add_gap(&mut self, gap: Gap, lines: Lines) {
+    pub fn add_gap(&mut self, gap: Missed, lines: Lines) {
         self.line = *lines.end();
         self.push(Candidate { lines, body: Body::Dropped(gap) }, 0);
     }

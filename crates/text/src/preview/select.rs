@@ -92,22 +92,20 @@ impl<'c> Share<'c> {
         omission_notice(&(last..=last + 1)).len()
     }
 
-    /// Sets bytes aside for one omission, and for a gap and the omission that it splits off.
+    /// Sets bytes aside for the notices, and returns whether those of omissions fit. A gap's notice
+    /// comes first, because omitted lines can still be read and lost ones cannot.
     fn reserve_notices(&mut self) -> bool {
-        let notice = self.longest_notice();
-        let mut reserve = |bytes: usize| {
-            let fits = self.left >= bytes + LEAST_TEXT;
-            self.left -= if fits { bytes } else { 0 };
-            fits
-        };
-        if !reserve(notice) {
-            return false;
-        }
         let gap = self.candidates.iter().position(|it| matches!(it.body, Body::Dropped(_)));
-        if let Some(gap) = gap.filter(|&gap| reserve(self.sizes[gap] + notice)) {
+        let gap = gap.filter(|&gap| self.sizes[gap] <= self.left);
+        if let Some(gap) = gap {
             self.room[gap] = self.sizes[gap];
+            self.left -= self.sizes[gap];
         }
-        true
+        // A gap's notice splits the omission in two.
+        let notices = self.longest_notice() * (1 + usize::from(gap.is_some()));
+        let fits = self.left >= notices + LEAST_TEXT;
+        self.left -= if fits { notices } else { 0 };
+        fits
     }
 
     /// Takes candidates in the order given, until one does not fit in `allowance`.

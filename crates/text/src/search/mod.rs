@@ -9,7 +9,7 @@ mod scanner;
 pub use pattern::{Pattern, Query};
 
 use crate::splitter::{Part, Splitter};
-use crate::{Archive, Gap, LineNumber, Offset, Span};
+use crate::{Archive, LineNumber, Missed, Offset, Span};
 use scanner::Scanner;
 use std::io;
 
@@ -36,7 +36,7 @@ pub enum Found<'a> {
     },
     /// grep's `--`.
     Separator,
-    Gap(Gap),
+    Gap(Missed),
 }
 
 type Sink<'s> = dyn FnMut(Found) -> io::Result<()> + 's;

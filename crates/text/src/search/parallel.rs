@@ -65,7 +65,7 @@ struct Batch {
 enum Entry {
     Short { line: LineNumber, offset: Offset, text: Range<usize> },
     Long { line: LineNumber, span: Span },
-    Gap(crate::Gap),
+    Gap(crate::Missed),
     SegmentEnd { next_line: LineNumber, matched_lines: u64, position: Offset },
 }
 

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod clean;
+mod gaps;
 mod markers;
 mod memory;
 mod positions;

@@ -75,13 +75,8 @@ impl Archive for Memory {
         if at >= self.bytes.len() {
             return Ok(Piece::End);
         }
-        if self.gap.contains(&at) {
-            let [start, end] = [self.gap.start, self.gap.end].map(|at| Offset(at as u64));
-            return Ok(Piece::Gap(Gap {
-                start,
-                end,
-                lines: count_lines(&self.bytes[self.gap.clone()]),
-            }));
+        if let Some(gap) = self.gap.contains(&at).then(|| self.gap()).flatten() {
+            return Ok(Piece::Gap(gap));
         }
         if at / self.stripe % 2 == 1 {
             return Ok(Piece::Hidden { until: Offset(stripe_end as u64) });
@@ -91,6 +86,11 @@ impl Archive for Memory {
         buffer[..len].copy_from_slice(&self.bytes[at..at + len]);
         self.bytes_read.fetch_add(len, Ordering::Relaxed);
         Ok(Piece::Bytes(len))
+    }
+
+    fn gap(&self) -> Option<Gap> {
+        let [start, end] = [self.gap.start, self.gap.end].map(|at| Offset(at as u64));
+        (start < end).then(|| Gap { start, end, lines: count_lines(&self.bytes[self.gap.clone()]) })
     }
 
     fn line_at(&self, at: Offset) -> io::Result<LineNumber> {
