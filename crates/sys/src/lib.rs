@@ -30,5 +30,7 @@ mod portable;
 #[cfg(not(any(target_os = "linux", target_os = "macos")))]
 compile_error!("xjob is for Linux and macOS; on Windows, use WSL");
 
+#[cfg(target_os = "linux")]
+pub use platform::confinement;
 pub use process::{Exit, Pid};
 pub use signals::Signal;

@@ -4,6 +4,7 @@ mod activity;
 pub mod adoption;
 pub mod bell;
 mod calls;
+pub mod confinement;
 mod locks;
 mod open_files;
 mod ports;
