@@ -12,15 +12,23 @@ use xjob_common::error::cause;
 use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::state::exit_status;
 use xjob_common::{Context, ErrorKind, Result};
+#[cfg(target_os = "linux")]
+use xjob_sys::confinement::Handover;
 
 const FLAG: &str = "--xjob-stage";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Stage {
     /// Runs bubblewrap deaf to signals, so that those for the command do not end it first.
-    Shield,
-    /// Inside bubblewrap.
-    Bubbled,
+    ///
+    /// bubblewrap refuses more than 9,000 arguments, so the command passes it in a file in memory.
+    Shield {
+        /// How many words come before the command: bubblewrap and its options.
+        bubblewrap_words: usize,
+    },
+    /// Inside bubblewrap. It holds the command's words, each ended by a NUL.
+    #[cfg(target_os = "linux")]
+    Bubbled(Handover),
     Landlock(os::Rules),
     /// Runs a program that may leave daemons, which must not hold the caller's descriptors.
     Detached,
@@ -46,14 +54,21 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
     let [flag, stage, words @ ..] = arguments else { return None };
     let stage = serde_json::from_slice((flag == FLAG).then_some(stage.as_bytes())?);
     let outcome = stage.map_err(io::Error::from).and_then(|stage| match stage {
-        Stage::Shield => {
+        #[cfg(target_os = "linux")]
+        Stage::Shield { bubblewrap_words } => {
             xjob_sys::signals::ignore_requests_to_end();
-            Err(command(words)?.exec())
+            start_bubblewrap(words, bubblewrap_words)
         }
-        Stage::Bubbled => {
+        #[cfg(not(target_os = "linux"))]
+        Stage::Shield { .. } => Err(io::ErrorKind::Unsupported.into()),
+        #[cfg(target_os = "linux")]
+        Stage::Bubbled(handover) => {
             xjob_sys::signals::restore_defaults();
             os::scope_sockets();
-            enter(words, Some("/tmp".as_ref()))
+            let packed = handover.take()?;
+            let words = packed.split_inclusive(|&byte| byte == 0);
+            let words = words.map(|word| OsStr::from_bytes(&word[..word.len() - 1]).to_owned());
+            enter(&words.collect::<Vec<_>>(), Some("/tmp".as_ref()))
         }
         Stage::Landlock(rules) => {
             rules.enforce().and_then(|()| enter(words, rules.temporary.as_deref()))
@@ -67,6 +82,17 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
         eprintln!("xjob: not run, since its sandbox could not be set up: {}", cause(&error));
         exit_status::OWN_FAILURE
     })))
+}
+
+/// Returns only if bubblewrap cannot be run.
+#[cfg(target_os = "linux")]
+fn start_bubblewrap(words: &[OsString], own_words: usize) -> io::Result<u8> {
+    let (bubblewrap, words) =
+        words.split_at_checked(own_words).ok_or(io::ErrorKind::InvalidInput)?;
+    let packed: Vec<&[u8]> = words.iter().flat_map(|word| [word.as_bytes(), b"\0"]).collect();
+    let inside = Stage::Bubbled(Handover::new(&packed.concat())?).words();
+    let inside = inside.map_err(|error| io::Error::other(error.message))?;
+    Err(command(bubblewrap)?.args(inside).exec())
 }
 
 fn command(words: &[OsString]) -> io::Result<Command> {

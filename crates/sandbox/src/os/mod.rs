@@ -4,7 +4,9 @@ mod bubblewrap;
 #[cfg_attr(not(target_os = "linux"), path = "no_landlock.rs")]
 mod landlock;
 
-pub(crate) use landlock::{Rules, scope_sockets};
+pub(crate) use landlock::Rules;
+#[cfg(target_os = "linux")]
+pub(crate) use landlock::scope_sockets;
 
 use crate::stage::Stage;
 use crate::{Layout, trusted_program, unavailable};
@@ -72,8 +74,8 @@ impl Os {
         match self {
             Self::Bubblewrap(program) => {
                 let options = bubblewrap::options(layout, has_network, &files, cwd)?;
-                Ok([Stage::Shield.words()?, vec![program.into()], options, Stage::Bubbled.words()?]
-                    .concat())
+                let shield = Stage::Shield { bubblewrap_words: 1 + options.len() };
+                Ok([shield.words()?, vec![program.into()], options].concat())
             }
             Self::Landlock(abi) => {
                 Stage::Landlock(Rules::new(*abi, layout, has_network, files)).words()

@@ -17,9 +17,6 @@ pub fn usable_abi(_highest: Option<u8>) -> Result<u8, String> {
     Err(REFUSAL.into())
 }
 
-/// Only bubblewrap's stage asks for it, and that is refused too.
-pub fn scope_sockets() {}
-
 impl Rules {
     pub(super) fn new(_abi: u8, _layout: &Layout, _has_network: bool, files: JobFiles) -> Self {
         Self { temporary: files.temporary }

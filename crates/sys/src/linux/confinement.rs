@@ -1,16 +1,22 @@
 //! What a process calls to confine itself: Landlock for files, and seccomp for sockets. Each
 //! restriction also holds for its descendants, and cannot be undone.
+//!
+//! [`Handover`] carries data through the program that builds a sandbox.
 
 use landlock::{
     ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, PathFd, Ruleset,
     RulesetAttr, RulesetCreated, RulesetCreatedAttr, RulesetStatus, Scope,
 };
+use rustix::fs::{MemfdFlags, memfd_create};
 use seccompiler::{
     BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition, SeccompFilter,
     SeccompRule,
 };
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::io;
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::os::fd::{FromRawFd, IntoRawFd, RawFd};
 use std::path::PathBuf;
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
@@ -128,4 +134,52 @@ fn socket_filter(kinds: &[Sockets]) -> Result<BpfProgram, Failure> {
         std::env::consts::ARCH.try_into()?,
     )?;
     Ok(filter.try_into()?)
+}
+
+/// Names a file in memory that a process leaves open for the program that replaces it. The file has
+/// no path, and no limit on its size as an argument has.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Handover(RawFd);
+
+impl Handover {
+    /// Every program that this process starts from now on inherits the file.
+    pub fn new(bytes: &[u8]) -> io::Result<Self> {
+        let mut file = File::from(memfd_create(c"xjob", MemfdFlags::empty())?);
+        file.write_all(bytes)?;
+        file.rewind()?;
+        Ok(Self(file.into_raw_fd()))
+    }
+
+    /// Reads the file and closes it, so that no later program inherits it.
+    pub fn take(self) -> io::Result<Vec<u8>> {
+        // SAFETY: asking for a descriptor's flags is harmless, whatever its number.
+        if self.0 <= 2 || unsafe { libc::fcntl(self.0, libc::F_GETFD) } != 0 {
+            return Err(io::Error::other("an inherited file is missing"));
+        }
+        // SAFETY: the descriptor is open and is not a standard stream. No Rust value owns it, since
+        // everything else that this program opens is close-on-exec.
+        let mut file = unsafe { File::from_raw_fd(self.0) };
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes).map(|_| bytes)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use std::os::fd::AsRawFd;
+
+    #[test]
+    fn a_handover_gives_back_its_bytes() {
+        let bytes = b"word\0".repeat(100_000);
+        assert_eq!(Handover::new(&bytes).unwrap().take().unwrap(), bytes);
+    }
+
+    #[test]
+    fn a_handover_takes_no_descriptor_that_something_else_owns() {
+        let own = File::open("/dev/null").unwrap();
+        for descriptor in [-1, 0, 2, own.as_raw_fd(), RawFd::MAX] {
+            assert!(Handover(descriptor).take().is_err(), "{descriptor}");
+        }
+    }
 }
