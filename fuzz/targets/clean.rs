@@ -32,7 +32,7 @@ fn is_clean_line_by_line(raw: &[u8], text: &str) {
     assert_eq!(count_lines(text.as_bytes()), count_lines(raw), "a line end was lost or made");
     let lines: String = raw.split_inclusive(|&byte| byte == b'\n').map(clean).collect();
     assert_eq!(lines, text, "a line depends on another");
-    if !raw.contains(&0x1b) && !raw.contains(&b'\r') {
+    if !String::from_utf8_lossy(raw).contains(|c: char| c.is_control() && c != '\n' && c != '\t') {
         assert_eq!(text, String::from_utf8_lossy(raw), "plain text was changed");
     }
 }

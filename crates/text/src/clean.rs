@@ -1,14 +1,55 @@
 //! Turns raw bytes into clean text, a block at a time or as a stream.
+//!
+//! Clean text has no escape sequences, and no control characters except tabs and line ends. Text
+//! after a CR replaces its line, a backspace erases the character before it, and a NUL becomes a
+//! space, so that the names which it separates stay apart.
 
 use crate::colours::{self, Returns};
+use crate::controls;
 use crate::escape::{ESC, sequence_len, settled_len};
-use memchr::{memchr2, memchr2_iter, memrchr};
+use memchr::{memchr2_iter, memrchr};
 use simdutf8::basic::from_utf8;
+
+pub const BACKSPACE: u8 = 0x08;
+
+/// Receives clean text. The [`Cleaner`] decides what is kept, and this decides how it is stored.
+pub trait Output {
+    fn push_text(&mut self, text: &str);
+
+    fn erase_line(&mut self);
+
+    /// Erases the last character, unless the line is empty.
+    fn erase_character(&mut self);
+
+    /// Is told of each control character that is dropped or replaced.
+    fn note_control(&mut self, _control: char) {}
+
+    /// Is told of each escape sequence, and returns whether that acts as a CR.
+    fn note_escape(&mut self, _sequence: &[u8]) -> bool {
+        false
+    }
+}
+
+impl Output for String {
+    fn push_text(&mut self, text: &str) {
+        self.push_str(text);
+    }
+
+    fn erase_line(&mut self) {
+        self.truncate(memrchr(b'\n', self.as_bytes()).map_or(0, |at| at + 1));
+    }
+
+    fn erase_character(&mut self) {
+        if !self.ends_with('\n') {
+            self.pop();
+        }
+    }
+}
 
 /// The clean text of a whole input.
 pub fn clean(raw: &[u8]) -> String {
     let mut text = String::with_capacity(raw.len());
-    Cleaner::default().append(raw, &mut text, |_| false);
+    Cleaner::default().append(raw, &mut text);
     text
 }
 
@@ -23,11 +64,11 @@ pub struct Scratch {
 pub fn clean_block<'a>(raw: &'a [u8], Scratch { bytes, text }: &'a mut Scratch) -> (&'a str, bool) {
     if let Some(text) = already_clean(raw) {
         return (text, true);
-    } else if let Some(text) = colours::strip(raw, Returns::Dropped, bytes) {
+    } else if let Some(text) = without_colours(raw, Returns::Dropped, bytes) {
         return (text, false);
     }
     text.clear();
-    Cleaner::default().append(raw, text, |_| false);
+    Cleaner::default().append(raw, text);
     (text, false)
 }
 
@@ -38,12 +79,12 @@ pub fn clean_frames<'a>(
 ) -> (&'a str, bool) {
     if let Some(text) = already_clean(raw) {
         return (text, true);
-    } else if let Some(text) = colours::strip(raw, Returns::EndLines, bytes) {
+    } else if let Some(text) = without_colours(raw, Returns::EndLines, bytes) {
         return (text, false);
     }
     text.clear();
     tokenize(raw, |token| match token {
-        Token::Text(part) => text.push_str(part),
+        Token::Text(part) => write_text(part, text),
         Token::Return => text.push('\n'),
         Token::Escape(_) => {}
     });
@@ -51,7 +92,33 @@ pub fn clean_frames<'a>(
 }
 
 fn already_clean(raw: &[u8]) -> Option<&str> {
-    if memchr2(ESC, b'\r', raw).is_some() { None } else { from_utf8(raw).ok() }
+    if controls::any_in(raw) { None } else { from_utf8(raw).ok() }
+}
+
+fn without_colours<'a>(raw: &[u8], returns: Returns, room: &'a mut Vec<u8>) -> Option<&'a str> {
+    colours::strip(raw, returns, room).filter(|text| !controls::any_in(text.as_bytes()))
+}
+
+/// Writes text that holds no ESC or CR, and acts on its other control characters.
+#[inline]
+fn write_text(text: &str, out: &mut impl Output) {
+    if !controls::any_in(text.as_bytes()) {
+        return out.push_text(text);
+    }
+    let mut written = 0;
+    for (at, control) in text.char_indices().filter(|&(_, c)| controls::is_unwanted(c)) {
+        if written < at {
+            out.push_text(&text[written..at]);
+        }
+        written = at + control.len_utf8();
+        if control == char::from(BACKSPACE) {
+            out.erase_character();
+        } else if control == '\0' {
+            out.push_text(" ");
+        }
+        out.note_control(control);
+    }
+    out.push_text(&text[written..]);
 }
 
 enum Token<'a> {
@@ -96,18 +163,7 @@ pub struct Cleaner {
 
 impl Cleaner {
     /// Appends clean text to `out`, erasing its last line when that is redrawn.
-    pub fn push(&mut self, raw: &[u8], out: &mut String) {
-        self.push_watching(raw, out, |_| false);
-    }
-
-    /// Like `push`, but a sequence for which `ends_frame` is true acts as a CR. Returns whether
-    /// a line was redrawn.
-    pub fn push_watching(
-        &mut self,
-        raw: &[u8],
-        out: &mut String,
-        ends_frame: impl FnMut(&[u8]) -> bool,
-    ) -> bool {
+    pub fn push(&mut self, raw: &[u8], out: &mut impl Output) {
         let mut joined = std::mem::take(&mut self.unsettled);
         let raw = if joined.is_empty() {
             raw
@@ -117,39 +173,32 @@ impl Cleaner {
         };
         let (settled, unsettled) = raw.split_at(settled_len(raw));
         self.unsettled.extend_from_slice(unsettled);
-        self.append(settled, out, ends_frame)
+        self.append(settled, out);
     }
 
-    /// Ends the line, and makes ready for another. Returns whether the line was redrawn.
-    pub fn finish(&mut self, out: &mut String) -> bool {
+    /// Ends the line, and makes ready for another.
+    pub fn finish(&mut self, out: &mut impl Output) {
         let unsettled = std::mem::take(&mut self.unsettled);
-        let redrawn = !unsettled.is_empty() && self.append(&unsettled, out, |_| false);
+        if !unsettled.is_empty() {
+            self.append(&unsettled, out);
+        }
         self.returned = false;
-        redrawn
     }
 
     pub fn has_returned(&self) -> bool {
         self.returned
     }
 
-    fn append(
-        &mut self,
-        raw: &[u8],
-        out: &mut String,
-        mut ends_frame: impl FnMut(&[u8]) -> bool,
-    ) -> bool {
-        let mut redrawn = false;
+    fn append(&mut self, raw: &[u8], out: &mut impl Output) {
         tokenize(raw, |token| match token {
             Token::Text(text) => {
                 if std::mem::take(&mut self.returned) && !text.starts_with('\n') {
-                    out.truncate(memrchr(b'\n', out.as_bytes()).map_or(0, |at| at + 1));
-                    redrawn = true;
+                    out.erase_line();
                 }
-                out.push_str(text);
+                write_text(text, out);
             }
             Token::Return => self.returned = true,
-            Token::Escape(sequence) => self.returned |= ends_frame(sequence),
+            Token::Escape(sequence) => self.returned |= out.note_escape(sequence),
         });
-        redrawn
     }
 }

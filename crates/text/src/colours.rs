@@ -17,7 +17,7 @@ pub enum Returns {
     EndLines,
 }
 
-/// `raw` without its `ESC [` sequences. `None` if it needs more than that to be clean.
+/// `raw` without its `ESC [` sequences. `None` if it has other sequences, a redraw or bad UTF-8.
 pub fn strip<'a>(raw: &[u8], returns: Returns, room: &'a mut Vec<u8>) -> Option<&'a str> {
     strip_at(Level::new(), raw, returns, room)
 }
@@ -148,6 +148,7 @@ mod tests {
             for (returns, text) in [(Returns::Dropped, crate::clean(&raw)), (Returns::EndLines, by_frame.join("\n"))] {
                 for level in levels() {
                     match strip_at(level, &raw, returns, &mut Vec::new()) {
+                        Some(stripped) if crate::controls::any_in(stripped.as_bytes()) => prop_assert!(!strange.is_empty()),
                         Some(stripped) => prop_assert_eq!(stripped, &text),
                         None => prop_assert!(!strange.is_empty()),
                     }

@@ -6,7 +6,7 @@
 use memchr::memrchr;
 
 pub const ESC: u8 = 0x1b;
-const BEL: u8 = 0x07;
+pub const BEL: u8 = 0x07;
 
 /// An unterminated sequence is given up at this length, so that it cannot swallow a long line.
 const GIVE_UP_AT: usize = 4096;

@@ -4,6 +4,7 @@ mod archive;
 mod blot;
 mod clean;
 mod colours;
+mod controls;
 mod display;
 mod escape;
 pub mod keys;

@@ -1,7 +1,7 @@
 //! Watches a stream of raw output for the first clean frame that matches a marker.
 
 use crate::Offset;
-use crate::clean::{Cleaner, Scratch, clean_frames};
+use crate::clean::{BACKSPACE, Cleaner, Scratch, clean_frames};
 use crate::matcher::{Matcher, PatternError, Syntax};
 use crate::newlines::{count_lines, line_end, line_start, to_usize};
 use crate::raw::LARGEST_READ;
@@ -74,7 +74,7 @@ impl Markers {
         raw.chunks(LARGEST_READ).find_map(|chunk| self.feed_chunk(chunk))
     }
 
-    /// Whether an unfinished frame has grown since it was last tested.
+    /// Whether an unfinished frame has changed since it was last tested.
     pub fn has_untested(&self) -> bool {
         self.frame.untested
     }
@@ -126,7 +126,7 @@ impl Markers {
         let frame = &mut self.frame;
         let len_before = frame.window.text.len();
         frame.cleaner.push(raw, &mut frame.window.text);
-        frame.untested |= frame.window.text.len() > len_before;
+        frame.untested |= frame.window.text.len() > len_before || raw.contains(&BACKSPACE);
         self.position += raw.len() as u64;
         if frame.window.is_full() {
             self.test_window(false);

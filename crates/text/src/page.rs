@@ -2,7 +2,7 @@
 
 use crate::newlines::to_usize;
 use crate::raw::RawReader;
-use crate::redraw::last_redraw;
+use crate::redraw::{last_redraw, past_backspaces};
 use crate::{Archive, Offset, Raw, Span, settled_end};
 use memchr::memrchr;
 use std::io;
@@ -16,7 +16,7 @@ pub enum PageOf {
 /// The end of a page that starts at `span.start` and holds about `limit` raw bytes.
 ///
 /// That is the span's end if it fits, else the last line end that does, else a cut inside the
-/// line. A clean page is longer only by frames that it does not show, or to hold one whole
+/// line. A clean page is longer only by text that it does not show, or to hold one whole
 /// character or escape sequence. A gap costs nothing and counts as a line end.
 pub fn page_end(archive: &dyn Archive, span: Span, limit: u64, of: PageOf) -> io::Result<Offset> {
     let limit = limit.max(1);
@@ -33,7 +33,10 @@ pub fn page_end(archive: &dyn Archive, span: Span, limit: u64, of: PageOf) -> io
         fit = measure(archive, start..span.end, limit)?;
     }
     match (fit, of) {
-        (Fit::InsideLine(cut), PageOf::Clean) => cut_between_units(archive, start..span.end, cut),
+        (Fit::InsideLine(cut), PageOf::Clean) => {
+            let cut = cut_between_units(archive, start..span.end, cut)?;
+            past_backspaces(archive, cut..span.end)
+        }
         (Fit::InsideLine(end) | Fit::Lines(end), _) => Ok(end),
     }
 }

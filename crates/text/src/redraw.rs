@@ -1,5 +1,6 @@
-//! Looks ahead along a line for the frame that replaces the present one.
+//! Looks ahead along a line for the frame or the backspaces that erase its present text.
 
+use crate::clean::{BACKSPACE, Cleaner, Output};
 use crate::escape::{ESC, LONGEST_UNIT, sequence_len};
 use crate::raw::RawReader;
 use crate::{Archive, Offset, Raw, Span};
@@ -9,6 +10,8 @@ use std::io;
 /// A frame that goes on for longer is taken to be final. Without a bound, each page of a huge
 /// line would read all the rest of it.
 const LONGEST_REPLACED_FRAME: u64 = 16 << 20;
+/// How far ahead backspaces are looked for. Programs go back over a word or a row, and no further.
+const BACKSPACE_REACH: u64 = 16 << 10;
 
 /// Where the text of the line's last non-empty frame starts, if that comes after a CR in `span`.
 pub fn last_redraw(archive: &dyn Archive, span: Span) -> io::Result<Option<Offset>> {
@@ -54,4 +57,50 @@ fn pass_escape(escape: &mut Vec<u8>, bytes: &[u8]) -> usize {
     let Some(len) = sequence_len(escape) else { return taken };
     escape.clear();
     len.saturating_sub(earlier)
+}
+
+/// Just after the last backspace in the frame that erases text from before `span`, or else the
+/// span's start. Clean text that is cut there joins up with what follows.
+pub fn past_backspaces(archive: &dyn Archive, span: Span) -> io::Result<Offset> {
+    let mut reader = RawReader::new(span.start);
+    let (mut cut, mut cleaner, mut tally) = (span.start, Cleaner::default(), Tally::default());
+    while let Some(Raw::Bytes { mut offset, bytes }) =
+        reader.next(archive, span.end.min(cut + BACKSPACE_REACH))?
+    {
+        let frame_end = memchr2(b'\n', b'\r', bytes);
+        for part in bytes[..frame_end.unwrap_or(bytes.len())].split_inclusive(|&it| it == BACKSPACE)
+        {
+            cleaner.push(part, &mut tally);
+            offset += part.len() as u64;
+            if std::mem::take(&mut tally.has_erased_earlier_text) {
+                cut = offset;
+            }
+        }
+        if frame_end.is_some() {
+            break;
+        }
+    }
+    Ok(cut)
+}
+
+/// Counts the characters of one frame instead of storing them.
+#[derive(Default)]
+struct Tally {
+    characters: usize,
+    has_erased_earlier_text: bool,
+}
+
+impl Output for Tally {
+    fn push_text(&mut self, text: &str) {
+        self.characters += text.chars().count();
+    }
+
+    fn erase_line(&mut self) {
+        self.characters = 0;
+    }
+
+    fn erase_character(&mut self) {
+        self.has_erased_earlier_text |= self.characters == 0;
+        self.characters = self.characters.saturating_sub(1);
+    }
 }

@@ -27,7 +27,9 @@ impl Window {
     /// A position at the end of the first match. Until `at_line_end`, one at the window's edge
     /// waits for the next window, as it may rest on `$` or a word boundary.
     pub fn first_end(&self, matcher: &Matcher, at_line_end: bool) -> Option<usize> {
-        matcher.first_end(&self.text, self.from).filter(|&end| at_line_end || end < self.text.len())
+        // Backspaces may have erased the text that `from` pointed into.
+        let from = self.text.ceil_char_boundary(self.from);
+        matcher.first_end(&self.text, from).filter(|&end| at_line_end || end < self.text.len())
     }
 
     /// The non-empty matches that no later window will give.

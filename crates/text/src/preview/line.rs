@@ -1,15 +1,12 @@
 //! Builds what a preview keeps of one raw line, in bounded memory.
 
 use super::candidate::Text;
-use crate::clean::Cleaner;
-use crate::escape::rows_up;
+use crate::clean::{BACKSPACE, Cleaner, Output};
+use crate::escape::{BEL, rows_up};
 use crate::raw::LARGEST_READ;
 
-const BACKSPACE: char = '\x08';
 /// Random bytes seldom end in this much readable text.
 const SHORTEST_MESSAGE: usize = 8;
-/// How much text one odd character sends down the slow path.
-const BLOCK: usize = 1024;
 
 pub struct FinishedLine {
     /// For a binary line, any message that was printed straight after the data.
@@ -24,7 +21,6 @@ pub struct LineBuilder {
     /// How much to keep of each end.
     end_len: usize,
     cleaner: Cleaner,
-    scratch: String,
     line: Draft,
 }
 
@@ -45,31 +41,17 @@ struct Draft {
 
 impl LineBuilder {
     pub fn new(end_len: usize) -> Self {
-        Self {
-            end_len,
-            cleaner: Cleaner::default(),
-            scratch: String::new(),
-            line: Draft::default(),
-        }
+        Self { end_len, cleaner: Cleaner::default(), line: Draft::default() }
     }
 
     pub fn push(&mut self, raw: &[u8]) {
         self.line.raw_len += raw.len() as u64;
-        for frame in split_after_returns(raw) {
-            let redrawn = self.cleaner.push_watching(frame, &mut self.scratch, |sequence| {
-                self.line.text.is_red |= turns_red(sequence);
-                let rows = rows_up(sequence);
-                self.line.rows_up = self.line.rows_up.saturating_add(rows);
-                rows > 0
-            });
-            self.absorb(redrawn);
-        }
+        self.cleaner.push(raw, &mut self.line);
         self.line.drop_middle(self.end_len);
     }
 
     pub fn finish(&mut self) -> FinishedLine {
-        let redrawn = self.cleaner.finish(&mut self.scratch);
-        self.absorb(redrawn);
+        self.cleaner.finish(&mut self.line);
         let Draft { mut text, raw_len, rows_up, seen, controls, replaced, readable_end, .. } =
             std::mem::take(&mut self.line);
         // Text in another encoding has replacements but no controls; `find -print0` has few of either.
@@ -85,15 +67,6 @@ impl LineBuilder {
         let rows_up = if is_binary { 0 } else { usize::try_from(rows_up).unwrap_or(0) };
         FinishedLine { text, is_binary, raw_len, rows_up }
     }
-
-    fn absorb(&mut self, redrawn: bool) {
-        if redrawn {
-            self.line.text.kept.clear();
-            (self.line.text.missing, self.line.cut_at, self.line.readable_end) = (0, 0, 0);
-        }
-        self.line.append(&self.scratch);
-        self.scratch.clear();
-    }
 }
 
 fn turns_red(sequence: &[u8]) -> bool {
@@ -104,57 +77,47 @@ fn turns_red(sequence: &[u8]) -> bool {
     codes.any(|code| matches!(code, b"31" | b"91" | b"41"))
 }
 
-fn split_after_returns(mut raw: &[u8]) -> impl Iterator<Item = &[u8]> {
-    std::iter::from_fn(move || {
-        let len = memchr::memchr(b'\r', raw).map_or(raw.len(), |at| at + 1);
-        raw.split_off(..len).filter(|frame| !frame.is_empty())
-    })
-}
+impl Output for Draft {
+    fn push_text(&mut self, text: &str) {
+        self.text.kept.push_str(text);
+        self.seen += text.chars().count() as u64;
+        self.readable_end += text.len();
+        for (at, replacement) in text.match_indices(char::REPLACEMENT_CHARACTER) {
+            self.replaced += 1;
+            self.readable_end = text.len() - at - replacement.len();
+        }
+    }
 
-/// A control character, or the replacement character.
-fn may_start_odd_character(byte: u8) -> bool {
-    (byte < b' ') & (byte != b'\t') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xef)
+    fn erase_line(&mut self) {
+        self.text.kept.clear();
+        (self.text.missing, self.cut_at, self.readable_end) = (0, 0, 0);
+    }
+
+    fn erase_character(&mut self) {
+        if self.text.kept.len() > self.cut_at {
+            self.text.kept.pop();
+        }
+    }
+
+    fn note_control(&mut self, control: char) {
+        // A NUL has been counted already, as the space that replaces it.
+        self.seen += u64::from(control != '\0');
+        // Programs print these two on purpose, so they are no sign of binary data.
+        if ![BACKSPACE, BEL].map(char::from).contains(&control) {
+            self.controls += 1;
+            self.readable_end = 0;
+        }
+    }
+
+    fn note_escape(&mut self, sequence: &[u8]) -> bool {
+        self.text.is_red |= turns_red(sequence);
+        let rows = rows_up(sequence);
+        self.rows_up = self.rows_up.saturating_add(rows);
+        rows > 0
+    }
 }
 
 impl Draft {
-    fn append(&mut self, mut clean: &str) {
-        while !clean.is_empty() {
-            let block;
-            (block, clean) = clean.split_at(clean.ceil_char_boundary(BLOCK));
-            // Not `any`, which stops early and so cannot be vectorised.
-            if block.bytes().fold(false, |found, byte| found | may_start_odd_character(byte)) {
-                self.append_with_care(block);
-            } else {
-                self.text.kept.push_str(block);
-                self.seen += block.chars().count() as u64;
-                self.readable_end += block.len();
-            }
-        }
-    }
-
-    fn append_with_care(&mut self, clean: &str) {
-        for c in clean.chars() {
-            self.seen += 1;
-            match c {
-                BACKSPACE if self.text.kept.len() > self.cut_at => drop(self.text.kept.pop()),
-                BACKSPACE | '\x07' => {}
-                char::REPLACEMENT_CHARACTER => {
-                    self.text.kept.push(c);
-                    self.replaced += 1;
-                    self.readable_end = 0;
-                }
-                _ if c.is_control() && c != '\t' => {
-                    self.controls += 1;
-                    self.readable_end = 0;
-                }
-                _ => {
-                    self.text.kept.push(c);
-                    self.readable_end += c.len_utf8();
-                }
-            }
-        }
-    }
-
     fn drop_middle(&mut self, end_len: usize) {
         let kept = &mut self.text.kept;
         if kept.len() > end_len.saturating_mul(3).saturating_add(LARGEST_READ) {

@@ -21,8 +21,13 @@ fn only_the_last_non_empty_frame_is_kept() {
 }
 
 #[test]
-fn bad_utf8_is_replaced_and_other_controls_stay() {
-    assert_eq!(clean(b"caf\xe9\0\t\n"), "caf\u{fffd}\0\t\n");
+fn bad_utf8_is_replaced_and_controls_are_dropped_except_tabs_and_line_ends() {
+    assert_eq!(clean(b"caf\xe9\0a\x0e\x7f\xc2\x9b\xc2\xb0\t\n"), "caf\u{fffd} a°\t\n");
+}
+
+#[test]
+fn a_backspace_erases_one_character_of_its_own_line() {
+    assert_eq!(clean("E\x08E_\x08R é\x1b[m\x08!\n\x08\x08b".as_bytes()), "ER !\nb");
 }
 
 #[test]
@@ -73,6 +78,15 @@ proptest! {
         prop_assert_eq!(log.clean(log.span()), clean(&raw));
         let log = Memory::striped(&raw, size);
         prop_assert_eq!(log.clean(log.span()), clean(&raw));
+    }
+
+    #[test]
+    fn a_preview_of_text_shows_its_clean_text(
+        tokens in prop::collection::vec(prop::sample::select(&["word", "é", "\x08", "\r", "\n", "\x07", "\x1b[1m"][..]), 0..80),
+    ) {
+        let log = Memory::new(tokens.concat());
+        let request = PreviewRequest { size: 1000, excerpt: Excerpt::Smart, failed: false };
+        prop_assert_eq!(preview(&log, log.span(), &request).unwrap().text, clean(&log.bytes));
     }
 
     #[test]

@@ -60,6 +60,15 @@ fn a_bad_pattern_is_explained_in_one_line() {
     assert!(Markers::new(&[], &[]).unwrap().is_none());
 }
 
+#[test]
+fn backspaces_can_erase_all_that_is_held_of_a_long_frame() {
+    let mut markers = Markers::new(&strings(&["up$"]), &[]).unwrap().unwrap();
+    let raw = "x".repeat(700_000) + &"\x08".repeat(700_000);
+    assert_eq!(markers.feed(Offset(0), raw.as_bytes()), None);
+    assert_eq!(markers.test_unfinished(), None);
+    assert_eq!(markers.feed(Offset(1_400_000), "éup\n".as_bytes()).unwrap().line, "éup");
+}
+
 proptest! {
     #![proptest_config(config())]
 

@@ -74,7 +74,7 @@ fn cursor_up_redraws_are_collapsed() {
 
 #[test]
 fn stray_controls_and_latin1_are_still_text() {
-    assert_eq!(text_of(&b"caf\xe9\0 ax\x08b\x07\tc\n"[..]), "caf\u{fffd} ab\tc\n");
+    assert_eq!(text_of(&b"caf\xe9\0 ax\x08b\x07\tc\n"[..]), "caf\u{fffd}  ab\tc\n");
 }
 
 #[test]
