@@ -7,6 +7,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_text::Decoded;
 
 const LARGEST_FILE: u64 = 1 << 20;
 
@@ -39,9 +40,12 @@ fn read_text(path: &Path) -> io::Result<Option<String>> {
     match path.metadata() {
         Ok(file) if file.len() > LARGEST_FILE => Err(io::Error::other("it is larger than 1 MiB")),
         Ok(file) if file.is_file() => {
-            let mut text = String::new();
-            std::fs::File::open(path)?.take(LARGEST_FILE).read_to_string(&mut text)?;
-            Ok(Some(text))
+            let mut bytes = Vec::new();
+            std::fs::File::open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+            match xjob_text::decode_file(&bytes) {
+                Decoded { is_malformed: true, .. } => Err(io::Error::other("it is not UTF-8 text")),
+                Decoded { text, .. } => Ok(Some(text.into_owned())),
+            }
         }
         _ => Ok(None),
     }

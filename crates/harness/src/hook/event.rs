@@ -34,10 +34,14 @@ pub fn unreadable(problem: impl std::fmt::Display) -> Error {
 
 impl Event {
     pub fn read(input: impl Read) -> Result<Self> {
-        let mut text = String::new();
-        input.take(LARGEST).read_to_string(&mut text).map_err(unreadable)?;
-        let fields: Map<String, Value> =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).map_err(unreadable)?;
+        let mut bytes = Vec::new();
+        input.take(LARGEST).read_to_end(&mut bytes).map_err(unreadable)?;
+        let decoded = xjob_text::decode_file(&bytes);
+        // A command with replaced bytes is not the one that the harness would run.
+        if decoded.is_malformed {
+            return Err(unreadable("it is not UTF-8 text"));
+        }
+        let fields: Map<String, Value> = serde_json::from_str(&decoded.text).map_err(unreadable)?;
         serde_json::from_value(fields.into()).map_err(unreadable)
     }
 

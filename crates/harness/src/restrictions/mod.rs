@@ -76,7 +76,7 @@ impl Restrictions {
     fn file(&mut self, path: &Path) -> Option<(String, String)> {
         let place = path.display().to_string();
         let bytes = fs::read(path).inspect_err(|_| self.add_unreadable(&place)).ok()?;
-        Some((place, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
+        Some((place, xjob_text::decode_file(&bytes).text.into_owned()))
     }
 
     fn json(&mut self, place: &str, text: &str) -> Value {

@@ -8,8 +8,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use xjob_common::{Context, Error, ErrorKind, Result};
 
-const BOM: &str = "\u{feff}";
-
 pub struct SettingsFile {
     pub path: PathBuf,
     pub harness: Harness,
@@ -33,8 +31,10 @@ impl SettingsFile {
                 read.context(ErrorKind::Io, || format!("cannot read {}", self.path.display()))?
             }
         };
-        let (mark, text) = before.strip_prefix(BOM).map_or(("", &*before), |text| (BOM, text));
-        let after = mark.to_owned() + &self.edited(text, edit)?;
+        // The file is UTF-8, so decoding removes only a byte order mark, which is written back.
+        let text = xjob_text::decode_file(before.as_bytes()).text;
+        let mark = &before[..before.len() - text.len()];
+        let after = mark.to_owned() + &self.edited(&text, edit)?;
         Ok(Change { path: self.path, text: Some(after).filter(|after| *after != before) })
     }
 
