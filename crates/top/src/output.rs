@@ -1,5 +1,6 @@
 //! The part of the selected job's output that is in view.
 
+use unicode_width::UnicodeWidthStr;
 use xjob_common::spec::Stdin;
 use xjob_common::state::Activity;
 use xjob_common::{Job, Result};
@@ -83,11 +84,21 @@ impl Output {
 fn as_text(line: &str) -> String {
     let mut pieces = line.split('\t').map(printable);
     let mut text = pieces.next().unwrap_or_default();
-    let mut column = text.chars().count();
+    let mut column = text.width();
     for piece in pieces {
         let spaces = TAB_STOP - column % TAB_STOP;
-        column += spaces + piece.chars().count();
+        column += spaces + piece.width();
         text.extend([" ".repeat(spaces), piece]);
     }
     text
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tab_stop_counts_the_columns_of_wide_characters() {
+        assert_eq!(as_text("漢字\tx"), "漢字    x");
+    }
 }

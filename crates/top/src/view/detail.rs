@@ -1,13 +1,14 @@
 //! The selected job: how it stands, and its output.
 
-use super::{put, rule, split, wrap_words};
+use super::{clip, fitting, put, rule, split, wrap_words};
 use crate::app::App;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
+use unicode_width::UnicodeWidthStr;
 use xjob_common::units::{Size, rough_duration};
-use xjob_text::{Pattern, clip};
+use xjob_text::Pattern;
 
 pub fn draw(app: &mut App, buffer: &mut Buffer, area: Rect) {
     let (title, rest) = split(area, 1);
@@ -69,13 +70,13 @@ fn marked<'a>(
 ) -> Line<'a> {
     let matches = pattern.map(|pattern| pattern.find_in(line)).unwrap_or_default();
     if let Some(first) = matches.first().filter(|_| is_current)
-        && line[..first.end].chars().count() > width
+        && line[..first.end].width() > width
     {
-        pan += line[..first.start].chars().count().saturating_sub(width / 2);
+        pan += line[..first.start].width().saturating_sub(width / 2);
     }
-    let byte = |chars| line.char_indices().nth(chars).map_or(line.len(), |(at, _)| at);
-    // Twice the width leaves room for combining characters.
-    let (mut at, end) = (byte(pan), byte(pan + 2 * width));
+    let mut at = fitting(line, pan).len();
+    // Twice the width leaves room for joined characters, which are narrower than their parts.
+    let end = at + fitting(&line[at..], 2 * width).len();
     let mut spans = Vec::new();
     for found in matches {
         let (from, to) = (found.start.clamp(at, end), found.end.clamp(at, end));

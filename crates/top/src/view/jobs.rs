@@ -1,6 +1,6 @@
 //! The table of jobs.
 
-use super::put;
+use super::{clip, put};
 use crate::app::App;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
 use xjob_ops::Report;
-use xjob_text::{clip, printable};
+use xjob_text::printable;
 
 const HEADING: [&str; 7] = ["ID", "NAME", "STATE", "AGE", "URL", "PROJECT", "COMMAND"];
 const STATE: usize = 2;

@@ -10,6 +10,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use std::path::Path;
+use unicode_width::UnicodeWidthChar;
 use xjob_common::home::variable;
 use xjob_text::printable;
 
@@ -119,6 +120,25 @@ fn rule(title: Vec<Span<'static>>, width: u16) -> Line<'static> {
     ["── ".dim()].into_iter().chain(title).chain([rest.dim()]).collect()
 }
 
+/// The longest start of `text` that takes at most `columns`. A control character counts as one.
+fn fitting(text: &str, columns: usize) -> &str {
+    let mut used = 0;
+    let overflow = text.char_indices().find(|(_, c)| {
+        used += c.width().unwrap_or(1);
+        used > columns
+    });
+    overflow.map_or(text, |(at, _)| &text[..at])
+}
+
+/// At most `columns` wide, and ending with `…` if anything was left out.
+fn clip(text: &str, columns: usize) -> String {
+    match columns.checked_sub(1) {
+        _ if fitting(text, columns).len() == text.len() => text.to_owned(),
+        Some(kept) => format!("{}…", fitting(text, kept)),
+        None => String::new(),
+    }
+}
+
 fn wrap_words(text: &str, width: u16) -> Vec<String> {
     let mut rows: Vec<String> = Vec::new();
     for word in printable(text).split(' ') {
@@ -145,4 +165,18 @@ fn wrap(text: &str, width: u16) -> Vec<String> {
     }
     rows.push(row);
     rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_is_clipped_by_its_columns() {
+        assert_eq!(
+            [6, 5, 4, 0].map(|columns| clip("漢字語", columns)),
+            ["漢字語", "漢字…", "漢…", ""]
+        );
+        assert_eq!(clip("e\u{301}e\u{301}", 2), "e\u{301}e\u{301}");
+    }
 }
