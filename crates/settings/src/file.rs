@@ -1,7 +1,7 @@
 //! Reading one settings file, with the line of everything in it.
 
-use super::keys::{Key, Value};
-use super::{Layer, Setting, Source, bad_settings};
+use super::keys::Key;
+use super::{Entry, Source, Sources, Value, bad_settings};
 use std::io::{self, Read};
 use std::path::Path;
 use toml::Spanned;
@@ -17,12 +17,12 @@ pub(super) enum Trust {
     Project,
 }
 
-pub(super) fn read(path: &Path, trust: Trust, layer: &mut Layer) -> Result<()> {
+pub(super) fn read(path: &Path, trust: Trust, sources: &mut Sources) -> Result<()> {
     let attempt = || format!("cannot read the settings in {}", path.display());
     let Some(text) = read_text(path).context(ErrorKind::BadSettings, attempt)? else {
         return Ok(());
     };
-    let mut reader = Reader { path, text: &text, trust, layer };
+    let mut reader = Reader { path, text: &text, trust, sources };
     let table = DeTable::parse(&text).map_err(|error| {
         let start = error.span().map_or(0, |span| span.start);
         let both_forms = text.get(start..).is_some_and(|rest| rest.starts_with("profile"))
@@ -55,7 +55,7 @@ struct Reader<'a> {
     path: &'a Path,
     text: &'a str,
     trust: Trust,
-    layer: &'a mut Layer,
+    sources: &'a mut Sources,
 }
 
 impl Reader<'_> {
@@ -84,12 +84,12 @@ impl Reader<'_> {
                         let dotted = format!("{}.{}", name.get_ref(), member.get_ref());
                         let read =
                             self.setting(&Spanned::new(member.span(), dotted), value, profile);
-                        self.layer.errors.extend(read.err());
+                        self.sources.errors.extend(read.err());
                     }
                 }
                 _ => {
                     let read = self.setting(name, value, profile);
-                    self.layer.errors.extend(read.err());
+                    self.sources.errors.extend(read.err());
                 }
             }
         }
@@ -99,12 +99,12 @@ impl Reader<'_> {
         for (name, value) in profiles {
             let DeValue::Table(table) = value.get_ref() else {
                 let error = self.error(name, "a profile's settings go under [profile.NAME]");
-                self.layer.errors.push(error);
+                self.sources.errors.push(error);
                 continue;
             };
             let name = name.get_ref().to_lowercase();
             self.table(table, Some(&name));
-            self.layer.profiles.push(name);
+            self.sources.profiles.push(name);
         }
     }
 
@@ -122,7 +122,7 @@ impl Reader<'_> {
                 "{source}: `{}` is ignored in a project's file; set it in your own",
                 key.name
             );
-            self.layer.warnings.push(warning);
+            self.sources.warnings.push(warning);
             return Ok(());
         } else if profile.is_some() && !key.scope.suits_a_profile() {
             let problem = format_args!(
@@ -142,7 +142,7 @@ impl Reader<'_> {
         let value = value.ok_or_else(|| {
             self.error(name, format_args!("{}: expected a value or a list", key.name))
         })?;
-        self.layer.settings.push(Setting::checked(key, value, source, profile.map(String::from))?);
+        self.sources.entries.push(Entry::parse(key, value, source, profile.map(String::from))?);
         Ok(())
     }
 }

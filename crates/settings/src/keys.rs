@@ -1,42 +1,14 @@
-//! Every setting: its name, what it takes, its default, and who may set it.
+//! Every setting: its name, its type, its default, and who may set it.
+//!
+//! To add a key, add an entry to the table at the end of this file, and a row to `docs/settings.md`.
 
-use std::fmt;
+use crate::Settings;
+use crate::value::{self, OsSandbox, Value};
+use xjob_common::sandbox::SandboxKind;
 use xjob_common::spelling;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
 use xjob_text::Excerpt;
-
-#[derive(Clone, Debug, serde::Serialize)]
-#[serde(untagged)]
-pub enum Value {
-    Text(String),
-    List(Vec<String>),
-}
-
-impl fmt::Display for Value {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Text(text) => write!(f, "{text:?}"),
-            Self::List(items) => write!(f, "{items:?}"),
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Text,
-    Duration,
-    Size,
-    PreviewSize,
-    Whole,
-    Positive,
-    OneOf(&'static [&'static str]),
-    Texts,
-    Assignments,
-    Rules,
-    /// Shell text, or a list of a program and its arguments.
-    Command,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -60,62 +32,16 @@ impl Scope {
     }
 }
 
+/// Puts a parsed value into its field, over what weaker sources have put there.
+pub type Store = Box<dyn FnOnce(&mut Fields)>;
+
 pub struct Key {
     pub name: &'static str,
-    kind: Kind,
-    default: &'static str,
     pub scope: Scope,
+    /// The default as a person would write it. `None` is the empty list, which every list starts as.
+    written_default: Option<&'static str>,
+    pub parse: fn(&mut Value) -> Result<Store, String>,
 }
-
-const SWITCH: Kind = Kind::OneOf(&["true", "false"]);
-const EXCERPTS: &[&str] = &["smart", "head", "tail"];
-
-const fn key(name: &'static str, kind: Kind, default: &'static str, scope: Scope) -> Key {
-    Key { name, kind, default, scope }
-}
-
-pub const KEYS: &[Key] = &[
-    key("profile", Kind::Text, "", Scope::Anywhere),
-    key("stream", SWITCH, "false", Scope::Anywhere),
-    key("bg_after", Kind::Duration, "never", Scope::Anywhere),
-    key("bg_on_input", SWITCH, "false", Scope::Anywhere),
-    key("mention_events", SWITCH, "false", Scope::Anywhere),
-    key("timeout", Kind::Duration, "never", Scope::Anywhere),
-    key("timeout_exempt", Kind::Texts, "", Scope::Anywhere),
-    key("grace", Kind::Duration, "5s", Scope::Anywhere),
-    key("preview", Kind::PreviewSize, "medium", Scope::Anywhere),
-    key("excerpt", Kind::OneOf(EXCERPTS), "smart", Scope::Anywhere),
-    key("pipefail", SWITCH, "false", Scope::Anywhere),
-    key("quiet_after", Kind::Duration, "60s", Scope::Anywhere),
-    key("stuck_after", Kind::Duration, "5m", Scope::Anywhere),
-    key("shell_start_timeout", Kind::Duration, "5s", Scope::Anywhere),
-    key("notify", Kind::Text, "", Scope::User),
-    key("shell", Kind::Text, "", Scope::User),
-    key("env", Kind::Assignments, "", Scope::User),
-    key("max_log", Kind::Size, "4GiB", Scope::User),
-    key("keep_for", Kind::Duration, "14d", Scope::User),
-    key("keep_size", Kind::Size, "20GiB", Scope::User),
-    key("mode", Kind::OneOf(&Mode::NAMES), "off", Scope::Tightening),
-    key("deny", Kind::Rules, "", Scope::Tightening),
-    key("secrets", Kind::Texts, "", Scope::Tightening),
-    key("sandbox", Kind::OneOf(&["none", "os", "container"]), "none", Scope::Tightening),
-    key("net", Kind::OneOf(&["on", "off"]), "on", Scope::Tightening),
-    key("os_sandbox", Kind::OneOf(&["auto", "bubblewrap", "landlock"]), "auto", Scope::UserPolicy),
-    key("landlock_abi", Kind::Whole, "", Scope::UserPolicy),
-    key("container_engine", Kind::Text, "", Scope::UserPolicy),
-    key("container_idle", Kind::Duration, "30m", Scope::UserPolicy),
-    key("image", Kind::Text, "", Scope::UserPolicy),
-    key("memory", Kind::Size, "", Scope::UserPolicy),
-    key("cpus", Kind::Positive, "", Scope::UserPolicy),
-    key("pids", Kind::Whole, "", Scope::UserPolicy),
-    key("allow", Kind::Rules, "", Scope::UserPolicy),
-    key("allow_paths", Kind::Texts, "", Scope::UserPolicy),
-    key("reviewer.command", Kind::Command, "", Scope::UserPolicy),
-    key("reviewer.url", Kind::Text, "", Scope::UserPolicy),
-    key("reviewer.model", Kind::Text, "", Scope::UserPolicy),
-    key("reviewer.key_env", Kind::Text, "XJOB_REVIEWER_KEY", Scope::UserPolicy),
-    key("reviewer.timeout", Kind::Duration, "20s", Scope::UserPolicy),
-];
 
 impl Key {
     /// Letter case, and a hyphen as in the flag's name, make no difference.
@@ -128,91 +54,221 @@ impl Key {
         })
     }
 
-    fn is_list(&self) -> bool {
-        matches!(self.kind, Kind::Texts | Kind::Assignments | Kind::Rules)
-    }
-
     pub fn default_value(&self) -> Value {
-        self.value_of_variable(self.default)
+        self.written_default.map_or(Value::List(Vec::new()), |text| Value::Text(text.into()))
     }
 
     /// In a variable, a list is a JSON array or items separated by commas.
     pub fn value_of_variable(&self, text: &str) -> Value {
-        if !self.is_list() {
+        if self.written_default.is_some() {
             return Value::Text(text.to_owned());
         }
         let items =
             || text.split(',').map(str::trim).filter(|item| !item.is_empty()).map(String::from);
         Value::List(serde_json::from_str(text).unwrap_or_else(|_| items().collect()))
     }
+}
 
-    /// The value in its usual spelling, or what is wrong with it.
-    pub fn check(&self, value: Value) -> Result<Value, String> {
-        let text = match value {
-            Value::Text(text) if self.is_list() => return self.check(Value::List(vec![text])),
-            Value::Text(text) => text,
-            Value::List(_) if !self.is_list() && !matches!(self.kind, Kind::Command) => {
-                return Err("expected one value, not a list".into());
-            }
-            Value::List(items) => {
-                if matches!(self.kind, Kind::Assignments) {
-                    items.iter().try_for_each(|item| parse_assignment(item).map(drop))?;
-                } else if matches!(self.kind, Kind::Rules) {
-                    let check = |item: &String| {
-                        item.parse::<Prefix>()
-                            .map_err(|expected| format!("`{item}` will not do: {expected}"))
-                    };
-                    items.iter().try_for_each(|item| check(item).map(drop))?;
-                }
-                return Ok(Value::List(items));
-            }
-        };
-        let checked = match self.kind {
-            Kind::OneOf(words) => return one_of(words, &text).map(|word| Value::Text(word.into())),
-            Kind::Duration => text.parse::<Delay>().map(drop),
-            Kind::Size => text.parse::<Size>().map(drop),
-            Kind::Whole => text
-                .parse::<std::num::NonZeroU32>()
-                .map(drop)
-                .or(Err("expected a whole number above 0")),
-            Kind::Positive => parse_positive(&text).map(drop),
-            Kind::PreviewSize => Size::of_preview(&text).map(drop),
-            Kind::Text | Kind::Texts | Kind::Assignments | Kind::Rules | Kind::Command => Ok(()),
-        };
-        checked.map_err(|expected| format!("`{text}` will not do: {expected}"))?;
-        Ok(Value::Text(text))
+/// How the values of several sources add up, for a key whose scope is [`Scope::Tightening`].
+trait Tighten {
+    fn tighten(&mut self, stronger: Self);
+}
+
+impl<T> Tighten for Vec<T> {
+    fn tighten(&mut self, stronger: Self) {
+        self.splice(..0, stronger);
     }
 }
 
-fn one_of(words: &[&'static str], written: &str) -> Result<&'static str, String> {
-    let word = match written.trim().to_ascii_lowercase().as_str() {
-        "1" | "yes" | "on" if words.contains(&"true") => "true".to_owned(),
-        "0" | "no" | "off" if words.contains(&"true") => "false".to_owned(),
-        word => word.to_owned(),
+impl Tighten for SandboxKind {
+    fn tighten(&mut self, stronger: Self) {
+        *self = stronger.max(*self);
+    }
+}
+
+/// A permission holds only if no source withholds it.
+impl Tighten for bool {
+    fn tighten(&mut self, stronger: Self) {
+        *self &= stronger;
+    }
+}
+
+/// What a key's method returns: a copy of a small value, and a borrow of any other.
+pub trait Field {
+    type Ref<'a>
+    where
+        Self: 'a;
+
+    fn get(&self) -> Self::Ref<'_>;
+}
+
+macro_rules! copied_fields {
+    ($($type:ty),*) => {$(
+        impl Field for $type {
+            type Ref<'a> = Self;
+
+            fn get(&self) -> Self {
+                *self
+            }
+        }
+    )*};
+}
+
+copied_fields!(bool, Delay, Size, Excerpt, SandboxKind, OsSandbox);
+copied_fields!(Option<u8>, Option<u32>, Option<f64>, Option<Size>);
+
+impl Field for String {
+    type Ref<'a> = &'a str;
+
+    fn get(&self) -> &str {
+        self
+    }
+}
+
+impl Field for Option<String> {
+    type Ref<'a> = Option<&'a str>;
+
+    fn get(&self) -> Option<&str> {
+        self.as_deref()
+    }
+}
+
+impl Field for Option<Value> {
+    type Ref<'a> = Option<&'a Value>;
+
+    fn get(&self) -> Option<&Value> {
+        self.as_ref()
+    }
+}
+
+impl<T> Field for Vec<T> {
+    type Ref<'a>
+        = &'a [T]
+    where
+        T: 'a;
+
+    fn get(&self) -> &[T] {
+        self
+    }
+}
+
+/// Makes [`Fields`], [`KEYS`] and a method of [`Settings`] from each entry of this form:
+///
+/// `"key" = written default, scope, parser => visibility method: type = default;`
+macro_rules! keys {
+    (@written []) => { None };
+    (@written $text:literal) => { Some($text) };
+    (@store Tightening, $field:expr, $value:expr) => { $field.tighten($value) };
+    (@store $scope:ident, $field:expr, $value:expr) => { $field = $value };
+    ($(
+        $(#[$doc:meta])*
+        $name:literal = $written:tt, $scope:ident, $parser:ident
+            => $visibility:vis $field:ident: $type:ty = $default:expr;
+    )*) => {
+        /// The typed value in force for each key.
+        #[derive(Debug, PartialEq)]
+        pub struct Fields {
+            $($field: $type,)*
+        }
+
+        impl Default for Fields {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+
+        pub const KEYS: &[Key] = &[$(Key {
+            name: $name,
+            scope: Scope::$scope,
+            written_default: keys!(@written $written),
+            parse: |written| {
+                let parsed = value::$parser(written)?;
+                Ok(Box::new(move |fields| keys!(@store $scope, fields.$field, parsed)))
+            },
+        },)*];
+
+        impl Settings {$(
+            $(#[$doc])*
+            $visibility fn $field(&self) -> <$type as Field>::Ref<'_> {
+                Field::get(&self.fields.$field)
+            }
+        )*}
     };
-    words.iter().copied().find(|known| *known == word).ok_or_else(|| {
-        let closest = spelling::closest(&word, words.iter().copied()).unwrap_or_default();
-        format!("`{written}` is not one of {}; the nearest is `{closest}`", words.join(", "))
-    })
 }
 
-pub fn parse_excerpt(text: &str) -> Result<Excerpt, String> {
-    Ok(match one_of(EXCERPTS, text)? {
-        "head" => Excerpt::Head,
-        "tail" => Excerpt::Tail,
-        _ => Excerpt::Smart,
-    })
+keys! {
+    /// The name of the profile that was chosen.
+    "profile" = "", Anywhere, text => pub profile: String = String::new();
+    "stream" = "false", Anywhere, switch => pub stream: bool = false;
+    "bg_after" = "never", Anywhere, duration => pub bg_after: Delay = Delay::Never;
+    "bg_on_input" = "false", Anywhere, switch => pub bg_on_input: bool = false;
+    "mention_events" = "false", Anywhere, switch => pub mention_events: bool = false;
+    "timeout" = "never", Anywhere, duration => pub timeout: Delay = Delay::Never;
+    "timeout_exempt" = [], Anywhere, texts => pub timeout_exempt: Vec<String> = Vec::new();
+    "grace" = "5s", Anywhere, duration => pub grace: Delay = Delay::seconds(5);
+    "preview" = "medium", Anywhere, preview_size => pub preview: Size = Size(10 << 10);
+    "excerpt" = "smart", Anywhere, excerpt => pub excerpt: Excerpt = Excerpt::Smart;
+    "pipefail" = "false", Anywhere, switch => pub pipefail: bool = false;
+    "quiet_after" = "60s", Anywhere, duration => pub quiet_after: Delay = Delay::seconds(60);
+    "stuck_after" = "5m", Anywhere, duration => pub stuck_after: Delay = Delay::seconds(5 * 60);
+    "shell_start_timeout" = "5s", Anywhere, duration
+        => pub shell_start_timeout: Delay = Delay::seconds(5);
+
+    "notify" = "", User, optional_text => pub notify: Option<String> = None;
+    "shell" = "", User, optional_text => pub shell: Option<String> = None;
+    "env" = [], User, assignments => pub env: Vec<String> = Vec::new();
+    "max_log" = "4GiB", User, size => pub max_log: Size = Size(4 << 30);
+    "keep_for" = "14d", User, duration => pub keep_for: Delay = Delay::seconds(14 * 24 * 3600);
+    "keep_size" = "20GiB", User, size => pub keep_size: Size = Size(20 << 30);
+
+    "mode" = "off", Tightening, mode => pub(crate) all_modes: Vec<Mode> = vec![Mode::Off];
+    "deny" = [], Tightening, rules => pub(crate) deny_rules: Vec<Prefix> = Vec::new();
+    "secrets" = [], Tightening, texts => pub(crate) secrets: Vec<String> = Vec::new();
+    /// The strictest that any source asks for.
+    "sandbox" = "none", Tightening, sandbox => pub sandbox: SandboxKind = SandboxKind::None;
+    "net" = "on", Tightening, network => pub allows_network: bool = true;
+
+    "os_sandbox" = "auto", UserPolicy, os_sandbox => pub os_sandbox: OsSandbox = OsSandbox::Auto;
+    "landlock_abi" = "", UserPolicy, highest_version => pub highest_landlock_abi: Option<u8> = None;
+    "container_engine" = "", UserPolicy, optional_text
+        => pub container_engine: Option<String> = None;
+    "container_idle" = "30m", UserPolicy, duration
+        => pub container_idle: Delay = Delay::seconds(30 * 60);
+    "image" = "", UserPolicy, optional_text => pub(crate) image: Option<String> = None;
+    "memory" = "", UserPolicy, memory => pub(crate) memory: Option<Size> = None;
+    "cpus" = "", UserPolicy, positive => pub(crate) cpus: Option<f64> = None;
+    "pids" = "", UserPolicy, whole => pub(crate) pids: Option<u32> = None;
+    "allow" = [], UserPolicy, rules => pub(crate) allow_rules: Vec<Prefix> = Vec::new();
+    "allow_paths" = [], UserPolicy, texts => pub allow_paths: Vec<String> = Vec::new();
+    "reviewer.command" = "", UserPolicy, command
+        => pub(crate) reviewer_command: Option<Value> = None;
+    "reviewer.url" = "", UserPolicy, optional_text => pub(crate) reviewer_url: Option<String> = None;
+    "reviewer.model" = "", UserPolicy, text => pub(crate) reviewer_model: String = String::new();
+    "reviewer.key_env" = "XJOB_REVIEWER_KEY", UserPolicy, text
+        => pub(crate) reviewer_key_variable: String = "XJOB_REVIEWER_KEY".into();
+    "reviewer.timeout" = "20s", UserPolicy, time_limit
+        => pub(crate) reviewer_timeout: Delay = Delay::seconds(20);
 }
 
-/// The error leaves the text out, since it may be a secret.
-pub fn parse_assignment(text: &str) -> Result<(&str, &str), &'static str> {
-    let parts = text.split_once('=').filter(|(name, _)| !name.is_empty() && !text.contains('\0'));
-    parts.ok_or("expected NAME=VALUE")
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-pub fn parse_positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && *number > 0.0)
-        .ok_or("expected a number above 0")
+    #[test]
+    fn each_written_default_parses_to_the_typed_default() {
+        let mut fields = Fields::default();
+        for key in KEYS.iter().filter(|key| key.written_default != Some("")) {
+            (key.parse)(&mut key.default_value()).unwrap()(&mut fields);
+        }
+        fields.all_modes.dedup();
+        assert_eq!(fields, Fields::default());
+    }
+
+    #[test]
+    fn every_key_is_in_the_manual() {
+        let manual = include_str!("../../../docs/settings.md");
+        for key in KEYS {
+            assert!(manual.contains(&format!("`{}`", key.name)), "{}", key.name);
+        }
+    }
 }

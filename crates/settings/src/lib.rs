@@ -1,22 +1,29 @@
 //! Settings: the environment over the project's file, over the user's file, over the profile.
+//!
+//! `keys` declares each key with its type, and `value` has the parsers. A value is parsed once, when
+//! its source is read. [`Settings`] holds the typed result behind a method for each key, and keeps
+//! what was written, as a [`Setting`] with its [`Source`], for `xjob config` to show.
 
 mod file;
 mod keys;
 mod policy;
 mod profiles;
 mod sandbox;
+#[cfg(test)]
+mod tests;
+mod value;
 
-pub use keys::{Value, parse_assignment, parse_excerpt, parse_positive};
 pub use policy::Reviewer;
 pub use profiles::{AGENT, Profile, STREAM};
+pub use value::{OsSandbox, Value, parse_assignment, parse_excerpt, parse_positive};
 
-use keys::{KEYS, Key, Scope};
+use keys::{Fields, KEYS, Key, Scope, Store};
+use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 use xjob_common::home::{user_folders, variable};
-use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, ErrorKind, Project, Result};
-use xjob_text::Excerpt;
 
 /// Where a value came from.
 #[derive(Clone, Debug)]
@@ -44,19 +51,28 @@ impl fmt::Display for Source {
     }
 }
 
+/// A key's value as it was written.
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub key: &'static str,
     pub value: Value,
     pub source: Source,
-    /// The profile whose table it stands in.
-    profile: Option<String>,
 }
 
-impl Setting {
-    fn checked(key: &Key, value: Value, source: Source, profile: Option<String>) -> Result<Self> {
-        match key.check(value) {
-            Ok(value) => Ok(Self { key: key.name, value, source, profile }),
+/// A setting that has been parsed, and may yet be overruled.
+struct Entry {
+    setting: Setting,
+    /// The profile whose table it stands in.
+    profile: Option<String>,
+    store: Store,
+}
+
+impl Entry {
+    fn parse(key: &Key, mut value: Value, source: Source, profile: Option<String>) -> Result<Self> {
+        match (key.parse)(&mut value) {
+            Ok(store) => {
+                Ok(Self { setting: Setting { key: key.name, value, source }, profile, store })
+            }
             Err(problem) => Err(bad_settings(&source, format_args!("{}: {problem}", key.name))),
         }
     }
@@ -66,34 +82,82 @@ fn bad_settings(source: &Source, problem: impl fmt::Display) -> Error {
     Error::new(ErrorKind::BadSettings, format!("{source}: {problem}"))
 }
 
-/// What one source says, or all of them, strongest first.
+/// What the environment and the files say, strongest first.
 #[derive(Default)]
-struct Layer {
-    settings: Vec<Setting>,
+struct Sources {
+    entries: Vec<Entry>,
+    /// The profiles that have a table.
     profiles: Vec<String>,
+    user_file: Option<PathBuf>,
     warnings: Vec<String>,
     errors: Vec<Error>,
 }
 
-impl Layer {
+impl Sources {
     /// Reads on past an error, so that a slip in one key hides no other.
-    fn of_every_source(project_root: Option<&Path>) -> Self {
+    fn read(
+        variable: impl Fn(&str) -> Option<OsString>,
+        project_root: Option<&Path>,
+        user_file: Option<PathBuf>,
+    ) -> Self {
         let mut all = Self::default();
-        read_environment(&mut all);
-        let project =
-            project_root.map(|root| (root.join(Project::SETTINGS_FILE), file::Trust::Project));
-        let user = user_file().map(|path| (path, file::Trust::User));
-        for (path, trust) in project.into_iter().chain(user) {
-            let read = file::read(&path, trust, &mut all);
+        all.read_environment(variable);
+        let project = project_root.map(|root| root.join(Project::SETTINGS_FILE));
+        for (path, trust) in [(&project, file::Trust::Project), (&user_file, file::Trust::User)] {
+            let read = path.iter().try_for_each(|path| file::read(path, trust, &mut all));
             all.errors.extend(read.err());
         }
-        all
+        Self { user_file, ..all }
+    }
+
+    fn read_environment(&mut self, variable: impl Fn(&str) -> Option<OsString>) {
+        let mut name = String::new();
+        for key in KEYS {
+            "XJOB_".clone_into(&mut name);
+            name.extend(
+                key.name.chars().map(|c| if c == '.' { '_' } else { c.to_ascii_uppercase() }),
+            );
+            if let Some(text) = variable(&name) {
+                let value = key.value_of_variable(&text.to_string_lossy());
+                self.add(Entry::parse(key, value, Source::Variable(name.clone()), None));
+            }
+        }
+    }
+
+    fn add(&mut self, entry: Result<Entry>) {
+        match entry {
+            Ok(entry) => self.entries.push(entry),
+            Err(error) => self.errors.push(error),
+        }
+    }
+
+    fn into_settings(
+        mut self,
+        choose: impl FnOnce(Option<Profile>) -> Profile,
+    ) -> Result<Settings> {
+        self.refuse_errors()?;
+        let profile = choose(self.configured_profile()).checked(&self.profiles)?;
+        self.apply(profile);
+        self.refuse_errors()?;
+        Ok(Settings::new(self))
+    }
+
+    fn refuse_errors(&mut self) -> Result<()> {
+        self.errors.drain(..).next().map_or(Ok(()), Err)
+    }
+
+    /// The slip may be in the profile's name, so this uses one that always exists.
+    fn despite_errors(mut self) -> Settings {
+        self.apply(Profile::or_agent(None));
+        Settings::new(self)
     }
 }
 
 pub struct Settings {
-    /// Strongest first, and only those that apply under the profile.
-    settings: Vec<Setting>,
+    fields: Fields,
+    /// Strongest first, and only those that apply under the profile. Defaults are left out.
+    written: Vec<Setting>,
+    user_file: Option<PathBuf>,
     pub warnings: Vec<String>,
 }
 
@@ -108,148 +172,41 @@ impl Settings {
         project_root: Option<&Path>,
         choose: impl FnOnce(Option<Profile>) -> Profile,
     ) -> Result<Self> {
-        let all = Layer::of_every_source(project_root);
-        all.errors.into_iter().next().map_or(Ok(()), Err)?;
-        let settings = profiles::apply(all.settings, &all.profiles, choose)?;
-        Ok(Self { settings, warnings: all.warnings })
+        Sources::read(variable, project_root, user_file()).into_settings(choose)
     }
 
-    /// What can be read of each source, for a call that a slip in one must not hold up.
+    /// What can be read of each source, under the `agent` profile, for a call that a slip in one
+    /// must not hold up.
     pub fn despite_errors(project_root: Option<&Path>) -> Self {
-        let Layer { mut settings, warnings, .. } = Layer::of_every_source(project_root);
-        settings.extend(profiles::defaults());
-        Self { settings, warnings }
+        Sources::read(variable, project_root, user_file()).despite_errors()
+    }
+
+    fn new(Sources { entries, user_file, warnings, .. }: Sources) -> Self {
+        let (written, stores): (Vec<_>, Vec<_>) =
+            entries.into_iter().map(|entry| (entry.setting, entry.store)).unzip();
+        let mut fields = Fields::default();
+        stores.into_iter().rev().for_each(|store| store(&mut fields));
+        Self { fields, written, user_file, warnings }
     }
 
     /// The value in force for each key. For a key that only tightens, that is every source's.
     pub fn in_force(&self) -> impl Iterator<Item = &Setting> {
-        KEYS.iter().flat_map(|key| {
-            let is_added = move |setting: &Setting| {
-                key.scope == Scope::Tightening && !matches!(setting.source, Source::Default)
+        static DEFAULTS: LazyLock<Vec<Setting>> = LazyLock::new(|| {
+            let default = |key: &Key| Setting {
+                key: key.name,
+                value: key.default_value(),
+                source: Source::Default,
             };
-            let all = self.all(key.name).enumerate();
-            all.filter(move |(position, setting)| *position == 0 || is_added(setting))
-                .map(|(_, setting)| setting)
+            KEYS.iter().map(default).collect()
+        });
+        KEYS.iter().zip(&*DEFAULTS).flat_map(|(key, default)| {
+            let mut written = self.written_for(key.name);
+            let strongest = written.next().unwrap_or(default);
+            std::iter::once(strongest).chain(written.filter(|_| key.scope == Scope::Tightening))
         })
     }
 
-    fn all(&self, key: &'static str) -> impl Iterator<Item = &Setting> {
-        self.settings.iter().filter(move |setting| setting.key == key)
-    }
-
-    fn find(&self, key: &str) -> Option<&Setting> {
-        self.settings.iter().find(|setting| setting.key == key)
-    }
-
-    fn text(&self, key: &str) -> &str {
-        match self.find(key).map(|setting| &setting.value) {
-            Some(Value::Text(text)) => text,
-            _ => "",
-        }
-    }
-
-    fn list(&self, key: &str) -> &[String] {
-        match self.find(key).map(|setting| &setting.value) {
-            Some(Value::List(items)) => items,
-            _ => &[],
-        }
-    }
-
-    // Every value was checked when it was read, so the fallbacks below are never used.
-    fn delay(&self, key: &str) -> Delay {
-        self.text(key).parse().unwrap_or(Delay::Never)
-    }
-
-    fn size(&self, key: &str) -> Size {
-        Size::of_preview(self.text(key)).unwrap_or(Size(u64::MAX))
-    }
-
-    pub fn stream(&self) -> bool {
-        self.text("stream") == "true"
-    }
-
-    pub fn bg_after(&self) -> Delay {
-        self.delay("bg_after")
-    }
-
-    pub fn bg_on_input(&self) -> bool {
-        self.text("bg_on_input") == "true"
-    }
-
-    pub fn mention_events(&self) -> bool {
-        self.text("mention_events") == "true"
-    }
-
-    pub fn timeout(&self) -> Delay {
-        self.delay("timeout")
-    }
-
-    pub fn timeout_exempt(&self) -> &[String] {
-        self.list("timeout_exempt")
-    }
-
-    pub fn grace(&self) -> Delay {
-        self.delay("grace")
-    }
-
-    pub fn preview(&self) -> Size {
-        self.size("preview")
-    }
-
-    pub fn excerpt(&self) -> Excerpt {
-        parse_excerpt(self.text("excerpt")).unwrap_or(Excerpt::Smart)
-    }
-
-    pub fn pipefail(&self) -> bool {
-        self.text("pipefail") == "true"
-    }
-
-    pub fn quiet_after(&self) -> Delay {
-        self.delay("quiet_after")
-    }
-
-    pub fn stuck_after(&self) -> Delay {
-        self.delay("stuck_after")
-    }
-
-    pub fn shell_start_timeout(&self) -> Delay {
-        self.delay("shell_start_timeout")
-    }
-
-    pub fn notify(&self) -> Option<&str> {
-        Some(self.text("notify")).filter(|text| !text.is_empty())
-    }
-
-    pub fn shell(&self) -> Option<&str> {
-        Some(self.text("shell")).filter(|shell| !shell.is_empty())
-    }
-
-    pub fn env(&self) -> &[String] {
-        self.list("env")
-    }
-
-    pub fn max_log(&self) -> Size {
-        self.size("max_log")
-    }
-
-    pub fn keep_for(&self) -> Delay {
-        self.delay("keep_for")
-    }
-
-    pub fn keep_size(&self) -> Size {
-        self.size("keep_size")
-    }
-}
-
-fn read_environment(layer: &mut Layer) {
-    for key in KEYS {
-        let name = format!("XJOB_{}", key.name.to_ascii_uppercase().replace('.', "_"));
-        if let Some(text) = variable(&name) {
-            let value = key.value_of_variable(&text.to_string_lossy());
-            match Setting::checked(key, value, Source::Variable(name), None) {
-                Ok(setting) => layer.settings.push(setting),
-                Err(error) => layer.errors.push(error),
-            }
-        }
+    fn written_for(&self, key: &'static str) -> impl Iterator<Item = &Setting> {
+        self.written.iter().filter(move |setting| setting.key == key)
     }
 }

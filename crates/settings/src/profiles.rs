@@ -1,7 +1,7 @@
 //! Profiles: named sets of defaults.
 
-use super::keys::{KEYS, Value};
-use super::{Setting, Source, bad_settings};
+use super::keys::Key;
+use super::{Entry, Setting, Source, Sources, Value, bad_settings};
 use xjob_common::{Error, Result, spelling};
 
 pub const AGENT: &str = "agent";
@@ -39,7 +39,7 @@ impl Profile {
     }
 
     /// Gives the name in its usual spelling, if there is such a profile.
-    fn checked(self, added: &[String]) -> Result<Self> {
+    pub(super) fn checked(self, added: &[String]) -> Result<Self> {
         let (name, source) = (self.name.trim().to_lowercase(), self.source);
         let known =
             || BUILT_IN.iter().map(|(name, _)| *name).chain(added.iter().map(String::as_str));
@@ -55,37 +55,27 @@ impl Profile {
     }
 }
 
-/// Chooses the profile, and orders what applies under it from strongest to weakest.
-pub(super) fn apply(
-    all: Vec<Setting>,
-    added: &[String],
-    choose: impl FnOnce(Option<Profile>) -> Profile,
-) -> Result<Vec<Setting>> {
-    let (mut settings, in_tables): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|s| s.profile.is_none());
-    let configured = settings.iter().find_map(Profile::configured);
-    let Profile { name, source } = choose(configured).checked(added)?;
-    let text = |key, text: &str, source| Setting {
-        key,
-        value: Value::Text(text.into()),
-        source,
-        profile: None,
-    };
-    settings.insert(0, text("profile", &name, source));
-    settings
-        .extend(in_tables.into_iter().filter(|setting| setting.profile.as_ref() == Some(&name)));
-    let built_in =
-        BUILT_IN.iter().filter(|(known, _)| *known == name).flat_map(|(_, values)| *values);
-    settings.extend(built_in.map(|(key, value)| text(key, value, Source::Profile(name.clone()))));
-    settings.extend(defaults());
-    Ok(settings)
-}
+impl Sources {
+    pub(super) fn configured_profile(&self) -> Option<Profile> {
+        let outside_tables = self.entries.iter().filter(|entry| entry.profile.is_none());
+        outside_tables.map(|entry| &entry.setting).find_map(Profile::configured)
+    }
 
-pub(super) fn defaults() -> impl Iterator<Item = Setting> {
-    KEYS.iter().map(|key| Setting {
-        key: key.name,
-        value: key.default_value(),
-        source: Source::Default,
-        profile: None,
-    })
+    /// Keeps the entries that apply under a profile, and adds its own, from strongest to weakest.
+    pub(super) fn apply(&mut self, Profile { name, source }: Profile) {
+        let entry = |key, text: &str, source| {
+            let key = Key::named(key).map_err(|problem| bad_settings(&source, problem))?;
+            Entry::parse(key, Value::Text(text.into()), source, None)
+        };
+        let (outside_tables, in_tables): (Vec<_>, Vec<_>) =
+            self.entries.drain(..).partition(|entry| entry.profile.is_none());
+        self.add(entry("profile", &name, source));
+        self.entries.extend(outside_tables);
+        self.entries
+            .extend(in_tables.into_iter().filter(|entry| entry.profile.as_ref() == Some(&name)));
+        let built_in = BUILT_IN.iter().filter(|(known, _)| *known == name);
+        for (key, text) in built_in.flat_map(|(_, values)| *values) {
+            self.add(entry(key, text, Source::Profile(name.clone())));
+        }
+    }
 }

@@ -14,7 +14,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use xjob_common::sandbox::Method;
 use xjob_common::{Home, JobDir, Result};
-use xjob_settings::Settings;
+use xjob_settings::{OsSandbox, Settings};
 
 const LANDLOCK_IS_WEAKER: &str = "Landlock cannot protect .git/hooks, .git/config or .xjob.toml, so it is used only with the setting os_sandbox = \"landlock\"";
 
@@ -30,9 +30,9 @@ impl Os {
         let (bubblewrap, landlock) =
             (|| Self::bubblewrap(home, layout), || Self::landlock(settings));
         let found = match settings.os_sandbox() {
-            "bubblewrap" => bubblewrap(),
-            "landlock" => landlock(),
-            _ => bubblewrap().or_else(|first| {
+            OsSandbox::Bubblewrap => bubblewrap(),
+            OsSandbox::Landlock => landlock(),
+            OsSandbox::Auto => bubblewrap().or_else(|first| {
                 let fallback = landlock().and_then(|os| match layout {
                     Some(layout) if !layout.protected.is_empty() => Err(LANDLOCK_IS_WEAKER.into()),
                     _ => Ok(os),
