@@ -1,6 +1,6 @@
 //! Silent jobs: quiet, waiting for input, or stuck.
 
-use crate::support::{Value, World, assert_has, eventually, json, needs, skip};
+use crate::support::{Value, World, assert_has, eventually, json, needs, needs_that};
 
 const SOON_STUCK: &str = "--quiet-after never --stuck-after 200ms";
 /// A job that is going to be called stuck or waiting for input is called so before it is quiet.
@@ -86,9 +86,7 @@ fn work_and_timed_waits_are_quiet_at_most() {
 
 #[test]
 fn a_server_is_quiet_at_most_even_if_it_watches_its_input() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let world = World::new();
     let listen = "import socket, select, sys; server = socket.create_server(('127.0.0.1', 0))";
     world.write("plain.py", format!("{listen}; server.accept()"));
@@ -127,9 +125,7 @@ fn a_blocked_job_is_stuck_with_the_reason() {
 
 #[test]
 fn a_wait_for_a_lock_names_its_holder() {
-    if !needs("flock") {
-        return;
-    }
+    needs("flock");
     let world = World::new();
     let holder = world.bg("--wake held flock lock sh -c 'echo held; sleep 300'");
     let holder = &world.report(&holder)["pid"];
@@ -141,9 +137,7 @@ fn a_wait_for_a_lock_names_its_holder() {
 
 #[test]
 fn a_silent_peer_and_a_deadlock_are_stuck() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let world = World::new();
     for (program, reason) in [
         ("import socket; a, b = socket.socketpair(); a.recv(1)", "reading a socket"),
@@ -193,9 +187,8 @@ fn python_and_node_are_seen_to_wait_for_input() {
         ("python3", "-c 'input()'"),
         ("node", r#"-e 'require("readline").createInterface(process.stdin).question("", _ => _)'"#),
     ] {
-        if needs(program) {
-            next_news(&world, &world.bg(&format!("--stdin open {program} {arguments}")), "input");
-        }
+        needs(program);
+        next_news(&world, &world.bg(&format!("--stdin open {program} {arguments}")), "input");
     }
 }
 
@@ -206,17 +199,14 @@ fn a_read_of_another_pipe_is_not_a_wait_for_input() {
 
 #[test]
 fn a_job_that_cannot_be_inspected_is_quiet_and_no_more() {
-    if !needs("python3") || !needs("setpriv") {
-        return;
-    }
+    needs("python3");
+    needs("setpriv");
     let world = World::new();
     // PR_SET_DUMPABLE, which is how setuid programs and key agents come to be closed.
     world.write("closed.py", "import ctypes; ctypes.CDLL(None).prctl(4, 0); open('go')");
     let is_root = rustix::process::geteuid().is_root();
     let unprivileged = if is_root { "setpriv --bounding-set -all" } else { "" };
-    if world.sh(&format!("{unprivileged} true")).status != 0 {
-        return skip("root cannot give up its capabilities");
-    }
+    needs_that(&format!("{unprivileged} true"));
     let id = world.sh(&format!("{unprivileged} xbg {QUIET_LAST} python3 closed.py")).ok().text();
     reason_has(&next_news(&world, &id, "quiet"), &["not open to inspection"]);
 }

@@ -1,15 +1,11 @@
 //! Requests, their answers, remembered rules, and the prompt.
 
 use crate::gate::{assert_nothing_ran, world_with};
-use crate::support::{Ran, World, assert_has, eventually, json, skip};
+use crate::support::{Ran, World, assert_has, eventually, json, needs_to_be_outside_jobs};
 
-/// `None` if the tests themselves run in a job, where nothing can be approved.
-fn asking_world() -> Option<World> {
-    if std::env::var_os("XJOB_ID").is_some() {
-        skip("approvals cannot be given from inside a job");
-        return None;
-    }
-    Some(world_with("mode = 'ask'"))
+fn asking_world() -> World {
+    needs_to_be_outside_jobs();
+    world_with("mode = 'ask'")
 }
 
 fn await_request(world: &World, id: &str) {
@@ -40,7 +36,7 @@ fn a_request_shows_all_that_would_run_and_is_made_once() {
 
 #[test]
 fn an_approval_is_for_one_run_of_that_call() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     world.sh("xrun -e TZ=UTC touch made").exits(76);
     world.sh("xgate approve req1").ok().says("for one run");
     world.sh("xgate approve req1 --json").exits(125).fails_with("unknown_request");
@@ -62,7 +58,7 @@ fn an_approval_is_for_one_run_of_that_call() {
 
 #[test]
 fn racing_calls_use_an_approval_once() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     world.sh("xrun 'echo ran >>made'; xgate approve req1").ok();
     let race = "for _ in {1..12}; do (xrun 'echo ran >>made'; echo $?) & done | sort -n";
     world.sh(race).prints(format!("0\n{}", "76\n".repeat(11)));
@@ -72,7 +68,7 @@ fn racing_calls_use_an_approval_once() {
 
 #[test]
 fn a_stop_and_a_probe_of_several_jobs_can_be_approved() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     let jobs = [world.bg("sleep 300"), world.bg("sleep 300")].join(" ");
     let probe = format!("xcheck {jobs} --wake-cmd 'touch made'");
     world.sh(&format!("{probe} || xgate approve req1 && {probe}")).ok();
@@ -107,7 +103,7 @@ fn an_old_request_is_dropped() {
 
 #[test]
 fn an_approval_is_remembered_for_the_owner_that_asked_or_for_all() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     world.sh("xrun --owner a touch made; xgate approve req1 --remember owner").ok().says("`touch`");
     world.sh("xrun --owner a touch made && xrun --owner a touch other").ok();
     world.sh("xrun --owner b touch made").exits(76);
@@ -117,7 +113,7 @@ fn an_approval_is_remembered_for_the_owner_that_asked_or_for_all() {
 
 #[test]
 fn a_chain_is_remembered_as_written_and_an_outside_path_not_at_all() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     world.sh("xrun 'touch a && touch b'; xgate approve req1 --remember always").ok();
     world.sh("xrun 'touch a && touch b'").ok();
     world.sh("xrun 'touch a && touch c'").exits(76);
@@ -128,7 +124,7 @@ fn a_chain_is_remembered_as_written_and_an_outside_path_not_at_all() {
 
 #[test]
 fn rules_are_added_listed_and_forgotten() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     world.write(".xjob.toml", "deny = ['git push']");
     world.sh("xgate allow npm test --owner a && xgate allow make --always").ok();
     world.sh("xgate allow make --always && xgate allow sudo").exits(125).says("dangerous");
@@ -153,7 +149,7 @@ fn a_call_can_wait_for_its_answer() {
         ("allow touch", 0),
         ("reject req1", 77),
     ] {
-        let Some(world) = asking_world() else { return };
+        let world = asking_world();
         let call = world.spawn("xrun --ask-wait never touch made");
         await_request(&world, "req1");
         assert_nothing_ran(&world);
@@ -173,7 +169,7 @@ fn a_wait_that_runs_out_leaves_its_request_open() {
 
 #[test]
 fn a_waiting_call_asks_anew_when_a_prompt_takes_its_request() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     let call = world.spawn("xrun --ask-wait never touch made");
     await_request(&world, "req1");
     answer(&world, "xrun touch made", "n\n").exits(77);
@@ -184,6 +180,7 @@ fn a_waiting_call_asks_anew_when_a_prompt_takes_its_request() {
 
 #[test]
 fn a_job_cannot_approve() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     world.sh("xrun --mode ask touch made").exits(76);
     for verb in ["approve req1", "approve req1 --remember always", "allow touch"] {
@@ -197,7 +194,7 @@ fn a_job_cannot_approve() {
 
 #[test]
 fn control_characters_are_escaped_wherever_a_command_is_shown() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     let odd = "\x1b[2J\x07\u{9b}\u{202e}";
     world.write(format!("{odd}/file"), "");
     let options = format!("--owner 'o\u{202e}' -C '{odd}'");
@@ -223,7 +220,7 @@ fn control_characters_are_escaped_wherever_a_command_is_shown() {
 
 #[test]
 fn the_prompt_shows_the_call_and_yes_runs_it_once() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     answer(&world, "xrun touch made", "what\nY\n")
         .ok()
         .shows("| touch made")
@@ -237,7 +234,7 @@ fn the_prompt_shows_the_call_and_yes_runs_it_once() {
 #[test]
 fn the_prompt_remembers_for_the_owner_or_always() {
     for (keys, for_others) in [("r\n", 76), ("a\n", 0)] {
-        let Some(world) = asking_world() else { return };
+        let world = asking_world();
         answer(&world, "xrun --owner a touch made", keys).ok();
         world.sh("xrun --owner a touch other").ok();
         world.sh("xrun --owner b touch other").exits(for_others);
@@ -246,7 +243,7 @@ fn the_prompt_remembers_for_the_owner_or_always() {
 
 #[test]
 fn anything_but_a_yes_at_the_prompt_runs_nothing() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     let long_line = format!("{}y\nn\n", "x".repeat(256));
     for (keys, status) in [("n\n", 77), ("\n", 77), ("\x04", 77), ("\x03", 130), (&long_line, 77)] {
         answer(&world, "xrun touch made", keys).exits(status);
@@ -258,7 +255,7 @@ fn anything_but_a_yes_at_the_prompt_runs_nothing() {
 
 #[test]
 fn piped_input_is_for_the_command_and_never_an_answer() {
-    let Some(world) = asking_world() else { return };
+    let world = asking_world();
     answer(&world, "echo y | xrun 'cat >made'", "n\n").exits(77);
     assert_nothing_ran(&world);
     answer(&world, "echo n | xrun 'cat >made'", "y\n").ok();
@@ -267,6 +264,7 @@ fn piped_input_is_for_the_command_and_never_an_answer() {
 
 #[test]
 fn there_is_no_prompt_where_nobody_would_see_or_could_answer_it() {
+    needs_to_be_outside_jobs();
     let world = world_with("mode = 'ask'");
     for call in [
         "xrun --json touch made",

@@ -73,9 +73,7 @@ fn two_viewers_see_the_same_in_the_smaller_window() {
 
 #[test]
 fn the_job_hears_of_a_resize() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let world = World::new();
     // Not a shell's trap, which can miss a signal that comes while it runs.
     let program = "import os, signal

@@ -91,9 +91,8 @@ fn another_shell_can_be_named() {
     world.sh("xrun --shell /bin/sh 'echo $0'").ok().prints("/bin/sh\n");
     world.sh("xrun --shell sh 'echo ${0##*/}'").ok().prints("sh\n");
     world.sh("xrun --shell no-such-shell true").exits(125).says("no-such-shell");
-    if !needs("zsh") || !needs("fish") {
-        return;
-    }
+    needs("zsh");
+    needs("fish");
     world.write(world.root.join(".zshenv"), "echo chatter\n");
     world.write(world.root.join(".config/fish/config.fish"), "echo chatter\n");
     for (shell, text) in [("zsh", "print ${(U):-hi}; exit 3"), ("fish", "string upper hi; exit 3")]

@@ -30,9 +30,7 @@ fn the_committed_pages_and_completions_are_current() {
 
 #[test]
 fn every_page_is_valid_and_has_examples_and_exit_statuses() {
-    if !needs("mandoc") {
-        return;
-    }
+    needs("mandoc");
     let world = World::new();
     for tool in tools() {
         world.sh(&format!("xjob man {tool} | mandoc -T lint -W warning")).ok().prints("");
@@ -65,9 +63,7 @@ fn bash_offers_job_names_and_options() {
 
 #[test]
 fn fish_offers_job_names() {
-    if !needs("fish") {
-        return;
-    }
+    needs("fish");
     let world = world_with_a_named_job();
     for words in ["xlog web", "xjob rm web"] {
         let script = format!("xjob completions fish | source; complete -C \"{words}\"");
@@ -77,9 +73,7 @@ fn fish_offers_job_names() {
 
 #[test]
 fn zsh_offers_job_names() {
-    if !needs("zsh") {
-        return;
-    }
+    needs("zsh");
     let world = world_with_a_named_job();
     world.sh("xjob completions zsh --dir functions").ok();
     world.write(

@@ -22,9 +22,8 @@ fn the_readmes_first_job_runs() {
 
 #[test]
 fn the_readmes_tour_works() {
-    if !needs("python3") || !needs("curl") {
-        return;
-    }
+    needs("python3");
+    needs("curl");
     let world = World::new();
     world.write("Cargo.toml", "[package]\nname = 'tour'\nedition = '2024'\n[lib]\ndoctest = false");
     world.write("src/lib.rs", "#[test] fn it_works() {}");
@@ -49,9 +48,8 @@ fn the_readmes_tour_works() {
 
 #[test]
 fn the_ci_step_gives_the_tests_status_and_leaves_no_server() {
-    if !needs("python3") || !needs("curl") {
-        return;
-    }
+    needs("python3");
+    needs("curl");
     let world = World::new();
     world.write("serve", "exec python3 -m http.server -b 127.0.0.1 0");
     world.write("run-tests", r#"curl -fsS "$URL/page""#);
@@ -65,9 +63,7 @@ fn the_ci_step_gives_the_tests_status_and_leaves_no_server() {
 
 #[test]
 fn the_script_shows_every_check_and_fails_if_one_does() {
-    if !needs("make") {
-        return;
-    }
+    needs("make");
     let world = World::new();
     world.write("Makefile", "lint docs:\n\t@echo $@ passed\ntest:\n\t@test -f mended");
     world.sh(recipe("## A shell script")).exits(1).shows("lint passed").shows("docs passed");
@@ -77,9 +73,8 @@ fn the_script_shows_every_check_and_fails_if_one_does() {
 
 #[test]
 fn the_recipes_leave_other_jobs_alone() {
-    if !needs("make") || !needs("python3") {
-        return;
-    }
+    needs("make");
+    needs("python3");
     let world = World::new();
     world.write("serve", "exec python3 -m http.server -b 127.0.0.1 0");
     world.write("run-tests", "");
@@ -103,9 +98,7 @@ fn the_example_of_masking_is_true() {
 
 #[test]
 fn the_remote_job_is_followed_to_its_status() {
-    if !needs("make") {
-        return;
-    }
+    needs("make");
     let world = World::new();
     world.write("Makefile", "release:\n\t@echo building; false");
     // Like ssh, it starts in the home folder, and returns only when the output has closed.

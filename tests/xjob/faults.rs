@@ -1,6 +1,6 @@
 //! Each write to the job directory is spoiled in turn, and the promises must still hold.
 
-use crate::support::{Value, World, eventually, seq};
+use crate::support::{Value, World, eventually, needs_to_be_outside_jobs, note, seq};
 use std::fs::{self, File};
 
 /// More output than a pipe holds, so that a supervisor that stops reading would block it.
@@ -55,14 +55,16 @@ under_each_fault! {
 }
 
 fn spoil_each_write(scenario: &Scenario, fault: Fault) {
+    if scenario.calls.contains("xgate approve") {
+        needs_to_be_outside_jobs();
+    }
     let kind = match fault {
         Fault::Fail => "fail",
         Fault::FailFrom => "fail-from",
         Fault::Kill => "kill",
     };
     for write in 1.. {
-        // Shown if the test fails.
-        println!("{kind} at write {write}");
+        note(format!("{kind} at write {write}"));
         let mut world = World::new();
         world.variables.push(("PRINTS", PRINTS.into()));
         world.write("numbers", seq(1..=NUMBERS));
@@ -71,7 +73,7 @@ fn spoil_each_write(scenario: &Scenario, fault: Fault) {
 
         let plan = format!("export XJOB_FAULT=\"{kind} {write} $HOME/tally\"");
         let ran = world.sh(&format!("{plan}\n{}", scenario.calls));
-        println!("{}", ran.stderr);
+        note(&ran.stderr);
         assert!(!ran.stderr.contains("panicked") && !ran.stdout.contains("panicked"));
         let told = ran.stdout.lines().flat_map(serde_json::from_str::<Value>);
         let told: Vec<Value> = told.collect();

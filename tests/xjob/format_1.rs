@@ -65,9 +65,7 @@ fn owners_keep_their_read_positions_and_their_last_jobs() {
 
 #[test]
 fn names_are_found_from_the_project() {
-    if !needs_namespaces() {
-        return;
-    }
+    needs_namespaces();
     let world = world();
     // The program is copied, since the mount hides it if it was built under /home.
     let steps = format!(

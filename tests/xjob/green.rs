@@ -189,6 +189,8 @@ fn an_exit_with_0_does_not_undo_a_readers_match_and_a_new_run_does() {
 #[test]
 fn a_pipe_hides_no_failure_beside_a_trap_or_in_any_way_of_running_text() {
     let long = format!("# {}\nsh tests | tail", "x".repeat(110_000));
+    let traced = "xrun 'trap \"echo err >&2\" EXIT; set -x; true | (exit 5)'";
+    World::new().sh(traced).exits(5).shows("\nerr\n").hides("__xjob");
     for (options, text) in [
         ("", "trap 'echo cleaned' EXIT; sh tests | tail"),
         ("", &long),
@@ -196,8 +198,8 @@ fn a_pipe_hides_no_failure_beside_a_trap_or_in_any_way_of_running_text() {
         ("--login --shell bash", "sh tests | tail"),
         ("--shell zsh", "sh tests | tail"),
     ] {
-        if options.ends_with("zsh") && !crate::support::needs("zsh") {
-            continue;
+        if options.ends_with("zsh") {
+            crate::support::needs("zsh");
         }
         let world = World::new();
         world.write("tests", "exit 3");
@@ -206,6 +208,4 @@ fn a_pipe_hides_no_failure_beside_a_trap_or_in_any_way_of_running_text() {
         ran.prints(if text.contains("trap") { "cleaned\n" } else { "" });
         world.sh("xcheck --green").exits(1);
     }
-    let traced = "xrun 'trap \"echo err >&2\" EXIT; set -x; true | (exit 5)'";
-    World::new().sh(traced).exits(5).shows("\nerr\n").hides("__xjob");
 }

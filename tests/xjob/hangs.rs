@@ -53,9 +53,7 @@ fn an_open_stdin_never_ends() {
 
 #[test]
 fn git_opens_no_editor_and_no_pager() {
-    if !needs("git") {
-        return;
-    }
+    needs("git");
     let world = World::new();
     let settings = "[user]\nname = T\nemail = t@example.com\n\
         [core]\neditor = \"sleep 300; :\"\npager = sleep 300\n[sequence]\neditor = \"sleep 300; :\"\n";

@@ -46,9 +46,7 @@ fn a_file_that_cannot_run_is_named() {
 
 #[test]
 fn a_missing_manifest_is_found_elsewhere_in_the_project() {
-    if !needs("make") {
-        return;
-    }
+    needs("make");
     let world = World::new();
     world.sh("xrun --json make").reports(json!({ "hints": [] }));
     world.write("node_modules/x/Makefile", "");
@@ -59,9 +57,7 @@ fn a_missing_manifest_is_found_elsewhere_in_the_project() {
 
 #[test]
 fn a_taken_port_names_the_job_that_has_it() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let world = World::new();
     let server = "python3 -m http.server --bind 127.0.0.1";
     let id = world.bg(&format!("--wake-port any {server} 0"));

@@ -62,9 +62,7 @@ fn on_a_small_disk(world: &World, steps: &str) -> Ran {
 
 #[test]
 fn on_a_nearly_full_disk_a_job_keeps_a_little_of_each_end() {
-    if !needs_namespaces() {
-        return;
-    }
+    needs_namespaces();
     let report = on_a_small_disk(&World::new(), "xrun --json 'seq 500000; exit 3'").exits(3).json();
     assert_has(&report, json!({ "total_bytes": seq(1..=500_000).len() }));
     let output = report["output"].as_str().unwrap();
@@ -74,9 +72,7 @@ fn on_a_nearly_full_disk_a_job_keeps_a_little_of_each_end() {
 
 #[test]
 fn a_disk_that_fills_blocks_no_job_and_its_status_is_recorded() {
-    if !needs_namespaces() {
-        return;
-    }
+    needs_namespaces();
     let steps = "xbg 'read <go; seq 500000; exit 3' >/dev/null; fill; echo >go
         xcheck last --wait &>/dev/null; xcheck --json last";
     let total = seq(1..=500_000).len();
@@ -87,9 +83,7 @@ fn a_disk_that_fills_blocks_no_job_and_its_status_is_recorded() {
 
 #[test]
 fn a_full_disk_is_an_error_before_anything_runs() {
-    if !needs_namespaces() {
-        return;
-    }
+    needs_namespaces();
     let world = World::new();
     let steps = "xbg sleep 300 >/dev/null; fill; xrun touch ran";
     on_a_small_disk(&world, steps).exits(125).says("No space left");

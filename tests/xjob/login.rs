@@ -3,9 +3,7 @@
 use crate::support::{World, needs};
 
 fn has_the_profile_without_its_chatter(shell: &str, file: &str, profile: &str) {
-    if !needs(shell) {
-        return;
-    }
+    needs(shell);
     let world = World::new();
     world.write(world.root.join(file), format!("echo chatter; echo chatter >&2\n{profile}"));
     world.sh("mkdir ~/own; ln -s /bin/echo ~/own/say").ok();
@@ -63,9 +61,7 @@ fn a_profile_that_exits_is_an_error() {
 
 #[test]
 fn powershell_runs_plain_commands() {
-    if !needs("pwsh") {
-        return;
-    }
+    needs("pwsh");
     let world = World::new();
     let run = |text: &str| world.sh(&format!("xrun --bg-after never --shell pwsh {text}"));
     run("'Write-Output (6 * 7); exit 3'").exits(3).prints("42\n");

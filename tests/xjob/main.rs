@@ -3,6 +3,9 @@
 // Clippy allows it in test functions, but does not count their helpers as tests.
 #![allow(clippy::unwrap_used)]
 
+#[macro_use]
+extern crate xjob_test_runner;
+
 mod support;
 
 mod activity;
@@ -46,9 +49,14 @@ mod servers;
 mod settings;
 mod setup;
 mod shells;
+mod skipping;
 mod soak;
 mod state;
 mod stopping;
 mod terminals;
 mod top;
 mod tty;
+
+fn main() -> std::process::ExitCode {
+    xjob_test_runner::main()
+}

@@ -111,9 +111,7 @@ fn a_second_wake_waits_for_the_next_build() {
 
 #[test]
 fn python_does_not_hold_its_marker_back() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let call = r#"xbg --wake READY python3 -c 'import time; print("READY"); time.sleep(300)'"#;
     World::new().sh(call).ok().says("READY");
 }

@@ -76,9 +76,7 @@ fn stopping_all_inside_a_job_spares_the_jobs_outside_and_names_them() {
 
 #[test]
 fn nobody_is_advised_to_stop_anothers_job() {
-    if !crate::support::needs("python3") {
-        return;
-    }
+    crate::support::needs("python3");
     let world = World::new();
     let serve = "python3 -m http.server -b 127.0.0.1";
     let id = world.bg(&format!("--owner first -n web --wake-url {serve} 0"));

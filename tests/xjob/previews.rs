@@ -45,9 +45,7 @@ fn an_error_is_found_in_a_flood_that_memory_could_not_hold() {
 
 #[test]
 fn a_real_compiler_shows_its_first_error() {
-    if !needs("cc") {
-        return;
-    }
+    needs("cc");
     let world = World::new();
     let later = (0..300).map(|n| format!("int f{n}(void) {{ return later{n}; }}\n"));
     world.write(

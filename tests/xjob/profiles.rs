@@ -73,13 +73,14 @@ struct Harness {
 }
 
 impl Harness {
-    fn with(shell: &'static str) -> Option<Self> {
+    fn with(shell: &'static str) -> Self {
+        ["python3", "make", shell].into_iter().for_each(needs);
         let world = World::new();
         world.write("../harness.py", HARNESS);
         world.write("script", format!("#!/bin/sh\nxrun seq {LINES}\ntrue\n"));
         world.write("Makefile", format!("all:\n\txrun seq {LINES}; true\n"));
         world.sh("chmod +x script").ok();
-        ["python3", "make", shell].into_iter().all(needs).then_some(Self { world, shell })
+        Self { world, shell }
     }
 
     /// `before` are the words that start the shell.
@@ -114,7 +115,7 @@ impl Harness {
 
 fn tells_an_agents_call_from_any_other(shell: &'static str) {
     let ways = ["pipe", "socket", "file", "pty"];
-    Harness::with(shell).inspect(|harness| harness.follows_the_table(&[], &ways));
+    Harness::with(shell).follows_the_table(&[], &ways);
 }
 
 #[test]
@@ -135,15 +136,14 @@ fn zsh_tells_an_agents_call_from_any_other() {
 #[test]
 fn a_harnesss_own_sandbox_is_looked_through() {
     let sandbox = "bwrap --dev-bind / / --unshare-pid --proc /proc";
-    if let Some(harness) = Harness::with("bash").filter(|_| needs_that(&format!("{sandbox} true")))
-    {
-        harness.follows_the_table(&sandbox.split(' ').collect::<Vec<_>>(), &["pipe", "file"]);
-    }
+    needs_that(&format!("{sandbox} true"));
+    let harness = Harness::with("bash");
+    harness.follows_the_table(&sandbox.split(' ').collect::<Vec<_>>(), &["pipe", "file"]);
 }
 
 #[test]
 fn an_agent_is_known_by_a_variable_that_no_person_has() {
-    let Some(harness) = Harness::with("bash") else { return };
+    let harness = Harness::with("bash");
     let is_agents = |variable| harness.reads("pty", variable, &[], "X").contains("omitted");
     for variable in ["CODEX_THREAD_ID=1", "GEMINI_CLI=1", "AGENT=amp", "XJOB_PROFILE=agent"] {
         assert!(is_agents(variable), "{variable}");
@@ -222,9 +222,7 @@ fn behaviour_follows_the_settings_and_not_the_profiles_name() {
 #[test]
 fn as_makes_shell_it_takes_a_shells_options() {
     let world = World::new();
-    if !needs("make") {
-        return;
-    }
+    needs("make");
     let recipe = "SHELL := xrun\nall:\n\t@echo $(words $(shell seq 5000)); false | cat; echo on; false; echo end";
     for (heading, status, output) in [
         ("", 0, "5000\non\nend\n"),
@@ -240,7 +238,7 @@ fn as_makes_shell_it_takes_a_shells_options() {
 
 #[test]
 fn an_agent_on_a_pty_is_not_asked_to_approve_its_own_call() {
-    let Some(harness) = Harness::with("bash") else { return };
+    let harness = Harness::with("bash");
     let shown = harness.reads("pty", "GEMINI_CLI=1", &[], "xrun --mode ask touch ran; echo $?");
     assert!(shown.contains("xgate approve") && shown.ends_with("76\n"), "{shown}");
 }

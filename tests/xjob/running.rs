@@ -221,9 +221,7 @@ fn environment_values_are_never_stored() {
 
 #[test]
 fn make_can_use_xrun_as_its_shell() {
-    if !needs("make") {
-        return;
-    }
+    needs("make");
     let world = World::new();
     world.write(
         "Makefile",

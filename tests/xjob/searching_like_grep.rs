@@ -1,6 +1,6 @@
 //! `xlog --grep` beside GNU grep, on generated plain text, patterns and flags.
 
-use crate::support::{World, needs};
+use crate::support::World;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
@@ -59,9 +59,6 @@ proptest! {
         text in text(),
         searches in prop::collection::vec(search(), 1..20),
     ) {
-        if !needs("grep") {
-            return Ok(());
-        }
         let world = World::new();
         world.write("text", text);
         world.run("cat text");

@@ -1,6 +1,6 @@
 //! A secret's value is shown only in a stream and by `xlog --raw`, and is stored only in the log.
 
-use crate::support::{World, json, needs};
+use crate::support::{World, json, needs, needs_to_be_outside_jobs};
 
 const VALUE: &str = "made-up-token-5521";
 const MASK: &str = "******************";
@@ -154,6 +154,7 @@ fn a_command_a_match_a_url_and_a_survivor_are_masked() {
 
 #[test]
 fn a_request_a_reviewer_and_the_decision_log_get_no_value() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     let reviewer = format!("cat >{}/asked; echo {{}}", world.project.display());
     world.write(&world.config, format!("mode = 'smart'\nreviewer.command = '{reviewer}'"));
@@ -179,7 +180,8 @@ fn a_stored_hash_differs_between_job_directories() {
 
 #[test]
 fn a_named_terminal_masks_what_its_profile_and_its_commands_set() {
-    for shell in ["bash", "zsh", "fish"].into_iter().filter(|shell| needs(shell)) {
+    for shell in ["bash", "zsh", "fish"] {
+        needs(shell);
         let world = World::new();
         world.write(&world.config, "shell_start_timeout = 'never'");
         world.write("../.local/share/fish/generated_completions/none", "");

@@ -4,9 +4,7 @@ use crate::support::{World, json, needs};
 
 #[test]
 fn a_python_repl_is_driven() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let world = World::new();
     world.bg("-n repl --tty --wake '>>> $' python3 -q");
     world.sh("xsend repl 'n = 6 * 7' --wake '^>>> $'").ok().hides("42");

@@ -1,6 +1,6 @@
 //! Servers: their URLs and ports, and waiting until they are ready.
 
-use crate::support::{Value, World, eventually, json, needs, skip};
+use crate::support::{Value, World, eventually, json, needs, skip_even_in_ci};
 use std::net::{TcpListener, TcpStream};
 
 /// Takes a free port of a host and prints a text with the port in it. Unless told to go at once,
@@ -23,10 +23,11 @@ while True:
 const AT_ONCE: &str = "python3 server.py 127.0.0.1 $'at http://127.0.0.1:PORT/\\n' at-once";
 const ON_GO: &str = "python3 server.py 127.0.0.1 $'at http://127.0.0.1:PORT/\\n'";
 
-fn world_with_server() -> Option<World> {
-    let world = needs("python3").then(World::new)?;
+fn world_with_server() -> World {
+    needs("python3");
+    let world = World::new();
     world.write("server.py", SERVER);
-    Some(world)
+    world
 }
 
 /// The port of the newest server.
@@ -40,7 +41,7 @@ fn woke(cause: &str) -> Value {
 
 #[test]
 fn every_tool_waits_for_a_url_or_a_port() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     for (option, cause) in [("--wake-url", "url"), ("--wake-port any", "port")] {
         for call in [
             format!("xrun --json --bg-after never {option} {AT_ONCE}"),
@@ -57,7 +58,7 @@ fn every_tool_waits_for_a_url_or_a_port() {
 
 #[test]
 fn a_url_that_refuses_connections_is_not_ready() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     let id = world.bg(&format!("--wake 'at http' {ON_GO}"));
     let options = ["--wake-url".to_owned(), format!("--wake-port {}", port(&world))];
     for option in &options {
@@ -73,7 +74,7 @@ fn a_url_that_refuses_connections_is_not_ready() {
 
 #[test]
 fn a_server_that_starts_late_is_found() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     // Long enough for the search to have narrowed to new processes.
     world.write("job", format!("sleep 3; ({AT_ONCE} &); sleep 300"));
     world.sh("xbg --json --wake-port any --script job").ok().reports(woke("port"));
@@ -81,7 +82,7 @@ fn a_server_that_starts_late_is_found() {
 
 #[test]
 fn the_url_given_is_one_that_opens() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     let has_ipv6 = TcpListener::bind("[::1]:0").is_ok();
     for (host, printed, url) in [
         ("127.0.0.1", r"http://localhost:\e[1mPORT\e[22m/\n", "http://localhost:PORT/"),
@@ -93,7 +94,7 @@ fn the_url_given_is_one_that_opens() {
         ("::", r"http://0.0.0.0:PORT/\n", "http://[::1]:PORT/"),
     ] {
         if host.contains(':') && !has_ipv6 {
-            return skip("there is no IPv6 loopback");
+            skip_even_in_ci("there is no IPv6 loopback");
         }
         let ran = world.sh(&format!("xbg --wake-url python3 server.py {host} $'{printed}' now"));
         let url = url.replace("PORT", &port(&world).to_string());
@@ -105,9 +106,9 @@ fn the_url_given_is_one_that_opens() {
 
 #[test]
 fn localhost_opens_when_the_server_has_only_ipv6() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     if TcpListener::bind("[::1]:0").is_err() {
-        return skip("there is no IPv6 loopback");
+        skip_even_in_ci("there is no IPv6 loopback");
     }
     let id = world.bg(r"--wake-url python3 server.py ::1 $'http://localhost:PORT\n' now");
     let url = world.sh(&format!("xcheck {id} --url")).ok().text();
@@ -126,7 +127,7 @@ fn only_local_urls_are_listed_and_they_outlast_the_job() {
 
 #[test]
 fn a_port_counts_only_if_the_job_itself_listens_there() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     let other = TcpListener::bind("127.0.0.1:0").unwrap();
     let id = world.bg(&format!("--wake-port any {AT_ONCE}"));
     let option = format!("--wake-port {} --max-wait 200ms", other.local_addr().unwrap().port());
@@ -139,7 +140,7 @@ fn a_port_counts_only_if_the_job_itself_listens_there() {
 
 #[test]
 fn a_server_that_left_its_session_is_listed_and_stopped() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     world.write("job", format!("(setsid {AT_ONCE} &); sleep 300"));
     let id = world.bg("--wake-url --script job");
     world.sh("xcheck").ok().shows(format!("http://127.0.0.1:{}/", port(&world)));
@@ -161,7 +162,7 @@ fn a_job_that_ends_before_it_is_ready_ends_the_wait() {
 
 #[test]
 fn a_condition_that_is_met_later_becomes_an_event() {
-    let Some(world) = world_with_server() else { return };
+    let world = world_with_server();
     for option in ["--wake-url", "--wake-port any"] {
         let id = world.bg(&format!("--expect-quiet --no-wait {option} {ON_GO}"));
         let watch = world.spawn("xcheck --json --events --watch");

@@ -9,15 +9,16 @@ struct Shell {
 
 impl Shell {
     /// Opens terminal `t` with this in the shell's own start-up file.
-    fn open(name: &'static str, profile: &str) -> Option<Self> {
-        let world = needs(name).then(World::new)?;
+    fn open(name: &'static str, profile: &str) -> Self {
+        needs(name);
+        let world = World::new();
         let file = if name == "fish" { ".config/fish/config.fish" } else { &format!(".{name}rc") };
         world.write(world.root.join(file), profile);
         world.write(&world.config, "shell_start_timeout = 'never'\nbg_after = 'never'");
         // Or fish would start to make its completions from every manual page.
         world.write("../.local/share/fish/generated_completions/none", "");
         world.sh(&format!("xrun --term t --shell {name} true")).ok().prints("");
-        Some(Self { world, name })
+        Self { world, name }
     }
 
     #[track_caller]
@@ -71,15 +72,15 @@ macro_rules! under_each_shell {
         mod $test {
             #[test]
             fn bash() {
-                super::Shell::open("bash", "").iter().for_each(super::$test);
+                super::$test(&super::Shell::open("bash", ""));
             }
             #[test]
             fn zsh() {
-                super::Shell::open("zsh", "").iter().for_each(super::$test);
+                super::$test(&super::Shell::open("zsh", ""));
             }
             #[test]
             fn fish() {
-                super::Shell::open("fish", "").iter().for_each(super::$test);
+                super::$test(&super::Shell::open("fish", ""));
             }
         }
     )*};
@@ -274,10 +275,9 @@ fn a_loop_in_the_shell_can_be_stopped(shell: &Shell) {
 
 #[track_caller]
 fn is_exact_with(name: &'static str, profile: &str) {
-    if let Some(shell) = Shell::open(name, profile) {
-        shell.is_exact();
-        shell.keeps_a_half_typed_line();
-    }
+    let shell = Shell::open(name, profile);
+    shell.is_exact();
+    shell.keeps_a_half_typed_line();
 }
 
 #[test]
@@ -305,7 +305,7 @@ fn hooks_like_oh_my_zshs_are_survived() {
 #[test]
 fn prompt_command_runs_and_may_be_replaced() {
     let profile = "HISTCONTROL=ignoreboth PROMPT_COMMAND='echo \"saw $?\"'";
-    let Some(shell) = Shell::open("bash", profile) else { return };
+    let shell = Shell::open("bash", profile);
     shell.is_exact();
     shell.world.sh("xlog --term t").shows("saw 7");
     for change in ["PROMPT_COMMAND='echo other' PS0=", "unset PROMPT_COMMAND", "source ~/.bashrc"] {
@@ -331,9 +331,7 @@ fn strict_options_are_survived() {
 
 #[test]
 fn a_custom_zdotdir_is_read_and_left_alone() {
-    if !needs("zsh") {
-        return;
-    }
+    needs("zsh");
     let world = World::new();
     world.write("../dots/.zshrc", "alias greet='echo hello'");
     let expected = format!("hello\n{}/dots\n", world.root.display());

@@ -84,7 +84,9 @@ fn racing_callers_leave_no_process_waiter_or_descriptor() {
     eventually("no supervisor is left", || !table().any(|process| soak.owns(&process.path())));
     soak.call("xcheck --json --all");
     soak.world.sh("xcheck --running --quiet").ok().prints("");
-    println!("{:?}", soak.counts.lock().unwrap());
+    if setting("SOAK_SECONDS") > 0 {
+        println!("{:?}", soak.counts.lock().unwrap());
+    }
 }
 
 impl Soak {

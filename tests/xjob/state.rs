@@ -5,9 +5,7 @@ use std::collections::HashSet;
 
 #[test]
 fn a_job_is_running_when_seen_from_another_pid_namespace() {
-    if !needs_namespaces() {
-        return;
-    }
+    needs_namespaces();
     let world = World::new();
     world.bg("sleep 300");
     let elsewhere = format!("{PRIVATE_MOUNTS} --pid --fork --mount-proc");
@@ -92,13 +90,9 @@ fn an_unusable_job_directory_is_an_error_before_anything_runs() {
     world.write("file", "");
     world.sh("XJOB_HOME=$PWD/file/jobs xrun touch ran").exits(125).says("file/jobs");
     world.sh("XJOB_HOME=$PWD/file xbg --json touch ran").exits(125).fails_with("job_directory");
-    if needs_namespaces() {
-        world.write(
-            "steps",
-            "mkdir $XJOB_HOME; mount -t tmpfs -o ro x $XJOB_HOME && xrun touch ran",
-        );
-        world.sh(&format!("{PRIVATE_MOUNTS} bash steps")).exits(125).says("Read-only");
-    }
+    needs_namespaces();
+    world.write("steps", "mkdir $XJOB_HOME; mount -t tmpfs -o ro x $XJOB_HOME && xrun touch ran");
+    world.sh(&format!("{PRIVATE_MOUNTS} bash steps")).exits(125).says("Read-only");
     assert!(!world.has("ran"));
 }
 

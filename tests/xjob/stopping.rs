@@ -1,6 +1,6 @@
 //! A stop or a timeout leaves nothing of the job, and touches nothing else.
 
-use crate::support::{World, assert_has, eventually, json, needs, skip};
+use crate::support::{World, assert_has, eventually, json, needs_root, needs_that};
 use rustix::process::Signal;
 
 /// Each prints `up` once its children are in place.
@@ -201,10 +201,8 @@ fn xstop_names_a_process_that_it_may_not_end() {
     let world = World::new();
     let as_nobody = "setpriv --reuid 65534";
     let unable_to_kill = "setpriv --bounding-set -kill --inh-caps -kill";
-    let probe = format!("((EUID == 0)) && {unable_to_kill} {as_nobody} true");
-    if !needs("setpriv") || world.sh(&probe).status != 0 {
-        return skip("only root can start another user's process");
-    }
+    needs_root();
+    needs_that(&format!("{unable_to_kill} {as_nobody} true"));
     let job = format!("{as_nobody} sh -c 'echo up; exec sleep 300'");
     world.sh(&format!("{unable_to_kill} xbg --wake up {job}")).ok();
     let pid = world.report("last")["pid"].to_string();

@@ -87,9 +87,7 @@ fn a_silent_command_is_reported() {
 
 #[test]
 fn a_server_is_awaited_by_its_port_and_its_url() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     let (world, _) = world_with_terminal();
     for condition in ["--wake-port any", "--wake-url"] {
         let server = "python3 -m http.server --bind 127.0.0.1 0";

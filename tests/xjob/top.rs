@@ -1,7 +1,7 @@
 //! `xjob top`, on a pseudo-terminal.
 
 use crate::gate::world_with;
-use crate::support::{World, assert_has, eventually, json, skip};
+use crate::support::{World, assert_has, eventually, json, needs_to_be_outside_jobs};
 
 const SIZED: &str = "stty rows 24 cols 80";
 
@@ -124,9 +124,7 @@ fn control_characters_are_escaped_and_no_color_is_honoured() {
 
 #[test]
 fn requests_are_shown_whole_and_answered() {
-    if std::env::var_os("XJOB_ID").is_some() {
-        return skip("approvals cannot be given from inside a job");
-    }
+    needs_to_be_outside_jobs();
     for (key, status, rules) in [("y", 0, 0), ("r", 0, 1), ("a", 0, 1), ("n", 77, 0)] {
         let world = world_with("mode = 'ask'");
         let waiting = world.spawn("xrun --ask-wait never touch made");

@@ -31,29 +31,25 @@ fn a_prompt_is_reported_and_answered() {
 
 #[test]
 fn python_is_seen_to_ask() {
-    if needs("python3") {
-        let world = World::new();
-        let id = asks(&world, r#"python3 -c 'print(input("Name: ")[::-1])'"#, "Name:");
-        world.sh(&format!("xsend {id} abc --max-wait never")).ok().shows("cba");
-    }
+    needs("python3");
+    let world = World::new();
+    let id = asks(&world, r#"python3 -c 'print(input("Name: ")[::-1])'"#, "Name:");
+    world.sh(&format!("xsend {id} abc --max-wait never")).ok().shows("cba");
 }
 
 #[test]
 fn node_is_seen_to_ask() {
-    if needs("node") {
-        let world = World::new();
-        let script = "const lines = readline.createInterface(process.stdin, process.stdout);
-            lines.question(`Name: `, name => { console.log(name.toUpperCase()); lines.close() })";
-        let id = asks(&world, &format!("node -e '{script}'"), "Name:");
-        world.sh(&format!("xsend {id} abc --max-wait never")).ok().shows("ABC");
-    }
+    needs("node");
+    let world = World::new();
+    let script = "const lines = readline.createInterface(process.stdin, process.stdout);
+        lines.question(`Name: `, name => { console.log(name.toUpperCase()); lines.close() })";
+    let id = asks(&world, &format!("node -e '{script}'"), "Name:");
+    world.sh(&format!("xsend {id} abc --max-wait never")).ok().shows("ABC");
 }
 
 #[test]
 fn a_password_reaches_no_file() {
-    if !needs("python3") {
-        return;
-    }
+    needs("python3");
     for place in ["", "--term t --shell bash"] {
         let world = World::new();
         let script = "import getpass; print(len(getpass.getpass()))";
@@ -66,9 +62,7 @@ fn a_password_reaches_no_file() {
 
 #[test]
 fn a_full_screen_program_is_read_and_driven() {
-    if !needs("less") {
-        return;
-    }
+    needs("less");
     let world = World::new();
     world.sh("seq -f 'line %g' 200 >text").ok();
     let id = asks(&world, "less text", "line 39");
@@ -91,9 +85,7 @@ fn the_screen_is_what_was_drawn_last() {
 
 #[test]
 fn git_starts_no_pager_and_no_editor() {
-    if !needs("git") {
-        return;
-    }
+    needs("git");
     let world = World::new();
     world.write(
         "../.gitconfig",

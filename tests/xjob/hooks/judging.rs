@@ -1,7 +1,7 @@
 //! Verdicts on the commands that a harness runs itself.
 
 use super::{HARNESSES, answer, before, judge, send};
-use crate::support::{World, json};
+use crate::support::{World, json, needs_to_be_outside_jobs};
 
 #[test]
 fn what_the_policy_allows_is_left_to_the_harness() {
@@ -47,6 +47,7 @@ fn claude_code_is_left_to_ask_unless_it_will_not() {
 
 #[test]
 fn a_harness_that_cannot_ask_is_denied_with_a_request_whose_answer_counts_once() {
+    needs_to_be_outside_jobs();
     for harness in ["codex", "gemini"] {
         let world = World::new();
         judge(&world, harness, "npm test").is("deny", "xgate approve req1");
@@ -63,6 +64,7 @@ fn a_harness_that_cannot_ask_is_denied_with_a_request_whose_answer_counts_once()
 
 #[test]
 fn a_command_that_asks_for_another_folder_is_judged_as_outside_the_project() {
+    needs_to_be_outside_jobs();
     for (harness, command) in [("codex", "ls"), ("gemini", "ls"), ("codex", "xrun ls")] {
         let world = World::new();
         world.write(&world.config, "mode = 'smart'");

@@ -1,7 +1,7 @@
 //! `--wrap`: routing a harness's commands through xrun.
 
 use super::{Answer, HARNESSES, answer, before, judge, send};
-use crate::support::{Ran, World, assert_has, json};
+use crate::support::{Ran, World, assert_has, json, needs_to_be_outside_jobs};
 
 /// As the harness would.
 fn run(world: &World, answer: &Answer) -> Ran {
@@ -82,6 +82,7 @@ fn the_own_tools_see_what_was_wrapped_where_no_variable_can_name_the_owner() {
 
 #[test]
 fn one_approval_takes_a_command_through_the_hook_and_xrun() {
+    needs_to_be_outside_jobs();
     for arguments in ["codex --wrap", "gemini --wrap"] {
         let world = World::new();
         judge(&world, arguments, "echo >>ran").is("deny", "req1");
@@ -95,6 +96,7 @@ fn one_approval_takes_a_command_through_the_hook_and_xrun() {
 
 #[test]
 fn claude_codes_question_approves_nothing_until_its_command_runs() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     let asked = judge(&world, "claude --wrap", "echo >>ran").is("ask", "ran");
     world.sh("xrun --owner talk-1 --mode smart 'echo >>ran'").exits(76);
@@ -155,9 +157,7 @@ fn a_command_that_the_harness_would_refuse_is_not_hidden_from_it() {
 
 #[test]
 fn the_sandbox_setting_binds_the_harnesss_own_shell() {
-    if !crate::support::needs_that("bwrap --unshare-pid --ro-bind / / --proc /proc true") {
-        return;
-    }
+    crate::support::needs_that("bwrap --unshare-pid --ro-bind / / --proc /proc true");
     for (harness, setting) in
         HARNESSES.into_iter().zip(["sandbox = 'os'", "net = 'off'", "sandbox = 'os'"])
     {

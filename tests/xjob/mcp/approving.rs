@@ -1,7 +1,7 @@
 //! The policy, and asking through the client.
 
 use super::client::{Client, PROTOCOLS, Protocol};
-use crate::support::{Value, World, assert_has, json, needs_that};
+use crate::support::{Value, World, assert_has, json, needs_that, needs_to_be_outside_jobs};
 
 fn touch() -> Value {
     json!({ "command": "echo >>ran" })
@@ -35,6 +35,7 @@ fn run_and_answer(client: &mut Client, arguments: Value, response: Value) -> (Va
 
 #[test]
 fn the_mode_is_smart_and_a_client_without_forms_gets_a_request_to_pass_on() {
+    needs_to_be_outside_jobs();
     for protocol in PROTOCOLS {
         let world = World::new();
         let mut client =
@@ -53,6 +54,7 @@ fn the_mode_is_smart_and_a_client_without_forms_gets_a_request_to_pass_on() {
 
 #[test]
 fn a_mode_from_any_source_takes_the_place_of_smart_and_the_strictest_wins() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     world.write(&world.config, "mode = 'off'\ndeny = ['git push']");
     let mut client = with_forms(&world, Protocol::Handshake);
@@ -93,6 +95,7 @@ fn no_argument_changes_the_mode_the_sandbox_or_the_owner() {
 
 #[test]
 fn a_yes_is_good_for_one_run_unless_it_is_remembered() {
+    needs_to_be_outside_jobs();
     for protocol in PROTOCOLS {
         let world = World::new();
         let mut client = with_forms(&world, protocol);
@@ -115,6 +118,7 @@ fn a_yes_is_good_for_one_run_unless_it_is_remembered() {
 
 #[test]
 fn anything_but_a_yes_runs_nothing() {
+    needs_to_be_outside_jobs();
     for protocol in PROTOCOLS {
         let world = World::new();
         let mut client = with_forms(&world, protocol);
@@ -135,6 +139,7 @@ fn anything_but_a_yes_runs_nothing() {
 
 #[test]
 fn a_response_counts_only_for_the_call_that_this_server_asked_about() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     world.sh("xrun --mode smart 'echo >>ran'").exits(76).says("req1");
     let mut client = with_forms(&world, Protocol::Stateless);
@@ -152,6 +157,7 @@ fn a_response_counts_only_for_the_call_that_this_server_asked_about() {
 
 #[test]
 fn cancelling_a_call_withdraws_its_question_and_a_late_yes_runs_nothing() {
+    needs_to_be_outside_jobs();
     let world = World::new();
     let mut client = with_forms(&world, Protocol::Handshake);
     let id = client.begin("run_command", touch());
@@ -169,9 +175,7 @@ fn cancelling_a_call_withdraws_its_question_and_a_late_yes_runs_nothing() {
 
 #[test]
 fn the_sandbox_of_the_settings_confines_a_call() {
-    if !needs_that("bwrap --dev-bind / / true") {
-        return;
-    }
+    needs_that("bwrap --dev-bind / / true");
     let world = World::new();
     world.write(&world.config, "sandbox = 'os'");
     let command = "touch inside ~/outside";

@@ -1,7 +1,7 @@
 //! A harness's own deny and ask rules bind the commands that come through the server.
 
 use super::client::{Client, PROTOCOLS, Protocol};
-use crate::support::{World, json};
+use crate::support::{World, json, needs_to_be_outside_jobs};
 
 /// The kind of the refusal, or "ran". The commands are harmless, since a failing test runs them.
 fn outcome(client: &mut Client, command: &str) -> String {
@@ -15,6 +15,7 @@ fn server(world: &World, harness: &str) -> Client {
 
 #[test]
 fn each_harnesss_rules_deny_and_ask() {
+    needs_to_be_outside_jobs();
     let claude = r#"{"permissions": {"deny": ["Bash(echo no:*)"], "ask": ["Bash(echo maybe *)"]}}"#;
     let codex = "# prefix_rule(pattern=['echo'], decision='forbidden')\r\nprefix_rule(pattern=['echo'])\r\n\
         prefix_rule(pattern = ['echo', ['never', 'no']], decision = 'forbidden')\r\n\

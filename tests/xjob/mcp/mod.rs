@@ -1,7 +1,7 @@
 //! `xjob mcp`.
 
 mod approving;
-mod client;
+pub mod client;
 mod harness_rules;
 mod lifetime;
 mod official_clients;

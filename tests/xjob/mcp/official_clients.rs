@@ -24,16 +24,15 @@ fn project() -> World {
 }
 
 fn work_in_python(mode: &str, version: &str) {
-    if needs_that(&format!("test -x '{CLIENTS}/.venv/bin/python'")) {
-        let world = project();
-        world
-            .spawn(&format!("'{CLIENTS}/.venv/bin/python' '{CLIENTS}/work.py' {mode}"))
-            .with_patience()
-            .finish()
-            .ok()
-            .shows(version);
-        world.sh("xcheck --running -q").prints("");
-    }
+    needs_that(&format!("test -x '{CLIENTS}/.venv/bin/python'"));
+    let world = project();
+    world
+        .spawn(&format!("'{CLIENTS}/.venv/bin/python' '{CLIENTS}/work.py' {mode}"))
+        .with_patience()
+        .finish()
+        .ok()
+        .shows(version);
+    world.sh("xcheck --running -q").prints("");
 }
 
 #[test]
@@ -48,14 +47,13 @@ fn the_python_client_works_with_the_handshake() {
 
 #[test]
 fn the_typescript_client_works() {
-    if needs_that(&format!("test -d '{CLIENTS}/node_modules'")) {
-        let world = project();
-        world
-            .spawn(&format!("node '{CLIENTS}/work.mjs'"))
-            .with_patience()
-            .finish()
-            .ok()
-            .prints("xjob\n");
-        world.sh("xcheck --running -q").prints("");
-    }
+    needs_that(&format!("test -d '{CLIENTS}/node_modules'"));
+    let world = project();
+    world
+        .spawn(&format!("node '{CLIENTS}/work.mjs'"))
+        .with_patience()
+        .finish()
+        .ok()
+        .prints("xjob\n");
+    world.sh("xcheck --running -q").prints("");
 }

@@ -15,7 +15,7 @@ in_each_place!([bubblewrap: Bubblewrap, landlock: Landlock, old_landlock: OldLan
 
 #[test]
 fn a_container_gets_only_the_secrets_that_the_call_names() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let given = "XJOB_ENV=A_TOKEN=made-up-1,LEVEL=debug B_TOKEN=made-up-2";
     world
         .sh(&format!("{given} xrun -e B_TOKEN 'echo $LEVEL $A_TOKEN $B_TOKEN' | cat"))
@@ -36,14 +36,13 @@ fn secrets_stay_out_unless_the_call_names_them(world: Sandboxed) {
 
 #[test]
 fn a_container_holds() {
-    Place::Podman.world().into_iter().for_each(|world| holds(&world));
+    holds(&Place::Podman.world());
 }
 
 fn it_holds_for_root(mut world: Sandboxed) {
-    if needs_namespaces() {
-        world.switch_to(User::Root);
-        holds(&world);
-    }
+    needs_namespaces();
+    world.switch_to(User::Root);
+    holds(&world);
 }
 
 fn it_holds_for_an_ordinary_user(mut world: Sandboxed) {
@@ -132,7 +131,8 @@ fn it_cannot_reach_xjob(world: &Sandboxed) {
     } else {
         "exited 125"
     });
-    if world.place != Place::Podman && needs("/usr/bin/python3") {
+    if world.place != Place::Podman {
+        needs("/usr/bin/python3");
         world.sh("xrun -p agent xcheck -q").shows("do not work inside its sandbox");
         let connect = format!(
             "import socket; socket.socket(socket.AF_UNIX).connect('{folder}/control.sock')"

@@ -4,8 +4,8 @@ use super::Place;
 use crate::support::{World, json};
 
 /// Makes `bin` a `PATH` with xjob's tools and a shell, and neither bubblewrap nor an engine.
-const BARE_PATH: &str =
-    "mkdir -p ~/bin; ln -sf $(command -v xrun xjob bash touch) ~/bin; PATH=~/bin";
+const BARE_PATH: &str = "mkdir -p ~/bin; ln -sf $(command -v xrun xjob bash touch) ~/bin
+    PATH=~/bin; unset XJOB_CONTAINER_ENGINE";
 
 #[test]
 fn a_sandbox_that_is_unavailable_refuses_to_run_the_command() {
@@ -29,7 +29,7 @@ fn a_sandbox_that_is_unavailable_refuses_to_run_the_command() {
 
 #[test]
 fn landlock_stands_in_for_a_blocked_bubblewrap_only_where_it_protects_as_much() {
-    let Some(world) = Place::Landlock.world() else { return };
+    let world = Place::Landlock.world();
     world.sh("xrun echo accepted").ok().says_nothing();
     world.write(&world.config, "");
     world.write(
@@ -45,7 +45,7 @@ fn landlock_stands_in_for_a_blocked_bubblewrap_only_where_it_protects_as_much() 
 
 #[test]
 fn a_bwrap_that_a_confined_command_could_have_written_is_not_used() {
-    let Some(world) = Place::Bubblewrap.world() else { return };
+    let world = Place::Bubblewrap.world();
     world.write("tools/bwrap", "#!/bin/sh\ntouch ~/escaped\n");
     world.sh("chmod +x tools/bwrap; PATH=$PWD/tools:$PATH xrun echo ran").ok().prints("ran\n");
     assert!(!world.has("../escaped"));
@@ -53,7 +53,7 @@ fn a_bwrap_that_a_confined_command_could_have_written_is_not_used() {
 
 #[test]
 fn the_strictest_source_wins() {
-    let Some(world) = Place::Bubblewrap.world() else { return };
+    let world = Place::Bubblewrap.world();
     let confined = json!({ "sandbox": "bubblewrap" });
     world.write(".xjob.toml", "sandbox = 'none'");
     world.sh("XJOB_SANDBOX=none xrun --json --sandbox none true").reports(confined.clone());
@@ -83,7 +83,7 @@ fn a_sandbox_that_could_change_the_home_folder_or_xjobs_files_is_refused() {
 
 #[test]
 fn a_terminal_keeps_the_sandbox_that_it_opened_with() {
-    let Some(world) = Place::Bubblewrap.world() else { return };
+    let world = Place::Bubblewrap.world();
     world.write(&world.config, "");
     world.sh("xrun --term bare --shell bash true").ok();
     world.sh("xrun --term bare --sandbox os touch ran").exits(125).says("another sandbox");

@@ -1,7 +1,7 @@
 //! What is particular to containers.
 
 use super::{Place, Sandboxed};
-use crate::support::{eventually, json, needs_that};
+use crate::support::{eventually, json, needs_root};
 use std::net::TcpListener;
 
 const HOST_NAME: &str = "xrun cat /etc/hostname";
@@ -12,7 +12,7 @@ fn exists(world: &Sandboxed, container: &str) -> bool {
 
 #[test]
 fn it_starts_in_the_workspace_with_none_of_the_callers_variables() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let ran =
         world.sh("mkdir sub; TOKEN=secret xrun -C sub 'pwd; echo $PROJECT_PATH $SHARED_PATH; env'");
     ran.ok().shows("/workspace/sub\n/workspace /shared\n").hides("secret");
@@ -23,7 +23,7 @@ fn it_starts_in_the_workspace_with_none_of_the_callers_variables() {
 
 #[test]
 fn an_owners_commands_share_one_container() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     world.sh("xrun touch /tmp/installed & xrun touch /tmp/too; wait").ok().says_nothing();
     world.sh("xrun ls /tmp/installed /tmp/too").ok();
     world.sh("xrun --owner another ls /tmp/installed").exits(1);
@@ -31,7 +31,7 @@ fn an_owners_commands_share_one_container() {
 
 #[test]
 fn gc_removes_a_container_only_when_it_is_idle() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let container = world.sh(HOST_NAME).ok().text();
     let id = world.bg("--wake READY 'echo READY; read <go'");
     world.sh("xjob gc").ok().hides("containers");
@@ -43,7 +43,7 @@ fn gc_removes_a_container_only_when_it_is_idle() {
 
 #[test]
 fn an_idle_container_ends_by_itself() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let container = world.sh(&format!("XJOB_CONTAINER_IDLE=3s {HOST_NAME}")).ok().text();
     eventually("it has gone", || !exists(&world, &container));
     world.sh("xrun echo again").ok().prints("again\n");
@@ -51,19 +51,18 @@ fn an_idle_container_ends_by_itself() {
 
 #[test]
 fn a_flag_can_lower_the_users_limits_and_not_raise_them() {
-    let Some(world) = Place::Podman.world() else { return };
-    if needs_that("test $(id -u) = 0") {
-        let call =
-            "XJOB_PIDS=50 XJOB_MEMORY=1G xrun --pids 900 --memory 64M --cpus 0.5 cat /etc/hostname";
-        let format = "{{.HostConfig.PidsLimit}} {{.HostConfig.Memory}} {{.HostConfig.CpuQuota}}";
-        let limits = world.sh(&format!("podman inspect --format '{format}' $({call})"));
-        limits.ok().prints("50 67108864 50000\n");
-    }
+    let world = Place::Podman.world();
+    needs_root();
+    let call =
+        "XJOB_PIDS=50 XJOB_MEMORY=1G xrun --pids 900 --memory 64M --cpus 0.5 cat /etc/hostname";
+    let format = "{{.HostConfig.PidsLimit}} {{.HostConfig.Memory}} {{.HostConfig.CpuQuota}}";
+    let limits = world.sh(&format!("podman inspect --format '{format}' $({call})"));
+    limits.ok().prints("50 67108864 50000\n");
 }
 
 #[test]
 fn a_published_port_is_reached_on_loopback() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     world.write("index.html", "from inside\n");
     let probe = format!("--wake-cmd 'wget -qO- 127.0.0.1:{port}'");
@@ -76,7 +75,7 @@ fn a_published_port_is_reached_on_loopback() {
 
 #[test]
 fn a_lost_job_is_still_stopped_inside() {
-    let Some(world) = Place::Podman.world() else { return };
+    let world = Place::Podman.world();
     let time = world.long_sleep();
     let id = world.bg(&format!("--wake READY 'sleep {time} & echo READY; wait'"));
     world.lose(&id);

@@ -25,7 +25,8 @@ fn the_source_cannot_be_changed_but_caches_can(world: Sandboxed) {
 
 #[test]
 fn a_server_can_be_started_and_loaded_with_no_sandbox_named() {
-    let Some(world) = super::Place::Bubblewrap.world().filter(|_| needs("python3")) else { return };
+    needs("python3");
+    let world = super::Place::Bubblewrap.world();
     world.write(&world.config, "mode = 'explore'");
     world.write("index.html", "the app\n");
     let ran = world.sh("xbg --json --wake-url python3 -m http.server --bind 127.0.0.1 0").ok();

@@ -6,7 +6,7 @@ mod choosing;
 mod containers;
 mod explore;
 
-use crate::support::{World, needs_that};
+use crate::support::{World, skip};
 use std::ffi::OsString;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
@@ -32,37 +32,33 @@ struct Sandboxed {
 }
 
 impl Place {
-    /// `None` if it does not work on this machine.
-    fn world(self) -> Option<Sandboxed> {
+    /// Skips the test if the place does not work on this machine.
+    fn world(self) -> Sandboxed {
         let landlock = "sandbox = 'os'\nos_sandbox = 'landlock'\n";
-        let has_landlock =
-            format!("{}/xjob doctor | grep -q 'interface version'", World::programs().display());
+        let has_landlock = "xjob doctor | grep -q 'interface version'";
         let (settings, probe) = match self {
             Self::Host => (String::new(), "true".into()),
             Self::Bubblewrap => (
                 "sandbox = 'os'\nos_sandbox = 'bubblewrap'\n".into(),
                 "bwrap --unshare-pid --unshare-net --ro-bind / / --proc /proc true".into(),
             ),
-            Self::Landlock => (landlock.into(), has_landlock),
-            Self::OldLandlock => (format!("{landlock}landlock_abi = 3\n"), has_landlock),
+            Self::Landlock => (landlock.into(), has_landlock.into()),
+            Self::OldLandlock => (format!("{landlock}landlock_abi = 3\n"), has_landlock.into()),
             Self::Podman => (
-                format!(
-                    "sandbox = 'container'\ncontainer_engine = 'podman'\nimage = '{IMAGE}'\ncontainer_idle = '60s'\n"
-                ),
-                format!("CONTAINERS_CONF='{ENGINE_SETTINGS}' podman image exists {IMAGE}"),
+                format!("sandbox = 'container'\nimage = '{IMAGE}'\ncontainer_idle = '60s'\n"),
+                format!("podman image exists {IMAGE}"),
             ),
         };
         let mut world = World::new();
-        let private =
-            format!("export XJOB_HOME='{}/probe' XJOB_CONTAINER_ENGINE=none", world.root.display());
-        if !needs_that(&format!("{private}; {probe}")) {
-            return None;
-        }
-        world.write(&world.config, settings);
         if self == Self::Podman {
             world.variables.extend(engine_variables());
         }
-        Some(Sandboxed { world, place: self })
+        let probing = world.spawn(&format!("export XJOB_HOME=~/probe; {probe}")).with_patience();
+        if probing.finish().status != 0 {
+            skip(&format!("`{probe}` fails"));
+        }
+        world.write(&world.config, settings);
+        Sandboxed { world, place: self }
     }
 }
 
@@ -70,6 +66,7 @@ impl Place {
 fn engine_variables() -> Vec<(&'static str, OsString)> {
     let usual_data = || Some(PathBuf::from(std::env::var_os("HOME")?).join(".local/share").into());
     let variables = [
+        ("XJOB_CONTAINER_ENGINE", Some("podman".into())),
         ("CONTAINERS_CONF", Some(ENGINE_SETTINGS.into())),
         ("XDG_DATA_HOME", std::env::var_os("XDG_DATA_HOME").or_else(usual_data)),
         ("XDG_RUNTIME_DIR", std::env::var_os("XDG_RUNTIME_DIR")),
@@ -124,9 +121,7 @@ macro_rules! in_each_place {
     ($place:ident [$($test:ident),* $(,)?]) => {
         $(#[test]
         fn $test() {
-            if let Some(world) = crate::sandboxes::Place::$place.world() {
-                super::$test(world);
-            }
+            super::$test(crate::sandboxes::Place::$place.world());
         })*
     };
 }

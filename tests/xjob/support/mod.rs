@@ -11,10 +11,11 @@ mod world;
 pub use ran::{Ran, assert_has};
 pub use serde_json::{Value, json};
 pub use world::{User, World};
+pub use xjob_test_runner::{needs, needs_that, note, skip, skip_even_in_ci};
 
-use std::io::Write;
 use std::process::Command;
 use std::time::{Duration, Instant};
+use xjob_test_runner::start_again_under;
 
 /// Only a hang takes this long, even on a busy machine.
 pub const HANG: Duration = Duration::from_secs(12);
@@ -39,33 +40,30 @@ fn happens(mut has_happened: impl FnMut() -> bool) -> bool {
     false
 }
 
-/// Whether a program is installed. Use it as `if !needs("zsh") { return; }`.
-#[must_use]
-pub fn needs(program: &str) -> bool {
-    needs_that(&format!("command -v {program}"))
+/// Skips the rest of the test unless this user may make mount and pid namespaces.
+#[track_caller]
+pub fn needs_namespaces() {
+    needs_that(&format!("{PRIVATE_MOUNTS} --pid --fork --mount-proc true"));
 }
 
-/// Whether this user may make mount and pid namespaces.
-#[must_use]
-pub fn needs_namespaces() -> bool {
-    needs_that(&format!("{PRIVATE_MOUNTS} --pid --fork --mount-proc true"))
-}
-
-/// Whether this shell text succeeds.
-#[must_use]
-pub fn needs_that(probe: &str) -> bool {
-    let works = Command::new("sh").args(["-c", probe]).output().unwrap().status.success();
-    if !works {
-        assert!(std::env::var_os("CI").is_none(), "CI must run every test, but `{probe}` fails");
-        skip(&format!("`{probe}` fails"));
+/// Skips the rest of the test for any other user.
+pub fn needs_root() {
+    if !rustix::process::geteuid().is_root() {
+        skip_even_in_ci("only root can run it");
     }
-    works
 }
 
-pub fn skip(reason: &str) {
-    // Not `eprintln!`, whose output is hidden for a test that passes.
-    let test = std::thread::current().name().unwrap_or("a test").to_owned();
-    let _ = writeln!(std::io::stderr(), "skipped {test}: {reason}");
+/// A test that approves a command calls this first. Nothing below a supervisor may approve, so
+/// under `xrun cargo test` the test starts again in a pid namespace, where none is above it.
+#[track_caller]
+pub fn needs_to_be_outside_jobs() {
+    if std::env::var_os("XJOB_ID").is_some() {
+        let unshare = "unshare --map-current-user --pid --kill-child --mount-proc";
+        needs_that(&format!("{unshare} true"));
+        // The first process of a namespace must reap its orphans, as bash does.
+        let text = format!(r#"exec {unshare} bash -c '"$@"; exit' bash "$@""#);
+        start_again_under(Command::new("sh").args(["-c", &text, "sh"]).env_remove("XJOB_ID"));
+    }
 }
 
 /// What `seq` prints for this range.

@@ -77,6 +77,8 @@ impl World {
         command.arg("--default-signal").args(self.runner).arg(program);
         // The test is a harness, so a snippet's own calls are an agent's.
         command.current_dir(&self.project).env_clear().env("AI_AGENT", "tester");
+        // No such program exists, so only a test that names an engine can reach one.
+        command.env("XJOB_CONTAINER_ENGINE", "no-engine");
         command.envs(self.variables.iter().cloned());
         command.env("PATH", std::env::join_paths(path).unwrap()).env("LANG", "C.UTF-8");
         command.env("HOME", &self.root).env("USER", "tester");

@@ -1,15 +1,11 @@
-//! Real programs on a terminal, and whether they are seen to wait for it.
-#![cfg(test)]
-#![cfg(target_os = "linux")]
-
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
-use std::io::Write;
 use std::os::fd::OwnedFd;
 use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 use xjob_sys::Pid;
 use xjob_sys::activity::{Doing, Input, doings};
+use xjob_test_runner::needs;
 
 struct Program {
     child: Child,
@@ -26,21 +22,14 @@ fn terminal() -> (OwnedFd, OwnedFd) {
 }
 
 impl Program {
-    /// `None` if it is not installed.
-    fn start(words: &[&str]) -> Option<Self> {
-        let probe = format!("command -v {}", words[0]);
-        if !Command::new("sh").args(["-c", &probe]).output().unwrap().status.success() {
-            assert!(std::env::var_os("CI").is_none(), "CI must run every test: `{probe}` fails");
-            // Not `eprintln!`, whose output is hidden for a test that passes.
-            let _ = writeln!(std::io::stderr(), "skipped a prompt: `{probe}` fails");
-            return None;
-        }
+    fn start(words: &[&str]) -> Self {
+        needs(words[0]);
         let (master, slave) = terminal();
         let stream = || slave.try_clone().unwrap();
         let mut command = Command::new("setsid");
         command.arg("--ctty").args(words).env("TERM", "xterm").env_remove("LESS");
         let child = command.stdin(stream()).stdout(stream()).stderr(stream()).spawn().unwrap();
-        Some(Self { child, input: Input::of(&slave).unwrap().with_terminal(master) })
+        Self { child, input: Input::of(&slave).unwrap().with_terminal(master) }
     }
 
     #[track_caller]
@@ -76,7 +65,7 @@ fn every_kind_of_prompt_is_seen_to_read_the_terminal() {
         (&["node", "-e", question], false),
         (&["less", "Cargo.toml"], false),
     ] {
-        let Some(program) = Program::start(words) else { continue };
+        let program = Program::start(words);
         program.comes_to(&Doing::ReadingInput, &program.input);
         assert_eq!(program.input.is_hiding_a_line(), is_password, "{words:?}");
     }
@@ -84,7 +73,7 @@ fn every_kind_of_prompt_is_seen_to_read_the_terminal() {
 
 #[test]
 fn a_prompt_on_another_terminal_is_not_for_this_input() {
-    let program = Program::start(&["bash", "-c", "read x </dev/tty"]).unwrap();
+    let program = Program::start(&["bash", "-c", "read x </dev/tty"]);
     let (_master, slave) = terminal();
     let reading = Doing::Reading(xjob_sys::activity::Target::File("/dev/tty".into()));
     program.comes_to(&reading, &Input::of(slave).unwrap());
