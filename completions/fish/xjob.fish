@@ -141,17 +141,17 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l preview -d 'Show at mo
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
-complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
-open\t''"
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
+open\t''
+inherit\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -161,8 +161,6 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -172,12 +170,13 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l memory -d 'Its memory 
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l cpus -d 'How many cores it may use' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pids -d 'How many processes it may have' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pipefail -d 'Fail if any stage of a pipeline fails'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when a local URL that it printed accepts connections'
@@ -185,23 +184,25 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stdin -d 'Give it no input (null), or a pipe that stays open (open)' -r -f -a "null\t''
-open\t''"
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
+open\t''
+inherit\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -211,8 +212,6 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -222,6 +221,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l memory -d 'Its memory l
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l cpus -d 'How many cores it may use' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pids -d 'How many processes it may have' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
@@ -229,8 +231,6 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs an
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pipefail -d 'Fail if any stage of a pipeline fails'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the running job of that name, if it is the same command'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when a local URL that it printed accepts connections'
@@ -238,6 +238,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'

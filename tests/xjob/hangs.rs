@@ -113,9 +113,15 @@ fn a_streamed_job_is_stopped_when_its_reader_leaves() {
 fn following_a_silent_job_ends_when_the_reader_leaves() {
     let world = World::new();
     world.bg("-n web 'echo READY; sleep 300'");
-    for follower in ["xlog -f web", "xcheck web --follow --peek"] {
+    // xcheck was asked for the job's status, and has not found it out.
+    for (follower, status) in [("xlog -f web", 0), ("xcheck web --follow --peek", 141)] {
         let call = format!("set -o pipefail; {follower} | grep -m1 READY");
-        world.sh(&call).ok().prints("READY\n").says_nothing();
+        let ran = world.sh(&call).exits(status).prints("READY\n");
+        if status == 0 {
+            ran.says_nothing()
+        } else {
+            ran.says("still running")
+        };
     }
     world.sh("xcheck web").exits(75);
 }

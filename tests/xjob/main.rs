@@ -2,6 +2,8 @@
 
 // Clippy allows it in test functions, but does not count their helpers as tests.
 #![allow(clippy::unwrap_used)]
+// Clean-ups go on whatever fails.
+#![allow(clippy::let_underscore_must_use, clippy::unused_result_ok)]
 
 #[macro_use]
 extern crate xjob_test_runner;
@@ -17,8 +19,10 @@ mod context;
 mod documents;
 mod events;
 mod examples;
+mod failed_calls;
 mod faults;
 mod format_1;
+mod formats;
 mod gate;
 mod green;
 mod hangs;
@@ -36,6 +40,7 @@ mod output;
 mod owners;
 mod previews;
 mod profiles;
+mod promises;
 mod reading;
 mod retention;
 mod reviewer;
@@ -51,8 +56,10 @@ mod setup;
 mod shells;
 mod skipping;
 mod soak;
+mod spawning;
 mod state;
 mod stopping;
+mod structure;
 mod terminals;
 mod top;
 mod tty;

@@ -149,7 +149,7 @@ fn xrun_lends_the_job_its_stdin_and_its_other_descriptors() {
 #[test]
 fn xbg_lends_the_job_no_descriptor() {
     let world = World::new();
-    world.sh("seq 9 | xbg 'wc -l; echo leaked >&7' 7>leak").ok();
+    world.sh("xbg 'wc -l; echo leaked >&7' 7>leak").ok();
     world.sh("xcheck last --wait").exits(1).shows("0\n").shows("Bad file descriptor");
 }
 

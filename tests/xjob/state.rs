@@ -40,7 +40,7 @@ fn jobs_started_at_once_get_distinct_ids_while_listings_stay_whole() {
 
 #[test]
 fn a_garbled_record_affects_only_its_job_and_is_named() {
-    for (file, contents) in [("spec.json", ""), ("spec.json", "{\"id\":"), ("state.json", "\0\0\0")]
+    for (file, contents) in [("spec.json", ""), ("spec.json", "{\"id\":"), ("state.json", "{\0\0")]
     {
         let world = World::new();
         let (good, bad) = (world.run("echo fine"), world.run("echo fine"));
@@ -133,10 +133,10 @@ fn a_newer_format_is_refused_with_the_advice_to_upgrade() {
     let world = World::new();
     let id = world.run("true");
     world
-        .sh(&format!(r#"sed -i 's/"version": *1/"version":2/' $XJOB_HOME/jobs/{id}/spec.json"#))
+        .sh(&format!(r#"sed -i 's/"version": *2/"version":3/' $XJOB_HOME/jobs/{id}/spec.json"#))
         .ok();
     world.sh("xcheck last").exits(125).says("upgrade");
-    world.write(world.home.join("format"), "2\n");
+    world.write(world.home.join("format"), "3\n");
     world.sh("xrun touch ran").exits(125).says("upgrade");
     assert!(!world.has("ran"));
 }

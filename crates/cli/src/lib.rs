@@ -4,7 +4,6 @@ mod console;
 mod options;
 mod printer;
 mod prompt;
-mod status;
 mod tool;
 
 pub mod xbg;

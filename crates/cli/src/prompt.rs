@@ -2,22 +2,27 @@
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use xjob_ops::gate::Answer;
 use xjob_ops::gate::remembered::Scope;
 use xjob_ops::gate::requests::Question;
-use xjob_policy::Rule;
-use xjob_text::printable;
+use xjob_ops::gate::{Answer, Person};
 
 /// All that a terminal holds, so that the end of a long line is never read as the next answer.
 const LONGEST_LINE: usize = 4096;
 
-/// `None` if there is no such person.
-pub fn ask(question: &Question) -> Option<Answer> {
+pub struct PersonAtTerminal;
+
+impl Person for PersonAtTerminal {
+    fn ask(&self, question: &Question) -> Option<Answer> {
+        ask(question)
+    }
+}
+
+fn ask(question: &Question) -> Option<Answer> {
     let terminal =
         io::stderr().is_terminal().then(|| File::options().read(true).write(true).open("/dev/tty"));
     let mut terminal =
         terminal?.ok().filter(|terminal| xjob_sys::descriptors::is_in_foreground(terminal))?;
-    writeln!(terminal, "{}", describe(question).join("\n")).ok()?;
+    writeln!(terminal, "{}", question.describe().join("\n")).ok()?;
     let choices = match &question.remember {
         Some(_) => "Run it? [y] once, [r] remember for this owner, [a] remember always, [n] no: ",
         None => "Run it? [y] once, [n] no: ",
@@ -27,7 +32,7 @@ pub fn ask(question: &Question) -> Option<Answer> {
         let mut line = [0; LONGEST_LINE];
         let length = terminal.read(&mut line).ok()?;
         if length == 0 {
-            let _ = writeln!(terminal);
+            writeln!(terminal).ok()?;
         }
         let word = String::from_utf8_lossy(&line[..length]).trim().to_lowercase();
         return Some(match (word.as_str(), question.remember.is_some()) {
@@ -38,19 +43,4 @@ pub fn ask(question: &Question) -> Option<Answer> {
             _ => continue,
         });
     }
-}
-
-/// The whole command, with every line of it marked so that none can pass for the tool's own.
-pub fn describe(question: &Question) -> Vec<String> {
-    let mut lines = vec![format!("This needs approval: {}", question.reason)];
-    lines.extend(question.command.split('\n').map(|line| format!("  | {line}")));
-    lines.push(format!("  in {}", question.cwd));
-    lines.extend(question.options.iter().map(|option| format!("  {option}")));
-    lines.extend(question.remember.as_ref().map(|rule| match rule {
-        Rule::Prefix(prefix) => {
-            format!("  remembering allows every command that starts with `{prefix}`")
-        }
-        Rule::Exact(_) => "  remembering allows exactly this command".into(),
-    }));
-    lines.iter().map(|line| printable(line)).collect()
 }

@@ -4,7 +4,9 @@ use crate::console::Console;
 use crate::options::Shared;
 use clap::error::{ContextKind, ErrorKind as Mistake};
 use std::ffi::OsString;
+use std::io;
 use std::process::ExitCode;
+use xjob_common::error::cause;
 use xjob_common::state::exit_status;
 use xjob_common::{Error, ErrorKind, Result};
 
@@ -41,24 +43,43 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
     let outcome = match parsed {
         Ok(tool) => tool.run(&mut console),
         Err(help) if !help.use_stderr() => {
-            console.print(&help.render().to_string()).map(|()| 0).map_err(Error::from)
+            console.print(&help.render().to_string());
+            Ok(0)
         }
         Err(mistake) => Err(usage_error(T::NAME, &mistake)),
     };
-    let flushed = console.flush().map_err(Error::from);
-    ExitCode::from(match (outcome, flushed) {
-        (Ok(status), Ok(())) => status,
-        (Ok(status), Err(error)) if error.kind == ErrorKind::OutputClosed => status,
-        (Err(error), _) if error.kind == ErrorKind::OutputClosed => 0,
-        (Err(error), _) | (_, Err(error)) => {
-            console.error(&error);
-            match error.kind {
-                ErrorKind::NeedsApproval => exit_status::NEEDS_APPROVAL,
-                ErrorKind::Denied => exit_status::DENIED,
-                _ => T::TROUBLE,
-            }
-        }
-    })
+    console.flush();
+    let (status, error) = conclude(outcome, console.failure(), T::TROUBLE);
+    error.iter().for_each(|error| console.error(error));
+    ExitCode::from(status)
+}
+
+/// The exit status, and the error to tell of. `unwritten` is why some of stdout has not arrived.
+fn conclude(
+    outcome: Result<u8>,
+    unwritten: Option<&io::Error>,
+    trouble: u8,
+) -> (u8, Option<Error>) {
+    // A reader that has left has had all that it wanted, and the status stays what it is.
+    match (outcome, unwritten.filter(|error| error.kind() != io::ErrorKind::BrokenPipe)) {
+        (Ok(status), None) => (status, None),
+        (Ok(_), Some(error)) => (
+            trouble,
+            Some(Error::new(ErrorKind::Io, format!("cannot write to stdout: {}", cause(error)))),
+        ),
+        (Err(error), _) => match error.kind {
+            ErrorKind::NeedsApproval => (exit_status::NEEDS_APPROVAL, Some(error)),
+            ErrorKind::Denied => (exit_status::DENIED, Some(error)),
+            _ => (trouble, Some(error)),
+        },
+    }
+}
+
+/// For a program that starts jobs, and so may have been run again as a supervisor or a helper.
+pub fn arguments_unless_detached() -> Vec<OsString> {
+    let arguments: Vec<OsString> = own_arguments().collect();
+    xjob_ops::start::run_if_detached(&arguments);
+    arguments
 }
 
 pub fn own_arguments() -> impl Iterator<Item = OsString> {
@@ -97,4 +118,24 @@ fn usage_error(tool: &str, mistake: &clap::Error) -> Error {
         Some(near) => format!("{problem}; did you mean `{near}`?"),
         None => format!("{problem}; see `{tool} --help`"),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_success_whose_output_was_wanted_and_arrived_or_was_not_wanted_is_zero() {
+        let (left, full) = (io::ErrorKind::BrokenPipe.into(), io::ErrorKind::StorageFull.into());
+        let status = |outcome, unwritten| conclude(outcome, unwritten, 125).0;
+        for own in [0, 1, 75] {
+            assert_eq!([status(Ok(own), None), status(Ok(own), Some(&left))], [own; 2]);
+            assert_eq!(status(Ok(own), Some(&full)), 125);
+        }
+        assert_eq!(status(Err(Error::new(ErrorKind::Denied, "")), Some(&left)), 77);
+        assert_eq!(
+            status(Err(io::Error::from(io::ErrorKind::BrokenPipe).into()), Some(&left)),
+            125
+        );
+    }
 }

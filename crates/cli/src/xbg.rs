@@ -2,17 +2,17 @@
 
 use crate::console::Console;
 use crate::options::{PreviewFlags, Shared, StartOptions, load_settings};
-use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
 use xjob_common::Result;
 use xjob_common::units::Delay;
 use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::run::Background;
+use xjob_ops::start::{judge, prepare, resolve};
 use xjob_sys::descriptors::write_fully;
+use xjob_sys::stdio::Streams;
 
 const EXAMPLES: &str =
     "  id=$(xbg cargo build --release)                   # then: xcheck $id --wait
@@ -45,7 +45,7 @@ pub(crate) struct Xbg {
 }
 
 pub fn main() -> ExitCode {
-    tool::main::<Xbg>(tool::own_arguments())
+    tool::main::<Xbg>(tool::arguments_unless_detached())
 }
 
 impl Tool for Xbg {
@@ -60,32 +60,39 @@ impl Tool for Xbg {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
+        let caller = self.shared.brief_caller()?.or_in(self.start.cwd())?;
         let settings = load_settings(&caller, console)?;
-        let request = self.start.into_request(console)?;
-        let job = Background::start(&caller, &settings, &request, !self.no_wait)?;
+        let (request, asking) = self.start.into_request(console)?;
+        let waits = !self.no_wait && request.recipe.conditions.wants_wake();
+        let prepared = prepare(
+            judge(resolve(&caller, &settings, request)?, asking)?,
+            Background::attendance(waits),
+        )?;
+        let job = Background::start(&caller, prepared, waits)?;
         if let Some(id) = job.id().filter(|_| !console.is_json) {
             // Before the wait, so that a caller who gives up still knows what to stop.
-            // A failure to write shows at the last flush.
-            let _ = console.line(id).and_then(|()| console.flush());
-            if job.is_reused {
+            console.line(id);
+            if !console.flush() {
+                console.notice(format_args!("its job is {id}"));
+            } else if job.is_reused() {
                 console.notice(format_args!("reused job {id}"));
             }
         }
+
         let max_wait = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT);
         let shown = job.finish(&caller, max_wait, self.preview.over(&settings), &[])?;
-        let delivered = match &shown.report.output {
-            _ if console.is_json => status::print(console, &shown),
-            Some(preview) if preview.ends_with('\n') || preview.is_empty() => {
-                write_fully(io::stderr(), preview.as_bytes())
-            }
-            Some(preview) => write_fully(io::stderr(), format!("{preview}\n").as_bytes()),
-            None => Ok(()),
-        };
-        if delivered.is_ok() {
+        if console.is_json {
+            console.show(&shown);
+        } else if print_beside_id(shown.report.output.as_deref().unwrap_or_default()) {
             shown.mark_read();
         }
-        status::tell(console, &shown, shown.exit_status != 0);
+        console.explain(&shown, shown.exit_status != 0);
         Ok(shown.exit_status)
     }
+}
+
+/// Stdout has only the id, so a preview goes to stderr. Returns whether it has arrived.
+fn print_beside_id(preview: &str) -> bool {
+    let line_end = if preview.ends_with('\n') || preview.is_empty() { "" } else { "\n" };
+    write_fully(Streams::STANDARD.errors, format!("{preview}{line_end}").as_bytes()).is_ok()
 }

@@ -3,18 +3,20 @@
 use crate::console::Console;
 use crate::options::{PreviewFlags, Shared, StartOptions, load_run_settings};
 use crate::printer::{Printer, Style};
-use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::ffi::OsString;
-use std::io;
 use std::process::ExitCode;
 use xjob_common::Result;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
-use xjob_ops::report::JobState;
-use xjob_ops::run::{Delivery, Ran};
+use xjob_ops::run::{self, Delivery, Ran, Waiting};
+use xjob_ops::start::{judge, prepare, resolve};
+use xjob_report::JobState;
 use xjob_sys::descriptors::are_one_file;
+use xjob_sys::signals::Held;
+use xjob_sys::stdio::Streams;
+use xjob_sys::{Signal, process};
 
 const EXAMPLES: &str =
     "  xrun cargo test                 # an agent gets a preview, and 75 if still running at 15s
@@ -47,7 +49,7 @@ pub(crate) struct Xrun {
 }
 
 pub fn main() -> ExitCode {
-    tool::main::<Xrun>(tool::own_arguments())
+    tool::main::<Xrun>(tool::arguments_unless_detached())
 }
 
 impl Tool for Xrun {
@@ -64,47 +66,57 @@ impl Tool for Xrun {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.brief_caller()?.or_in(self.start.cwd.as_deref());
+        let caller = self.shared.brief_caller()?.or_in(self.start.cwd())?;
         let (profile, is_shell) = (self.profile.as_deref(), self.start.text.is_some());
         let settings = load_run_settings(&caller, profile, is_shell, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
-        let mut request = self.start.into_request(console)?;
-        request.split |= streams && !request.has_pty() && !are_one_file(io::stdout(), io::stderr());
-        let delivery = if streams {
-            Delivery::Stream
-        } else {
-            Delivery::Preview(self.preview.over(&settings))
+        let ((mut request, asking), own) = (self.start.into_request(console)?, Streams::STANDARD);
+        let has_pty = request.recipe.has_pty();
+        request.recipe.split |= streams && !has_pty && !are_one_file(own.output, own.errors);
+        let waiting = Waiting {
+            delivery: if streams {
+                Delivery::Stream(own)
+            } else {
+                Delivery::Preview(self.preview.over(&settings))
+            },
+            bg_after: self.bg_after.unwrap_or(settings.bg_after()),
+            bg_on_input: settings.bg_on_input(),
+            release: None,
         };
-        let waiting = (delivery, self.bg_after.unwrap_or(settings.bg_after()));
 
-        let mut printer = Printer::new(console, Style::default());
-        let ran = xjob_ops::run::run(
-            &caller,
-            &settings,
-            &request,
-            waiting,
-            None,
-            &mut |source, item| printer.take(source, item),
+        let prepared = prepare(
+            judge(resolve(&caller, &settings, request)?, asking)?,
+            waiting.attendance(has_pty),
         )?;
-        let reported = report(console, &ran, streams);
+        let (signals, mut printer) =
+            (hold_signals(streams && has_pty), Printer::new(console, Style::default()));
+        let ran = run::run(&caller, prepared, waiting, signals, &mut |source, item| {
+            printer.take(source, item)
+        })?;
+
+        report(console, &ran, streams);
         if settings.mention_events() && xjob_ops::events::are_waiting(&caller) {
             console.notice("background jobs have unread events; `xcheck --events` shows them");
         }
-        match ran.interrupted_by {
-            Some(signal) => signal.die(),
-            None => reported,
-        }
+        ran.leaving.into_iter().for_each(run::Leaving::reap);
+        ran.interrupted_by.map_or(Ok(ran.shown.exit_status), |signal| signal.die())
     }
 }
 
-fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {
+/// From here on there may be a job to stop, so these signals must not simply end the call.
+fn hold_signals(is_attached: bool) -> Held {
+    let mut signals = vec![Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP];
+    // At a prompt, Ctrl-Z hands off. A script is suspended as a whole, and goes on after `fg`.
+    signals.extend((!process::shares_group_with_parent()).then_some(Signal::SUSPEND));
+    // An attached caller has a terminal to restore first.
+    signals.extend(is_attached.then_some(Signal::QUIT));
+    signals.retain(|signal| !signal.is_ignored());
+    Held::new(&signals)
+}
+
+fn report(console: &mut Console, ran: &Ran, streams: bool) {
     let (shown, report) = (&ran.shown, &ran.shown.report);
-    match status::print(console, shown) {
-        Ok(()) => shown.mark_read(),
-        // The status is the job's, whether or not anyone reads its output.
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
-        Err(error) => return Err(error.into()),
-    }
+    console.show(shown);
     if ran.is_reused {
         console.notice(format_args!("reused job {}", report.label()));
     }
@@ -115,6 +127,5 @@ fn report(console: &mut Console, ran: &Ran, streams: bool) -> Result<u8> {
         JobState::Stopped => shown.exit_status == exit_status::OUTPUT_CLOSED,
         JobState::Running | JobState::TimedOut | JobState::Lost => false,
     };
-    status::tell(console, shown, !is_plain);
-    Ok(shown.exit_status)
+    console.explain(shown, !is_plain);
 }

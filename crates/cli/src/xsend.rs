@@ -2,17 +2,15 @@
 
 use crate::console::Console;
 use crate::options::{GateOptions, PreviewFlags, Shared, load_settings};
-use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
+use xjob_common::recipe::Conditions;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobName, JobRef, Result};
 use xjob_ops::send::{LONGEST_TEXT, SendRequest, send};
-use xjob_ops::wait::Conditions;
 use xjob_text::keys::Key;
 
 const EXAMPLES: &str = "  xsend last y                       # type y, and Enter
@@ -92,7 +90,7 @@ impl Tool for Xsend {
         let request = SendRequest {
             text: match text {
                 Some(text) if text == "-" => read_stdin(enter)?,
-                text => text.unwrap_or_default().into_vec(),
+                text => text.unwrap_or_default().into_encoded_bytes(),
             },
             enter,
             keys: self.key,
@@ -107,10 +105,9 @@ impl Tool for Xsend {
             asking: self.gate.asking(console),
         };
         let shown = send(&caller, &settings, job, &request, &[])?;
-        status::print(console, &shown)?;
-        shown.mark_read();
+        console.show(&shown);
         if shown.report.output.is_some() {
-            status::tell(console, &shown, shown.exit_status != 0);
+            console.explain(&shown, shown.exit_status != 0);
         }
         Ok(shown.exit_status)
     }

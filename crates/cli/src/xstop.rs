@@ -2,14 +2,13 @@
 
 use crate::console::Console;
 use crate::options::{GateOptions, Shared};
-use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use std::process::ExitCode;
 use xjob_common::units::Delay;
-use xjob_common::{ErrorKind, JobName, JobRef, Result};
-use xjob_ops::report::JobState;
-use xjob_ops::stop::{self, AllJobs, Manner, Stopped};
+use xjob_common::{Error, ErrorKind, JobName, JobRef, Result};
+use xjob_ops::stop::{self, AllJobs, Manner};
+use xjob_report::Left;
 use xjob_settings::Settings;
 use xjob_sys::Signal;
 
@@ -22,7 +21,7 @@ const EXAMPLES: &str =
   xstop --signal HUP web  # only send that signal";
 
 const STATUSES: &str = "JOB is an id, a name or `last`.
-Exit status: 0 nothing is left; 1 some process could not be ended;\n76, 77 needs approval, denied; 125 xstop failed.";
+Exit status: 0 nothing is left; 1 some process could not be ended, or cannot be seen from here;\n76, 77 needs approval, denied; 125 xstop failed.";
 
 /// End a job and everything it started
 #[derive(Parser)]
@@ -95,42 +94,23 @@ impl Tool for Xstop {
         let all = stop::stop(&caller, &settings, self.gate.asking(console), &ids, manner)?;
         for stopped in &all {
             match &stopped.report {
-                Ok(report) if console.is_json => drop(console.json(report)),
+                Ok(report) if console.is_json => console.json(report),
                 Ok(_) => {}
                 Err(error) => console.error(error),
             }
-            console.notice(outcome(stopped, self.signal));
-            stopped.report.iter().filter_map(status::restart).for_each(|line| console.notice(line));
+            match &stopped.left {
+                // The report alone would not say why the status is not 0.
+                Left::Unknown(_) if console.is_json => {
+                    console.error(&Error::new(ErrorKind::Busy, stopped.sentences().join("; ")))
+                }
+                _ => stopped.sentences().iter().for_each(|line| console.notice(line)),
+            }
         }
         errors.iter().for_each(|error| console.error(error));
-        Ok(match all.iter().any(|stopped| !stopped.remaining.is_empty()) {
+        Ok(match all.iter().any(|stopped| !stopped.has_worked()) {
             true => SOME_REMAIN,
             false if errors.is_empty() => 0,
             false => Self::TROUBLE,
         })
-    }
-}
-
-fn outcome(stopped: &Stopped, signal: Option<Signal>) -> String {
-    let report = stopped.report.as_ref().ok();
-    let job = report.map_or_else(|| stopped.id.to_string(), |report| report.label());
-    match (report, signal) {
-        _ if !stopped.remaining.is_empty() => {
-            let left = status::processes(&stopped.remaining);
-            format!("could not end {left} of job {job}: another user's, or stuck in the kernel")
-        }
-        (Some(report), _) if !stopped.had_processes => {
-            format!("job {job} had already ended: {}", status::brief(report))
-        }
-        (_, Some(signal)) => format!("sent {signal} to job {job}"),
-        (Some(report), _) if report.state == JobState::Lost => {
-            format!(
-                "job {job} is lost; ended every process still tied to it, but others may remain"
-            )
-        }
-        (Some(report), _) if report.state != JobState::Stopped => {
-            format!("job {job} {}; nothing of it is left", status::brief(report))
-        }
-        _ => format!("stopped job {job}"),
     }
 }

@@ -1,19 +1,32 @@
 //! Making a job: it is built under a hidden name, locked, indexed, and only then comes into view.
 
 use crate::index::Entry;
+use crate::recipe::Recipe;
 use crate::spec::Spec;
 use crate::store::{self, Lock};
 use crate::{Home, JobDir, JobId};
 use std::fs::File;
 use std::io;
-use std::os::unix::net::UnixListener;
+use std::path::PathBuf;
+use xjob_sys::Ignore;
+use xjob_sys::socket::Listener;
 
 /// One disk block, which holds any final state.
 const STATE_RESERVE: [u8; 4096] = [b' '; 4096];
 
-pub fn new_id(home: &Home) -> io::Result<JobId> {
-    home.prepare()?;
-    store::count_one(&home.path().join("serial")).map(JobId::with_serial)
+/// An id that no job has yet. While this lives, collection leaves the job's hidden folder alone.
+pub struct Reservation {
+    pub id: JobId,
+    _serial: File,
+}
+
+impl Reservation {
+    pub fn new(home: &Home) -> io::Result<Self> {
+        home.prepare()?;
+        let serial = store::open_to_append(&home.serial())?;
+        store::lock(&serial, Lock::Shared)?;
+        Ok(Self { id: JobId::with_serial(store::count_in(&serial)?)?, _serial: serial })
+    }
 }
 
 /// Leaves a folder of blank files for the next job. Making them is the slowest part of a start,
@@ -25,7 +38,7 @@ pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
     let dir = home.hidden_spare(finished);
     // Not `create_folder`, which would bring back a job directory that has been removed.
     store::create_one_folder(dir.path())?;
-    let files = [dir.lock(), dir.spec(), dir.log()];
+    let files = [dir.lock(), dir.spec(), dir.recipe(), dir.log()];
     (files.iter().try_for_each(|file| store::open(file).map(drop)))
         .and_then(|()| reserve_state(&dir).map(drop))
         .and_then(|()| store::rename(dir.path(), &home.spare_job()))
@@ -47,25 +60,42 @@ pub struct NewJob {
     pub lock: File,
     pub log: File,
     pub state_reserve: File,
-    pub listener: UnixListener,
+    pub listener: Listener,
+}
+
+/// What a job's folder starts with.
+pub struct Draft {
+    pub reservation: Reservation,
+    pub spec: Spec,
+    /// With its secrets masked. A terminal's shell and a typed command have none.
+    pub recipe: Option<Recipe>,
+    /// Text for a shell, each with the path that it is to have once the job is in view.
+    pub files: Vec<(PathBuf, Vec<u8>)>,
 }
 
 impl NewJob {
-    pub fn create(home: &Home, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
-        let hidden = home.hidden_job(spec.id);
-        Self::build(home, &hidden, spec, script).inspect_err(|_| {
-            let _ = store::remove_folder(hidden.path());
+    pub fn create(home: &Home, draft: Draft) -> io::Result<Self> {
+        let hidden = home.hidden_job(draft.spec.id);
+        Self::build(home, &hidden, draft).inspect_err(|_| {
+            store::remove_folder(hidden.path()).ignore("the next collection removes it");
         })
     }
 
-    fn build(home: &Home, hidden: &JobDir, spec: Spec, script: Option<&[u8]>) -> io::Result<Self> {
+    fn build(home: &Home, hidden: &JobDir, draft: Draft) -> io::Result<Self> {
+        let Draft { reservation: _held, spec, recipe, files } = draft;
+        let dir = home.job(spec.id);
         store::rename(&home.spare_job(), hidden.path())
             .or_else(|_| store::create_folder(hidden.path()))?;
         let lock = store::open(&hidden.lock())?;
         store::lock(&lock, Lock::Exclusive)?;
         store::write_at(&store::open(&hidden.spec())?, 0, &store::json_line(&spec)?)?;
-        if let Some(script) = script {
-            store::create(&hidden.script(), script)?;
+        if let Some(recipe) = recipe {
+            store::write_at(&store::open(&hidden.recipe())?, 0, &store::json_line(&recipe)?)?;
+        }
+        for (path, text) in files {
+            let path = hidden.path().join(path.strip_prefix(dir.path()).map_err(io::Error::other)?);
+            path.parent().filter(|it| *it != hidden.path()).map_or(Ok(()), store::create_folder)?;
+            store::create(&path, &text)?;
         }
         let log = store::open(&hidden.log())?;
         let state_reserve = reserve_state(hidden)?;
@@ -75,7 +105,6 @@ impl NewJob {
         let started = [Entry::Start(spec.id)];
         home.project_index(&spec.project).append(&started)?;
         home.owner_index(&spec.owner).append(&started)?;
-        let dir = home.job(spec.id);
         store::rename(hidden.path(), dir.path())?;
         Ok(Self { dir, spec, lock, log, state_reserve, listener })
     }

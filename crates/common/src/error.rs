@@ -1,11 +1,11 @@
 //! The tools' own failures. Each message gives the cause and, where there is one, the next step.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use std::{fmt, io};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorKind {
     Usage,
@@ -22,11 +22,9 @@ pub enum ErrorKind {
     NoSandbox,
     Busy,
     Io,
-    /// Whoever read this program's stdout has stopped reading.
-    OutputClosed,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
@@ -55,8 +53,7 @@ impl std::error::Error for Error {}
 
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
-        let closed = error.kind() == io::ErrorKind::BrokenPipe;
-        Self::new(if closed { ErrorKind::OutputClosed } else { ErrorKind::Io }, cause(&error))
+        Self::new(ErrorKind::Io, cause(&error))
     }
 }
 

@@ -1,15 +1,24 @@
 //! Where everything lives under `XJOB_HOME`.
 
 use crate::index::Index;
+use crate::time::{Moment, Timestamp};
 use crate::units::Size;
 use crate::{
     Context, Error, ErrorKind, FORMAT_VERSION, JobId, JobName, Owner, Project, Result, store,
 };
+use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
+use xjob_sys::files::FileFacts;
+use xjob_sys::process::user_id;
 
-#[derive(Clone, Debug)]
-pub struct Home(PathBuf);
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Home {
+    #[serde(with = "crate::word")]
+    path: PathBuf,
+    /// It was found with this release's format.
+    is_current: bool,
+}
 
 pub fn user_folders() -> Option<directories::ProjectDirs> {
     directories::ProjectDirs::from("", "", "xjob")
@@ -32,33 +41,80 @@ impl Home {
         })?;
         let path = std::path::absolute(&path)
             .context(ErrorKind::JobDirectory, || format!("cannot resolve {}", path.display()))?;
-        let home = Self(path);
-        home.check_format()?;
-        Ok(home)
+        Self::at(path)
     }
 
-    fn check_format(&self) -> Result<()> {
-        let stored = store::read_if_present(&self.format_file()).map_err(|e| self.unusable(&e))?;
-        match stored.and_then(|text| String::from_utf8_lossy(&text).trim().parse::<u32>().ok()) {
-            Some(version) if version > FORMAT_VERSION => Err(Error::new(
-                ErrorKind::JobDirectory,
-                format!(
-                    "{} has format {version}, and this xjob reads up to {FORMAT_VERSION}; upgrade xjob",
-                    self.0.display()
-                ),
-            )),
+    pub fn at(path: PathBuf) -> Result<Self> {
+        let home = Self { path, is_current: false };
+        let version = home.stored_format().map_err(|error| home.unusable(&error))?;
+        if let Some(version) = version.filter(|&version| version > FORMAT_VERSION) {
+            let path = home.path.display();
+            let message = format!(
+                "{path} has format {version}, and this xjob reads up to {FORMAT_VERSION}; upgrade xjob"
+            );
+            return Err(Error::new(ErrorKind::JobDirectory, message));
+        }
+        home.refuse_another_users()
+            .map(|()| Self { is_current: version == Some(FORMAT_VERSION), ..home })
+    }
+
+    fn stored_format(&self) -> io::Result<Option<u32>> {
+        let stored = store::read_if_present(&self.format_file())?;
+        Ok(stored.and_then(|text| String::from_utf8_lossy(&text).trim().parse().ok()))
+    }
+
+    /// The system keeps out everyone but root, whose files would then lock the user out.
+    fn refuse_another_users(&self) -> Result<()> {
+        if user_id() != 0 {
+            return Ok(());
+        }
+        let owner_of = |path: &Path| path.metadata().ok().map(|it| it.owner());
+        let by_sudo = || {
+            let caller: u32 = variable("SUDO_UID")?.to_str()?.parse().ok()?;
+            self.path.ancestors().find_map(owner_of).filter(|&owner| owner == caller)
+        };
+        // Some file systems give every file one owner, whoever makes it.
+        let would_own = |owner| {
+            let probe = self.path.join(format!("probe.{}", std::process::id()));
+            let made_for =
+                store::open(&probe).and_then(|file| file.metadata()).map(|it| it.owner());
+            store::remove(&probe).is_ok() && made_for.is_ok_and(|it| it == owner)
+        };
+        match owner_of(&self.format_file()).or_else(by_sudo) {
+            Some(owner @ 1..) if !would_own(owner) => {
+                let path = self.path.display();
+                let message = format!(
+                    "the job directory {path} belongs to user {owner}, who could not use root's files in it; call as that user, or set XJOB_HOME"
+                );
+                Err(Error::new(ErrorKind::JobDirectory, message))
+            }
             _ => Ok(()),
         }
     }
 
-    /// Makes whatever part of the job directory is missing.
+    /// Makes whatever part of the job directory is missing, and raises an older format.
+    ///
+    /// Format 2 only adds to format 1, so raising the number is the whole migration.
     pub fn prepare(&self) -> io::Result<()> {
-        if self.shared().exists() {
+        if self.shared().exists()
+            && (self.is_current || self.stored_format()? >= Some(FORMAT_VERSION))
+        {
             return Ok(());
         }
         store::create_folder(&self.jobs())?;
         store::replace(&self.format_file(), format!("{FORMAT_VERSION}\n").as_bytes())?;
         store::create_folder(&self.shared())
+    }
+
+    /// The present, for something that happens to this job.
+    pub fn now(&self, job: JobId) -> Moment {
+        let made = self.serial().metadata().map_or(0, |tally| tally.len());
+        Moment { jobs_made: made.max(job.serial()), time: Timestamp::now() }
+    }
+
+    /// It has one byte for each id given out. Whoever is making a job holds a shared lock on it.
+    pub fn serial(&self) -> PathBuf {
+        self.path.join("serial")
     }
 
     pub fn unusable(&self, error: &io::Error) -> Error {
@@ -68,7 +124,7 @@ impl Home {
             }
             _ => "repair it",
         };
-        let (path, cause) = (self.0.display(), crate::error::cause(error));
+        let (path, cause) = (self.path.display(), crate::error::cause(error));
         Error::new(
             ErrorKind::JobDirectory,
             format!("cannot use the job directory {path}: {cause}; {remedy} or set XJOB_HOME"),
@@ -76,36 +132,36 @@ impl Home {
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     pub fn free_space(&self) -> io::Result<Size> {
-        Size::free_at(&self.0)
+        Size::free_at(&self.path)
     }
 
     fn format_file(&self) -> PathBuf {
-        self.0.join("format")
+        self.path.join("format")
     }
 
     /// The folder that every project shares, known to jobs as `SHARED_PATH`.
     pub fn shared(&self) -> PathBuf {
-        self.0.join("shared")
+        self.path.join("shared")
     }
 
     /// Requests, remembered approvals and the log of decisions.
     pub fn gate(&self) -> PathBuf {
-        self.0.join("gate")
+        self.path.join("gate")
     }
 
     pub fn jobs(&self) -> PathBuf {
-        self.0.join("jobs")
+        self.path.join("jobs")
     }
 
     pub fn job(&self, id: JobId) -> JobDir {
         JobDir { id, path: self.jobs().join(id.to_string()) }
     }
 
-    /// Where a job is built, and where it is taken apart.
+    /// Where a job is built.
     pub fn hidden_job(&self, id: JobId) -> JobDir {
         JobDir { id, path: self.jobs().join(format!(".{id}")) }
     }
@@ -120,20 +176,19 @@ impl Home {
     }
 
     /// Every job kept, oldest first. This is the one scan; the indexes answer the usual questions.
-    pub fn all_jobs(&self) -> Vec<JobId> {
-        let entries = std::fs::read_dir(self.jobs()).into_iter().flatten().flatten();
-        let mut ids: Vec<JobId> =
-            entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok()).collect();
+    pub fn all_jobs(&self) -> io::Result<Vec<JobId>> {
+        let id = |folder: &PathBuf| folder.file_name()?.to_str()?.parse().ok();
+        let mut ids: Vec<JobId> = store::children(&self.jobs())?.iter().filter_map(id).collect();
         ids.sort_unstable();
-        ids
+        Ok(ids)
     }
 
     pub fn projects(&self) -> PathBuf {
-        self.0.join("projects")
+        self.path.join("projects")
     }
 
     pub fn owners(&self) -> PathBuf {
-        self.0.join("owners")
+        self.path.join("owners")
     }
 
     fn project_folder(&self, project: &Project) -> PathBuf {
@@ -161,9 +216,9 @@ impl Home {
     }
 
     /// The indexes of every project.
-    pub fn project_indexes(&self) -> Vec<Index> {
-        let folders = std::fs::read_dir(self.projects()).into_iter().flatten().flatten();
-        folders.map(|folder| Index::at(folder.path().join("jobs.index"))).collect()
+    pub fn project_indexes(&self) -> io::Result<Vec<Index>> {
+        let folders = store::children(&self.projects())?;
+        Ok(folders.iter().map(|folder| Index::at(folder.join("jobs.index"))).collect())
     }
 }
 
@@ -187,8 +242,18 @@ impl JobDir {
         &self.path
     }
 
+    /// A folder that cannot be looked at is not taken for one that has gone.
     pub fn exists(&self) -> bool {
-        self.path.exists()
+        self.path.try_exists().unwrap_or(true)
+    }
+
+    pub fn recipe(&self) -> PathBuf {
+        self.path.join("recipe.json")
+    }
+
+    /// Where piped input waits that the job has not read yet. It has this name only for a moment.
+    pub fn spool(&self) -> PathBuf {
+        self.path.join("input.spool")
     }
 
     pub fn spec(&self) -> PathBuf {
@@ -277,9 +342,7 @@ impl JobDir {
     }
 
     /// Whether a supervisor holds the job's lock. This, and never a pid, says that it lives.
-    pub fn is_supervised(&self) -> bool {
-        let is_free = std::fs::File::open(self.lock())
-            .and_then(|file| store::try_lock(&file, store::Lock::Shared));
-        matches!(is_free, Ok(false))
+    pub fn is_supervised(&self) -> io::Result<bool> {
+        store::is_locked(&self.lock())
     }
 }

@@ -1,8 +1,8 @@
 //! The names of things: jobs, owners and projects.
 
+use crate::{Context, ErrorKind};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Write};
-use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -40,10 +40,10 @@ impl JobId {
         self.serial
     }
 
-    pub(crate) fn with_serial(serial: u64) -> Self {
-        let [a, b, c, ..] = RandomState::new().hash_one(serial).to_le_bytes();
+    pub(crate) fn with_serial(serial: u64) -> std::io::Result<Self> {
+        let [a, b, c, _] = getrandom::u32().map_err(std::io::Error::other)?.to_le_bytes();
         let tag = [a, b, c].map(|byte| TAG_LETTERS[usize::from(byte) % TAG_LETTERS.len()]);
-        Self { serial, tag }
+        Ok(Self { serial, tag })
     }
 }
 
@@ -142,9 +142,22 @@ impl Project {
     pub const SETTINGS_FILE: &str = ".xjob.toml";
 
     /// The root of the project that `folder` lies in.
-    pub fn root_of(folder: &Path) -> &Path {
-        let nearest = |entry| folder.ancestors().find(|above| above.join(entry).exists());
-        nearest(".git").or_else(|| nearest(Self::SETTINGS_FILE)).unwrap_or(folder)
+    pub fn root_of(folder: &Path) -> crate::Result<&Path> {
+        for entry in [".git", Self::SETTINGS_FILE] {
+            for above in folder.ancestors() {
+                match above.join(entry).metadata() {
+                    Ok(_) => return Ok(above),
+                    Err(error) if crate::store::is_absence(&error) => {}
+                    // Another root would have other rules and other failures.
+                    failed => {
+                        let attempt =
+                            || format!("cannot tell whether {} is a project", above.display());
+                        failed.context(ErrorKind::BadFolder, attempt)?;
+                    }
+                }
+            }
+        }
+        Ok(folder)
     }
 
     pub fn at(root: &Path) -> Self {
@@ -170,7 +183,11 @@ pub struct Key(u64);
 
 impl Key {
     pub fn of(parts: &[&str]) -> Self {
-        let bytes = parts.iter().flat_map(|part| part.bytes().chain([0]));
+        Self::of_bytes(parts.iter().map(|part| part.as_bytes()))
+    }
+
+    pub fn of_bytes<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Self {
+        let bytes = parts.into_iter().flat_map(|part| part.iter().copied().chain([0]));
         Self(bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
             (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
         }))
@@ -196,7 +213,7 @@ mod tests {
 
     #[test]
     fn an_id_survives_being_written_and_read() {
-        let id = JobId::with_serial(1042);
+        let id = JobId::with_serial(1042).unwrap();
         assert_eq!(id.to_string().parse(), Ok(id));
     }
 

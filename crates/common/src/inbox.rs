@@ -4,16 +4,18 @@ use crate::index::{Entry, Index};
 use crate::state::Activity;
 use crate::store::{self, Lock};
 use crate::{Home, JobId, Owner};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::{fmt, io};
+use xjob_sys::Ignore;
 use xjob_sys::bell::Bell;
 
 /// An event's place among its owner's, from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub struct Seq(u64);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Seq(pub u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum News {
@@ -93,7 +95,9 @@ impl Inbox {
 
     /// The file goes with its last event, so this reads nothing.
     pub fn has_unread(&self) -> bool {
-        self.file().metadata().is_ok_and(|file| file.len() > 0)
+        self.file()
+            .metadata()
+            .map_or_else(|error| error.kind() != io::ErrorKind::NotFound, |file| file.len() > 0)
     }
 
     /// Oldest first.
@@ -112,7 +116,36 @@ impl Inbox {
         Index::at(self.file()).compact(|all| all.0.iter().copied().filter(is_kept).collect())
     }
 
-    /// Keeps other readers waiting until it is dropped. Posting goes on meanwhile.
+    /// Takes those of `wanted` that are still unread and that no other reader has taken. Others
+    /// pass over them while the claim lives, so a reader that stalls holds up nobody.
+    pub fn claim(&self, mut wanted: BTreeSet<Seq>) -> io::Result<Claim> {
+        let _turn = self.take_turn()?;
+        // A reader removes its events before it drops its claim, so the claims are read first.
+        for file in self.claim_files()? {
+            if store::is_locked(&file)? {
+                let listed = store::read_if_present(&file)?.map(|it| serde_json::from_slice(&it));
+                wanted = &wanted - &listed.transpose()?.unwrap_or_default();
+            } else {
+                store::remove(&file).ignore("a claim without a lock counts for nothing");
+            }
+        }
+        let events = &wanted & &self.unread()?.iter().map(|notice| notice.seq).collect();
+        let hold = |first: &Seq| {
+            let path = self.0.join(format!("{}.claim", first.0));
+            let file = store::create(&path, &store::json_line(&events)?)?;
+            store::lock(&file, Lock::Exclusive).map(|()| (path, file))
+        };
+        // On a full disk, it is better that racing readers repeat an event than that none gets it.
+        Ok(Claim { file: events.first().and_then(|first| hold(first).ok()), events })
+    }
+
+    fn claim_files(&self) -> io::Result<Vec<PathBuf>> {
+        let mut files = store::children(&self.0)?;
+        files.retain(|file| file.extension().is_some_and(|end| end == "claim"));
+        Ok(files)
+    }
+
+    /// Keeps other readers waiting until it is dropped, so nothing that can block may happen meanwhile.
     pub fn take_turn(&self) -> io::Result<File> {
         let file = store::open_to_append(&self.tally())?;
         store::lock(&file, Lock::Exclusive)?;
@@ -133,8 +166,43 @@ impl Inbox {
     pub fn clear_away(folder: &Path) {
         let inbox = Self(folder.to_owned());
         if !Bell::ring(&inbox.bell()) {
-            let _ = store::remove(&inbox.tally());
-            let _ = store::remove(&inbox.bell());
+            let claims = inbox.claim_files().unwrap_or_default();
+            for file in claims.into_iter().chain([inbox.tally(), inbox.bell()]) {
+                store::remove(&file).ignore("the next collection tries again");
+            }
         }
+    }
+}
+
+/// The events that one reader is delivering.
+pub struct Claim {
+    pub events: BTreeSet<Seq>,
+    file: Option<(PathBuf, File)>,
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        if let Some((path, _lock)) = &self.file {
+            store::remove(path).ignore("a claim without a lock counts for nothing");
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_event_belongs_to_one_reader_until_that_lets_go() {
+        let folder = tempfile::tempdir().unwrap();
+        let (inbox, job) = (Inbox(folder.path().into()), "abc1".parse().unwrap());
+        let [first, second] = [(); 2].map(|()| inbox.post(job, News::Exit).unwrap().seq);
+        let both = || BTreeSet::from([first, second]);
+
+        let stalled = inbox.claim([first].into()).unwrap();
+        assert_eq!(inbox.claim(both()).unwrap().events, [second].into());
+        drop(stalled);
+        inbox.remove(|notice| notice.seq == second).unwrap();
+        assert_eq!(inbox.claim(both()).unwrap().events, [first].into());
     }
 }

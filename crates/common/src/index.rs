@@ -6,14 +6,15 @@
 use crate::ids::Key;
 use crate::inbox::Notice;
 use crate::store::{self, Lock};
-use crate::time::Timestamp;
+use crate::time::{Moment, Timestamp};
 use crate::{Job, JobId};
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
+use xjob_sys::Ignore;
+use xjob_sys::files::FileFacts;
 use xjob_text::Offset;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,21 +36,22 @@ pub enum Entry {
 pub struct Verdict {
     pub id: JobId,
     pub work: Key,
-    pub at: Timestamp,
+    pub at: Moment,
     /// For a failure that is a match of `--fail-on`, where in the log that ended.
     pub offset: Option<Offset>,
 }
 
 impl Verdict {
-    pub fn on(job: &Job, at: Timestamp) -> Self {
+    pub fn on(job: &Job, at: Moment) -> Self {
         Self { id: job.id(), work: job.spec.work_key(), at, offset: None }
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} {}", self.id, self.work, self.at.micros())?;
-        self.offset.map_or(Ok(()), |offset| write!(f, " {offset}"))
+        write!(f, "{} {} {}", self.id, self.work, self.at.time.micros())?;
+        self.offset.map_or(Ok(()), |offset| write!(f, " {offset}"))?;
+        write!(f, " @{}", self.at.jobs_made)
     }
 }
 
@@ -88,8 +90,14 @@ impl Entry {
             _ => return None,
         };
         let (id, work) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
-        let at = Timestamp::from_micros(words.next()?.parse().ok()?);
-        let offset = words.next().and_then(|offset| offset.parse().ok()).map(Offset);
+        let time = Timestamp::from_micros(words.next()?.parse().ok()?);
+        let (mut at, mut offset) = (Moment { jobs_made: 0, time }, None);
+        for word in words {
+            match word.strip_prefix('@') {
+                Some(count) => at.jobs_made = count.parse().ok()?,
+                None => offset = offset.or(word.parse().ok().map(Offset)),
+            }
+        }
         Some(kind(Verdict { id, work, at, offset }))
     }
 }
@@ -111,7 +119,7 @@ impl fmt::Display for Entry {
 /// Each entry begins a line and ends in `;`, so one torn by a full disk spoils no other.
 fn lines(entries: &[Entry]) -> String {
     entries.iter().fold(String::new(), |mut text, entry| {
-        let _ = write!(text, "\n{entry}");
+        write!(text, "\n{entry}").ignore("a string takes any text");
         text
     })
 }
@@ -133,7 +141,7 @@ impl Index {
     }
 
     pub fn append(&self, entries: &[Entry]) -> io::Result<()> {
-        HeldIndex(self.open(Lock::Shared)?).append(entries)
+        store::append(&self.open(Lock::Shared)?, lines(entries).as_bytes())
     }
 
     pub fn hold(&self) -> io::Result<HeldIndex> {
@@ -145,7 +153,7 @@ impl Index {
             let file = store::open_to_append(&self.0)?;
             store::lock(&file, lock)?;
             // A collection may have replaced the file before the lock was ours.
-            if file.metadata()?.nlink() > 0 {
+            if file.metadata()?.has_name() {
                 return Ok(file);
             }
         }
@@ -198,7 +206,7 @@ mod tests {
 
     #[test]
     fn a_torn_entry_spoils_no_other() {
-        let ids = [1, 23, 4].map(JobId::with_serial);
+        let ids = [1, 23, 4].map(|serial| JobId::with_serial(serial).unwrap());
         let torn = lines(&[Entry::Start(ids[1])]);
         let text = lines(&[Entry::Start(ids[0])])
             + &torn[..torn.len() - 2]

@@ -1,15 +1,18 @@
 //! A job as a reader finds it at one moment.
 
+use crate::error::cause;
 use crate::spec::{Changes, Spec};
 use crate::state::{State, Status, Stopper};
 use crate::store::Lock;
-use crate::time::Timestamp;
-use crate::{Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
+use crate::time::{Moment, Timestamp};
+use crate::{Context, Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
 use serde::de::DeserializeOwned;
+use std::ffi::OsStr;
 use std::fs::File;
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use xjob_sys::tree::{self, Process};
+use xjob_sys::tree::{self, Lineage, Process};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -33,6 +36,11 @@ impl Job {
         self.hold = self.hold.take().or_else(lock);
     }
 
+    /// The log, which a held job still has after its folder has been deleted or moved.
+    pub(crate) fn open_log(&self) -> io::Result<Arc<File>> {
+        self.hold.clone().map_or_else(|| File::open(self.dir.log()).map(Arc::new), Ok)
+    }
+
     pub fn load(home: &Home, id: JobId) -> Result<Self> {
         let dir = home.job(id);
         let mut spec: Spec = read_record(&dir, &dir.spec())?.ok_or_else(|| missing(&dir))?;
@@ -40,6 +48,14 @@ impl Job {
         read_changes(&dir)?.apply_to(&mut spec);
         let state = read_state(&dir)?;
         Ok(Self::new(dir, spec, state))
+    }
+
+    /// `None` for a job that is no longer kept. One that cannot be read is an error.
+    pub fn load_if_kept(home: &Home, id: JobId) -> Result<Option<Self>> {
+        match Self::load(home, id) {
+            Err(error) if error.kind == ErrorKind::UnknownJob => Ok(None),
+            loaded => loaded.map(Some),
+        }
     }
 
     pub fn refresh(&mut self) -> Result<()> {
@@ -86,13 +102,37 @@ impl Job {
         }
     }
 
+    /// Nothing tells when a lost job ended, so any job that was made after it counts as later.
+    pub fn end_moment(&self) -> Option<Moment> {
+        let lost = || Some(Moment { jobs_made: self.id().serial(), time: self.ended_at()? });
+        self.status().end().map(|end| end.moment()).or_else(lost)
+    }
+
+    pub fn may_have_processes(&self) -> bool {
+        self.status().end().is_none() || self.state.has_survivors
+    }
+
     /// The processes that its supervisor, by being killed, left behind.
     pub fn strays(&self) -> Vec<Process> {
         let may_have_some = matches!(self.status(), Status::Lost) || self.state.has_survivors;
-        if !may_have_some || self.dir.is_supervised() {
+        if !may_have_some || self.dir.is_supervised().unwrap_or(false) {
             return Vec::new();
         }
-        tree::strays(self.state.process.as_ref(), JobDir::VARIABLE, self.dir.path().as_os_str())
+        self.dir.processes(self.state.process.as_ref())
+    }
+}
+
+impl JobDir {
+    /// The job's processes, as far as they can be told without its supervisor.
+    pub fn processes(&self, lineage: Option<&Lineage>) -> Vec<Process> {
+        // The directory may have another path here: through a link, a mount, or after a move.
+        // Where the process's path leads nowhere, the id's random letters are the proof.
+        let is_this_folder = |value: &OsStr| {
+            let (theirs, own) = (Path::new(value), self.path());
+            let is_another = || theirs.exists() && !xjob_sys::files::are_same(theirs, own);
+            theirs == own || theirs.file_name() == own.file_name() && !is_another()
+        };
+        tree::strays(lineage, Self::VARIABLE, is_this_folder)
     }
 }
 
@@ -103,7 +143,8 @@ pub fn read_changes(dir: &JobDir) -> Result<Changes> {
 fn read_state(dir: &JobDir) -> Result<State> {
     let read = || read_record::<State>(dir, &dir.state()).map(Option::unwrap_or_default);
     let mut state = read()?;
-    if state.status.is_running() && !dir.is_supervised() {
+    let attempt = || format!("cannot tell whether job {} is running", dir.id);
+    if state.status.is_running() && !dir.is_supervised().context(ErrorKind::Io, attempt)? {
         // The supervisor may have recorded the end and left between the two looks.
         state = read()?;
         if !dir.exists() {
@@ -116,8 +157,18 @@ fn read_state(dir: &JobDir) -> Result<State> {
     Ok(state)
 }
 
+/// A blank file counts as a missing one. A power cut leaves that where data had yet to reach the disk.
 fn read_record<T: DeserializeOwned>(dir: &JobDir, path: &Path) -> Result<Option<T>> {
-    let bytes = store::read_if_present(path).map_err(|error| garbled(dir, path, &error))?;
+    let bytes = store::read_if_present(path).map_err(|error| match error.kind() {
+        io::ErrorKind::PermissionDenied
+        | io::ErrorKind::IsADirectory
+        | io::ErrorKind::NotADirectory => garbled(dir, path, &cause(&error)),
+        // The record may be sound, so this must not advise removing it.
+        _ => {
+            Error::new(ErrorKind::Io, format!("cannot read {}: {}", path.display(), cause(&error)))
+        }
+    })?;
+    let bytes = bytes.filter(|bytes| !bytes.iter().all(|byte| b"\0 ".contains(byte)));
     let parse = |bytes: Vec<u8>| serde_json::from_slice(&bytes).map_err(|e| garbled(dir, path, &e));
     bytes.map(parse).transpose()
 }
@@ -132,7 +183,7 @@ fn check_version(dir: &JobDir, version: u32) -> Result<()> {
 
 pub(crate) fn missing(dir: &JobDir) -> Error {
     if dir.exists() {
-        garbled(dir, &dir.spec(), &"it is missing")
+        garbled(dir, &dir.spec(), &"it is missing or empty")
     } else {
         Error::new(ErrorKind::UnknownJob, format!("job {} is no longer kept", dir.id))
     }

@@ -1,18 +1,19 @@
-//! What every tool and the supervisor share: ids, records, the job directory and settings.
+//! What every tool and the supervisor share: ids, records, the job directory and the
+//! control protocol.
 //!
 //! `docs/job-directory.md` describes the files and the rules for reading and writing them.
 
 pub mod control;
+pub mod directory_key;
 pub mod draft;
 pub mod error;
-#[cfg(feature = "faults")]
-mod faults;
 pub mod home;
 pub mod ids;
 pub mod inbox;
 pub mod index;
 pub mod job;
 pub mod log;
+pub mod recipe;
 pub mod sandbox;
 pub mod secrets;
 pub mod seen;
@@ -23,6 +24,7 @@ pub mod store;
 pub mod terminal;
 pub mod time;
 pub mod units;
+pub mod word;
 
 pub use error::{Context, Error, ErrorKind, Result};
 pub use home::{Home, JobDir};
@@ -30,4 +32,4 @@ pub use ids::{JobId, JobName, JobRef, Owner, Project};
 pub use job::Job;
 
 /// The version of the job directory's format.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;

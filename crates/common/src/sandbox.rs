@@ -1,6 +1,7 @@
 //! Sandboxes, as the settings ask for them and a job's spec records them.
 
 use crate::units::Size;
+use clap::{Args, ValueEnum};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::str::FromStr;
@@ -9,7 +10,8 @@ use std::str::FromStr;
 pub const CONFINED_VARIABLE: &str = "XJOB_CONFINED";
 
 /// From the most lenient to the strictest.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum SandboxKind {
     #[default]
     None,
@@ -69,4 +71,49 @@ pub struct ContainerOptions {
     pub cpus: Option<f64>,
     pub pids: Option<u32>,
     pub published: Vec<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Network {
+    On,
+    Off,
+}
+
+// What a call adds to the settings. The fields are flags, and their comments are the help text.
+#[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SandboxRequest {
+    /// none, os or container; the strictest source wins
+    #[arg(long, value_name = "KIND", help_heading = "Sandbox")]
+    pub sandbox: Option<SandboxKind>,
+    /// With off, it has no network
+    #[arg(long, value_name = "on|off", help_heading = "Sandbox")]
+    #[arg(ignore_case = true, hide_possible_values = true)]
+    pub net: Option<Network>,
+    /// Also let it write this folder, or with :ro read it (repeatable)
+    #[arg(long, value_name = "DIR[:ro]", help_heading = "Sandbox")]
+    pub mount: Vec<Mount>,
+    /// The container's image
+    #[arg(long, help_heading = "Sandbox")]
+    pub image: Option<String>,
+    /// Its memory limit
+    #[arg(long, value_name = "SIZE", help_heading = "Sandbox")]
+    pub memory: Option<Size>,
+    /// How many cores it may use
+    #[arg(long, value_name = "N", value_parser = parse_cores, help_heading = "Sandbox")]
+    pub cpus: Option<f64>,
+    /// How many processes it may have
+    #[arg(long, value_name = "N", help_heading = "Sandbox")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    pub pids: Option<u32>,
+    /// Offer this port of it on loopback (repeatable)
+    #[arg(long, value_name = "PORT", help_heading = "Sandbox")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
+    pub publish: Vec<u16>,
+}
+
+pub fn parse_cores(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("expected a number above 0")
 }

@@ -5,6 +5,7 @@ use crate::{JobDir, Owner};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io;
+use xjob_sys::Ignore;
 use xjob_text::Offset;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +13,9 @@ use xjob_text::Offset;
 pub struct Seen {
     /// Output before this offset has been read.
     pub output: Offset,
+    /// An answer that xsend has shown ends here. A wait looks for markers only after that, though
+    /// earlier output may still be unread.
+    pub answered: Offset,
     /// The owner knows how it ended.
     pub end: bool,
 }
@@ -25,7 +29,7 @@ impl Seen {
 
     /// Makes the empty record while the job runs, so that its caller need not once it has ended.
     pub fn prepare(dir: &JobDir, owner: &Owner) {
-        let _ = store::open(&dir.seen_by(owner));
+        store::open(&dir.seen_by(owner)).ignore("it is made later if it is needed");
     }
 
     /// Adds this to what the owner has seen. Nothing becomes unseen, whichever caller is last.
@@ -36,7 +40,11 @@ impl Seen {
         let file = store::open(&dir.seen_by(owner))?;
         store::lock(&file, Lock::Exclusive)?;
         let before = Self::parse(&file);
-        let merged = Self { output: self.output.max(before.output), end: self.end || before.end };
+        let merged = Self {
+            output: self.output.max(before.output),
+            answered: self.answered.max(before.answered),
+            end: self.end || before.end,
+        };
         store::write_in_place(&file, &merged)
     }
 

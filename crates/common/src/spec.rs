@@ -7,7 +7,6 @@ use crate::time::Timestamp;
 use crate::units::Delay;
 use crate::{JobId, JobName, Owner, Project};
 use serde::{Deserialize, Serialize};
-use xjob_text::Offset;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spec {
@@ -23,7 +22,6 @@ pub struct Spec {
     pub started_at: Timestamp,
     /// The jobs it was started inside, outermost first.
     pub parents: Vec<JobId>,
-    pub log: LogPlace,
     pub split: bool,
     pub stdin: Stdin,
     pub timeout: Delay,
@@ -47,6 +45,9 @@ pub struct Spec {
     /// If `command` is masked, a keyed hash of the real text, which tells it from others like it.
     #[serde(default)]
     pub command_hash: Option<String>,
+    /// A keyed hash of the variables given with `--env` and `--env-file`, if there are any.
+    #[serde(default)]
+    pub variables_hash: Option<String>,
 }
 
 impl Spec {
@@ -68,17 +69,21 @@ impl Spec {
         matches!(self.stdin, Stdin::Open | Stdin::Pty)
     }
 
-    /// The same for two runs of one command in one folder.
+    /// The named terminal's own job, if this is a command in one.
+    pub fn host(&self) -> Option<JobId> {
+        self.terminal.as_ref()?.host
+    }
+
+    /// The same for two runs of one command in one folder, with the same variables.
     pub fn work_key(&self) -> Key {
-        Key::of(&[&self.cwd, self.command_identity()])
+        Key::of_work(&self.cwd, self.command_identity(), self.variables_hash.as_deref())
     }
 }
 
-/// Where a job's output begins: in whose log, and at which offset.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct LogPlace {
-    pub job: JobId,
-    pub start: Offset,
+impl Key {
+    pub fn of_work(cwd: &str, command_identity: &str, variables_hash: Option<&str>) -> Self {
+        Self::of_bytes([cwd, command_identity].into_iter().chain(variables_hash).map(str::as_bytes))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,7 +2,7 @@
 
 use crate::FORMAT_VERSION;
 use crate::terminal::ShellState;
-use crate::time::Timestamp;
+use crate::time::{Moment, Timestamp};
 use serde::{Deserialize, Serialize};
 use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Lineage;
@@ -45,6 +45,9 @@ pub struct State {
     /// Processes outlived the command, and the supervisor had not seen the last of them end.
     #[serde(default)]
     pub has_survivors: bool,
+    /// Its timeout came after its command had ended, and so ended only what that left behind.
+    #[serde(default)]
+    pub survivors_timed_out: bool,
     /// Some condition given at its start has not been met yet.
     #[serde(default)]
     pub armed: bool,
@@ -76,6 +79,7 @@ impl Default for State {
             met: Vec::new(),
             latest: None,
             has_survivors: false,
+            survivors_timed_out: false,
             armed: false,
             probe_status: None,
             activity: Activity::Active,
@@ -135,6 +139,9 @@ impl Status {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct End {
     pub ended_at: Timestamp,
+    /// See [`Moment::jobs_made`].
+    #[serde(default)]
+    pub jobs_made: u64,
     pub exit_code: Option<u8>,
     pub signal: Option<Signal>,
     /// How far the log reached. Survivors may have written more since.
@@ -150,18 +157,21 @@ pub struct End {
     /// Stopping it took a restart of its terminal's shell.
     #[serde(default)]
     pub shell_restarted: bool,
+    /// The log is known to hold no secret, so it can be shown even if its folder has gone.
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    pub has_no_secrets: bool,
 }
 
 impl End {
-    pub fn now(exit: Option<Exit>, log_end: Offset, gap: Option<Gap>) -> Self {
+    pub fn new(at: Moment, exit: Option<Exit>, log_end: Offset, gap: Option<Gap>) -> Self {
         let (exit_code, signal) = match exit {
             Some(Exit::Code(code)) => (Some(code), None),
             Some(Exit::Signal(signal)) => (None, Some(signal)),
             None => (None, None),
         };
-        let ended_at = Timestamp::now();
         Self {
-            ended_at,
+            ended_at: at.time,
+            jobs_made: at.jobs_made,
             exit_code,
             signal,
             log_end,
@@ -170,7 +180,12 @@ impl End {
             launch_error: None,
             stages: Vec::new(),
             shell_restarted: false,
+            has_no_secrets: false,
         }
+    }
+
+    pub fn moment(&self) -> Moment {
+        Moment { jobs_made: self.jobs_made, time: self.ended_at }
     }
 
     fn shell_status(&self) -> u8 {
@@ -215,11 +230,23 @@ pub struct Met {
     pub offset: Offset,
     #[serde(default)]
     pub at: Option<Timestamp>,
+    /// See [`Moment::jobs_made`].
+    #[serde(default)]
+    pub jobs_made: u64,
 }
 
 impl Met {
-    pub fn now(condition: Condition, line: String, offset: Offset) -> Self {
-        Self { condition, line, offset, at: Some(Timestamp::now()) }
+    pub fn new(condition: Condition, line: String, offset: Offset) -> Self {
+        Self { condition, line, offset, at: None, jobs_made: 0 }
+    }
+
+    #[must_use]
+    pub fn dated(self, at: Moment) -> Self {
+        Self { at: Some(at.time), jobs_made: at.jobs_made, ..self }
+    }
+
+    pub fn moment(&self) -> Option<Moment> {
+        Some(Moment { jobs_made: self.jobs_made, time: self.at? })
     }
 }
 
@@ -229,7 +256,7 @@ impl From<MarkerMatch> for Met {
             MarkerKind::Wake => Condition::Marker,
             MarkerKind::Fail => Condition::FailMarker,
         };
-        Self::now(condition, found.line, found.end)
+        Self::new(condition, found.line, found.end)
     }
 }
 

@@ -1,43 +1,38 @@
 //! Every write to the job directory goes through here, so that its files are private, its
 //! records are replaced whole, and tests can make any write fail.
 
-#[cfg(feature = "faults")]
-use crate::faults::strike;
 use fs2::FileExt;
 use serde::Serialize;
-use std::fs::{self, DirBuilder, File, OpenOptions};
-use std::io::{self, Seek, Write};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, PipeReader, Seek, Write};
 use std::ops::Range;
-use std::os::unix::fs::{DirBuilderExt, FileExt as _, OpenOptionsExt};
-use std::os::unix::net::UnixListener;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+use xjob_sys::Ignore;
+use xjob_sys::faults::before_write;
+use xjob_sys::files::{AtOffset, private_file, private_folder};
+use xjob_sys::socket::Listener;
 
 /// Locks are held for moments, so one held this long has a suspended or blocked holder.
-const LOCK_PATIENCE: Duration = Duration::from_secs(10);
-
-#[cfg(not(feature = "faults"))]
-fn strike(_half: impl FnOnce()) -> io::Result<()> {
-    Ok(())
-}
+const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// For a change that is made whole or not at all.
 fn change<T>(act: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
-    strike(|| ()).and_then(|()| act())
+    before_write(|| Ok(())).and_then(|()| act())
 }
 
 fn private() -> OpenOptions {
-    let mut options = File::options();
-    options.read(true).mode(0o600);
+    let mut options = private_file();
+    options.read(true);
     options
 }
 
 pub fn create_folder(path: &Path) -> io::Result<()> {
-    change(|| DirBuilder::new().recursive(true).mode(0o700).create(path))
+    change(|| private_folder().recursive(true).create(path))
 }
 
 pub fn create_one_folder(path: &Path) -> io::Result<()> {
-    change(|| DirBuilder::new().mode(0o700).create(path))
+    change(|| private_folder().create(path))
 }
 
 /// Opens a file for reading and writing, making it if need be.
@@ -57,20 +52,24 @@ pub fn open_to_append(path: &Path) -> io::Result<File> {
 }
 
 pub fn write_at(file: &File, offset: u64, bytes: &[u8]) -> io::Result<()> {
-    strike(|| drop(file.write_all_at(&bytes[..bytes.len() / 2], offset)))?;
+    before_write(|| file.write_all_at(&bytes[..bytes.len() / 2], offset))?;
     file.write_all_at(bytes, offset)
 }
 
 pub fn append(mut file: &File, bytes: &[u8]) -> io::Result<()> {
-    strike(|| drop(file.write_all(&bytes[..bytes.len() / 2])))?;
+    before_write(|| file.write_all(&bytes[..bytes.len() / 2]))?;
     file.write_all(bytes)
 }
 
 /// Adds a byte to a file, and returns its length. The kernel orders appends, so each caller gets
 /// a number of its own without a lock.
 pub fn count_one(path: &Path) -> io::Result<u64> {
-    let mut tally = open_to_append(path)?;
-    append(&tally, b".")?;
+    count_in(&open_to_append(path)?)
+}
+
+/// The same, in a file that is open for appending.
+pub fn count_in(mut tally: &File) -> io::Result<u64> {
+    append(tally, b".")?;
     tally.stream_position()
 }
 
@@ -89,11 +88,11 @@ pub fn remove(path: &Path) -> io::Result<()> {
 }
 
 pub fn remove_folder(path: &Path) -> io::Result<()> {
-    change(|| fs::remove_dir_all(path))
+    change(|| xjob_sys::files::remove_tree(path))
 }
 
 pub fn remove_folder_if_empty(path: &Path) {
-    let _ = change(|| fs::remove_dir(path));
+    change(|| fs::remove_dir(path)).ignore("it fails if the folder is in use");
 }
 
 pub fn set_length(file: &File, length: u64) -> io::Result<()> {
@@ -108,12 +107,12 @@ pub fn touch(file: &File) -> io::Result<()> {
     change(|| file.set_modified(std::time::SystemTime::now()))
 }
 
-pub fn listen(path: &Path) -> io::Result<UnixListener> {
-    change(|| xjob_sys::socket::listen(path))
+pub fn listen(path: &Path) -> io::Result<Listener> {
+    change(|| Listener::at(path))
 }
 
 /// Makes a FIFO if need be, and opens it without blocking.
-pub fn open_fifo(path: &Path) -> io::Result<std::os::fd::OwnedFd> {
+pub fn open_fifo(path: &Path) -> io::Result<PipeReader> {
     change(|| xjob_sys::bell::fifo_to_read(path))
 }
 
@@ -130,7 +129,7 @@ pub fn swap_in(from: &Path, to: &Path) -> io::Result<()> {
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let draft = path.with_extension(format!("{}.tmp", std::process::id()));
     let replaced = create(&draft, bytes).and_then(|_| swap_in(&draft, path));
-    let _ = remove(&draft);
+    remove(&draft).ignore("the draft is gone already if it was renamed");
     replaced
 }
 
@@ -145,11 +144,42 @@ pub fn json_line(record: &impl Serialize) -> io::Result<Vec<u8>> {
     Ok(line)
 }
 
+/// Whether the error shows that a path leads to nothing of this user's.
+pub fn is_absence(error: &io::Error) -> bool {
+    use io::ErrorKind::{NotADirectory, NotFound, PermissionDenied};
+    matches!(error.kind(), NotFound | NotADirectory | PermissionDenied)
+}
+
 /// Reads a file, where a missing one is no error.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
     match fs::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some),
+    }
+}
+
+/// What a folder holds, where a missing folder holds nothing.
+pub fn children(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        entries => entries?.map(|entry| Ok(entry?.path())).collect(),
+    }
+}
+
+/// The folders among those children.
+pub fn subfolders(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let keep = |path: PathBuf| match path.metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        found => found.map(|it| it.is_dir().then_some(path)).transpose(),
+    };
+    children(folder)?.into_iter().filter_map(keep).collect()
+}
+
+/// Whether another open file holds the lock that excludes all others. A missing file is free.
+pub fn is_locked(path: &Path) -> io::Result<bool> {
+    match File::open(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        file => Ok(!try_lock(&file?, Lock::Shared)?),
     }
 }
 
@@ -176,7 +206,7 @@ pub fn lock(file: &File, lock: Lock) -> io::Result<()> {
     let started = Instant::now();
     while !try_lock(file, lock)? {
         let waited = started.elapsed();
-        if waited > LOCK_PATIENCE {
+        if waited > LOCK_TIMEOUT {
             let message = "another call has held the lock for 10s; it may be suspended";
             return Err(io::Error::new(io::ErrorKind::TimedOut, message));
         }

@@ -1,10 +1,11 @@
 //! Named terminals in the records.
 //!
 //! A terminal is a job whose command is an interactive shell. Each command that runs there is a
-//! job too, its *guest*, whose own supervisor gets that stretch of the terminal's output.
+//! job too, whose own supervisor gets that stretch of the terminal's output.
 
 use crate::{JobId, JobName};
 use serde::{Deserialize, Serialize};
+use xjob_sys::Pid;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TerminalPart {
@@ -26,7 +27,9 @@ pub struct ShellState {
     pub cwd: String,
     /// A command is running, or about to.
     pub busy: bool,
-    pub guest: Option<JobId>,
+    /// The job of that command.
+    #[serde(rename = "guest")]
+    pub command: Option<JobId>,
 }
 
 /// A command that a person has entered.
@@ -36,10 +39,10 @@ pub struct TypedCommand {
     pub cwd: String,
 }
 
-/// How a guest's command ended, as its terminal tells it.
+/// How a command ended, as its terminal tells it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct GuestEnd {
+pub struct CommandEnd {
     pub exit_code: Option<u8>,
     /// Why it never started.
     pub launch_error: Option<String>,
@@ -48,4 +51,6 @@ pub struct GuestEnd {
     pub stages: Vec<u8>,
     /// The terminal was stopped under it.
     pub terminal_closed: bool,
+    /// Its processes that are suspended, as after Ctrl-Z, and so have not ended.
+    pub suspended: Vec<Pid>,
 }

@@ -36,6 +36,10 @@ impl Timestamp {
         Duration::from_micros(self.0.saturating_sub(earlier.0))
     }
 
+    pub fn distance_to(self, other: Self) -> Duration {
+        Duration::from_micros(self.0.abs_diff(other.0))
+    }
+
     pub fn earlier_by(self, span: Duration) -> Self {
         Self(self.0.saturating_sub(span.as_micros().try_into().unwrap_or(u64::MAX)))
     }
@@ -70,3 +74,12 @@ impl fmt::Display for Timestamp {
 }
 
 serde_as_text!(Timestamp);
+
+/// When something happened, in an order that a step of the wall clock does not upset.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    /// How many jobs had been made by then. Records of format 1 have 0, and so come first.
+    pub jobs_made: u64,
+    /// It decides only between moments with no new job between them.
+    pub time: Timestamp,
+}

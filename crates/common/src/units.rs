@@ -75,7 +75,9 @@ pub fn rough_duration(duration: Duration) -> String {
 }
 
 /// A number of bytes. Every unit is a power of 1024.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
 pub struct Size(pub u64);
 
 const UNITS: [&str; 5] = ["", "k", "m", "g", "t"];

@@ -1,12 +1,14 @@
 //! Which failures are open: those whose work has not passed since, and that nobody acknowledged.
 
-use std::collections::HashMap;
+use crate::tombstones::Tombstones;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::io;
+use std::path::Path;
 use xjob_common::ids::Key;
-use xjob_common::index::{Entry, Verdict};
+use xjob_common::index::{Entry, Index, Verdict};
 use xjob_common::state::{Condition, Met, Status, Stopper, exit_status};
-use xjob_common::time::Timestamp;
-use xjob_common::{Home, Job, JobId, Owner, store};
+use xjob_common::time::Moment;
+use xjob_common::{Error, Home, Job, JobId, Owner, Result, store};
 use xjob_policy::{only_inspects, syntax};
 use xjob_text::Offset;
 
@@ -36,21 +38,30 @@ pub fn masked(job: &Job) -> Option<Masked<'_>> {
 /// The job's failure, as far as it has got, unless it is one that does not count.
 pub fn failure(job: &Job) -> Option<Verdict> {
     let ended_badly = match job.status() {
-        Status::Stopped(end) => end.stopped_by == Some(Stopper::Interrupt),
+        Status::Stopped(end) => {
+            matches!(end.stopped_by, Some(Stopper::Interrupt | Stopper::Signal))
+                && !job.was_stopped_on_request()
+        }
         Status::Exited(_) if job.spec.expect_quiet => true,
         status => status.is_failure() || masked(job).is_some(),
     };
     let matched = failing_match(job);
     let verdict = match matched {
-        _ if ended_badly => Verdict::on(job, job.ended_at()?),
+        _ if ended_badly => Verdict::on(job, job.end_moment()?),
         Some(met) => Verdict {
             offset: Some(met.offset),
-            ..Verdict::on(job, met.at.unwrap_or(job.spec.started_at))
+            ..Verdict::on(
+                job,
+                met.moment().unwrap_or(Moment { jobs_made: 0, time: job.spec.started_at }),
+            )
         },
         None => return None,
     };
     let was_asked_about = matched.is_some() || job.spec.expect_quiet;
-    let counts = was_asked_about || !only_inspects(&job.spec.command);
+    // The status of a command that only reads is an answer, but a lost job has given none.
+    let counts = was_asked_about
+        || matches!(job.status(), Status::Lost)
+        || !only_inspects(&job.spec.command);
     (counts && !job.spec.may_fail).then_some(verdict)
 }
 
@@ -67,8 +78,10 @@ fn success(job: &Job) -> Option<Verdict> {
     let at = match job.status() {
         _ if failing_match(job).is_some() => None,
         // A server never exits well. It succeeds by getting ready.
-        _ if job.spec.expect_quiet => job.state.latest.as_ref().or(job.state.met.first())?.at,
-        Status::Exited(end) if end.exit_code == Some(0) && masked(job).is_none() => job.ended_at(),
+        _ if job.spec.expect_quiet => job.state.latest.as_ref().or(job.state.met.first())?.moment(),
+        Status::Exited(end) if end.exit_code == Some(0) && masked(job).is_none() => {
+            job.end_moment()
+        }
         _ => None,
     };
     at.map(|at| Verdict::on(job, at))
@@ -84,32 +97,33 @@ fn verdicts(job: &Job) -> impl Iterator<Item = Entry> + use<> {
 
 /// Whether the ledger need be read to know if the job has an open failure.
 pub fn may_be_open(job: &Job) -> bool {
-    failure(job).is_some() || job.dir.matched().exists()
+    failure(job).is_some() || job.dir.matched().try_exists().unwrap_or(true) || !job.dir.exists()
 }
 
 /// Enters a marker that `reader` has found in the output of a job that it did not start with it.
 /// A match of `--fail-on` opens a failure, and a later one of `--wake` closes that.
-pub fn enter_match(home: &Home, reader: &Owner, job: &Job, met: &Met) -> io::Result<()> {
+pub fn enter_match(home: &Home, reader: &Owner, job: &Job, met: &Met) -> Result<()> {
     let is_failure = met.condition == Condition::FailMarker && !job.spec.may_fail;
     if !is_failure && (met.condition != Condition::Marker || !may_be_open(job)) {
         return Ok(());
     }
     let ledger = Ledger::read(home, reader)?;
-    let mut own = ledger.failed.iter().filter(|failure| failure.id == job.id());
+    let mut own = ledger.history.failed.iter().filter(|failure| failure.id == job.id());
     let entry = if is_failure {
         // Reading a line again must not undo its acknowledgement, or a later run's success.
-        let at = job.ended_at().unwrap_or_else(Timestamp::now);
+        let at = job.end_moment().unwrap_or_else(|| home.now(job.id()));
         let is_new = !own.any(|known| known.offset == Some(met.offset));
         is_new.then(|| Entry::Failed(Verdict { offset: Some(met.offset), ..Verdict::on(job, at) }))
     } else {
         let closes =
-            own.any(|it| it.offset.is_some_and(|at| at < met.offset) && ledger.is_open(it));
+            own.any(|it| it.offset.is_some_and(|at| at < met.offset) && ledger.history.is_open(it));
         closes.then_some(Entry::Recovered(job.id(), met.offset))
     };
-    entry.map_or(Ok(()), |entry| {
+    let enter = |entry| {
         store::open(&job.dir.matched())?;
         home.owner_index(reader).append(&[entry])
-    })
+    };
+    entry.map_or(Ok(()), enter).map_err(|error| home.unusable(&error))
 }
 
 /// Tells the indexes that a job is over and has no process left.
@@ -121,70 +135,194 @@ pub fn settle(home: &Home, job: &Job) -> io::Result<()> {
 }
 
 /// All that is known of one owner's work.
-#[derive(Default)]
 pub struct Ledger {
-    failed: Vec<Verdict>,
-    acked_until: HashMap<Key, Timestamp>,
-    /// For each work, the latest success of each of the last two jobs that had one.
-    passed: HashMap<Key, Vec<Verdict>>,
-    recovered_at: HashMap<JobId, Offset>,
-    latest_open: HashMap<JobId, Verdict>,
+    history: History,
+    tombstones: Tombstones,
+    /// The jobs that may be running, lost, or have survivors.
+    pub unsettled: BTreeSet<JobId>,
     pub running: Vec<Job>,
+    /// Those whose records cannot be read. Any of them may be running, or may have failed.
+    pub unreadable: Vec<(JobId, Error)>,
 }
 
 impl Ledger {
-    pub fn read(home: &Home, owner: &Owner) -> io::Result<Self> {
-        let mut entries = home.owner_index(owner).read()?;
-        let mut ledger = Self::default();
-        for job in entries.unsettled().into_iter().flat_map(|id| Job::load(home, id)) {
-            entries.0.extend(verdicts(&job));
-            ledger.running.extend(job.is_running().then_some(job));
-        }
-        for entry in entries.0 {
-            match entry {
-                Entry::Failed(verdict) => ledger.failed.push(verdict),
-                Entry::Acked(verdict) => {
-                    let until = ledger.acked_until.entry(verdict.work).or_insert(verdict.at);
-                    *until = verdict.at.max(*until);
-                }
-                Entry::Passed(verdict) => {
-                    let passed = ledger.passed.entry(verdict.work).or_default();
-                    passed.push(verdict);
-                    passed.sort_by_key(|it| std::cmp::Reverse(it.at));
-                    passed.dedup_by_key(|it| it.id);
-                    passed.truncate(2);
-                }
-                Entry::Recovered(id, offset) => {
-                    let at = ledger.recovered_at.entry(id).or_default();
-                    *at = offset.max(*at);
-                }
-                _ => {}
-            }
-        }
-        ledger.failed.sort_by_key(|verdict| (verdict.at, verdict.id));
-        ledger.failed.dedup();
-        ledger.latest_open = ledger.open().map(|failure| (failure.id, *failure)).collect();
-        Ok(ledger)
+    pub fn read(home: &Home, owner: &Owner) -> Result<Self> {
+        Self::in_folder(home, &home.owner_folder(owner))
     }
 
-    fn is_open(&self, failure: &Verdict) -> bool {
-        let is_acked =
-            self.acked_until.get(&failure.work).is_some_and(|&until| until >= failure.at);
-        // A job's own exit with status 0 does not undo a match in its output.
-        let mut passed = self.passed.get(&failure.work).into_iter().flatten();
-        let has_passed = passed.any(|pass| pass.id != failure.id && pass.at >= failure.at);
-        let recovery = self.recovered_at.get(&failure.id);
-        let has_recovered = failure.offset.zip(recovery).is_some_and(|(at, &later)| at < later);
-        !(is_acked || has_passed || has_recovered)
+    pub(crate) fn in_folder(home: &Home, folder: &Path) -> Result<Self> {
+        let entries = Index::at(folder.join("jobs.index")).read();
+        let mut entries = entries.map_err(|error| home.unusable(&error))?;
+        let (unsettled, mut running, mut unreadable) =
+            (entries.unsettled(), Vec::new(), Vec::new());
+        for &id in &unsettled {
+            match Job::load_if_kept(home, id) {
+                Ok(Some(job)) => {
+                    entries.0.extend(verdicts(&job));
+                    running.extend(job.is_running().then_some(job));
+                }
+                Ok(None) => {}
+                Err(error) => unreadable.push((id, error)),
+            }
+        }
+        let (history, tombstones) = (History::of(entries.0), Tombstones::in_folder(folder));
+        Ok(Self { history, tombstones, unsettled, running, unreadable })
     }
 
     /// The latest of the job's failures that is open.
     pub fn open_of(&self, id: JobId) -> Option<&Verdict> {
-        self.latest_open.get(&id)
+        self.history.latest_open.get(&id)
     }
 
-    /// Oldest first. Some may be of jobs that are no longer kept.
-    pub fn open(&self) -> impl DoubleEndedIterator<Item = &Verdict> {
+    pub fn jobs_with_open_failure(&self) -> impl Iterator<Item = JobId> {
+        self.history.latest_open.keys().copied()
+    }
+
+    /// A job, or what collection has kept of it because its failure is open.
+    pub fn job(&self, home: &Home, id: JobId) -> Result<Option<Job>> {
+        Job::load_if_kept(home, id)?
+            .map_or_else(|| self.tombstones.read(home, id), |job| Ok(Some(job)))
+    }
+
+    /// For each work with an open failure, the latest job that failed at it. Newest first.
+    pub fn failed_jobs<'a>(
+        &'a self,
+        home: &'a Home,
+        is_left_out: impl Fn(JobId) -> bool + 'a,
+    ) -> impl Iterator<Item = (JobId, Result<Job>)> + 'a {
+        let mut listed = HashSet::new();
+        self.history.open().rev().filter_map(move |failure| {
+            if is_left_out(failure.id) || listed.contains(&failure.work) {
+                return None;
+            }
+            // Removing a job by hand takes its failure away too.
+            let job = self.job(home, failure.id).transpose()?;
+            listed.insert(failure.work);
+            Some((failure.id, job))
+        })
+    }
+}
+
+/// Which failures are open, as follows from an owner's index alone.
+#[derive(Default)]
+struct History {
+    /// Oldest first.
+    failed: Vec<Verdict>,
+    /// For each work, the latest success or acknowledgement of each of the last two jobs that had one.
+    closed: HashMap<Key, Vec<Verdict>>,
+    /// Within one job, the log gives the order. Its end comes after every offset.
+    closed_until: HashMap<JobId, Offset>,
+    latest_open: HashMap<JobId, Verdict>,
+}
+
+fn place_in_log(verdict: &Verdict) -> Offset {
+    verdict.offset.unwrap_or(Offset(u64::MAX))
+}
+
+impl History {
+    fn of(entries: Vec<Entry>) -> Self {
+        let mut history = Self::default();
+        for entry in entries {
+            match entry {
+                Entry::Failed(verdict) => history.failed.push(verdict),
+                Entry::Passed(verdict) => history.close_others(verdict),
+                Entry::Acked(verdict) => {
+                    history.close_others(verdict);
+                    history.close_own(verdict.id, place_in_log(&verdict));
+                }
+                Entry::Recovered(id, offset) => {
+                    history.close_own(id, Offset(offset.0.saturating_sub(1)))
+                }
+                Entry::Start(_) | Entry::Event(_) | Entry::Done(_) => {}
+            }
+        }
+        history.failed.sort_by_key(|verdict| (verdict.at, verdict.id));
+        history.failed.dedup();
+        let mut open: Vec<Verdict> = history.open().copied().collect();
+        open.sort_by_key(place_in_log);
+        history.latest_open = open.into_iter().map(|failure| (failure.id, failure)).collect();
+        history
+    }
+
+    fn close_others(&mut self, verdict: Verdict) {
+        let closed = self.closed.entry(verdict.work).or_default();
+        closed.push(verdict);
+        closed.sort_by_key(|it| std::cmp::Reverse(it.at));
+        closed.dedup_by_key(|it| it.id);
+        closed.truncate(2);
+    }
+
+    fn close_own(&mut self, id: JobId, until: Offset) {
+        let known = self.closed_until.entry(id).or_default();
+        *known = until.max(*known);
+    }
+
+    fn is_open(&self, failure: &Verdict) -> bool {
+        // A job's own exit with status 0 does not undo a match in its output.
+        let mut closed = self.closed.get(&failure.work).into_iter().flatten();
+        let by_another = closed.any(|it| it.id != failure.id && it.at >= failure.at);
+        let own = self.closed_until.get(&failure.id);
+        !by_another && own.is_none_or(|&until| until < place_in_log(failure))
+    }
+
+    fn open(&self) -> impl DoubleEndedIterator<Item = &Verdict> {
         self.failed.iter().filter(|failure| self.is_open(failure))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Entry::{Acked, Failed, Passed, Recovered};
+    use xjob_common::time::Timestamp;
+
+    /// What became of job `serial`, when `jobs_made` jobs had been made and the clock showed `time`.
+    fn verdict(serial: u64, jobs_made: u64, time: u64) -> Verdict {
+        let at = Moment { jobs_made, time: Timestamp::from_seconds(time) };
+        Verdict {
+            id: format!("abc{serial}").parse().unwrap(),
+            work: Key::of(&["test"]),
+            at,
+            offset: None,
+        }
+    }
+
+    fn matched(offset: u64, time: u64) -> Verdict {
+        Verdict { offset: Some(Offset(offset)), ..verdict(1, 1, time) }
+    }
+
+    fn is_green(entries: &[Entry]) -> bool {
+        History::of(entries.into()).open().next().is_none()
+    }
+
+    #[test]
+    fn the_later_run_decides_whatever_the_clock_said() {
+        for (first, second) in [(100, 200), (200, 100)] {
+            assert!(is_green(&[Failed(verdict(1, 1, first)), Passed(verdict(2, 2, second))]));
+            assert!(!is_green(&[Passed(verdict(1, 1, first)), Failed(verdict(2, 2, second))]));
+            assert!(!is_green(&[Acked(verdict(1, 1, first)), Failed(verdict(2, 2, second))]));
+        }
+    }
+
+    #[test]
+    fn of_two_runs_side_by_side_the_one_that_ends_later_decides() {
+        assert!(!is_green(&[Passed(verdict(2, 2, 100)), Failed(verdict(1, 2, 101))]));
+        assert!(is_green(&[Failed(verdict(2, 2, 100)), Passed(verdict(1, 2, 101))]));
+    }
+
+    #[test]
+    fn within_a_watcher_the_log_gives_the_order() {
+        let (earlier, later) = (matched(10, 200), matched(50, 100));
+        assert!(!is_green(&[Failed(earlier), Acked(earlier), Failed(later)]));
+        assert!(is_green(&[Failed(earlier), Failed(later), Acked(later)]));
+        assert!(!is_green(&[Failed(later), Recovered(later.id, Offset(50))]));
+        assert!(is_green(&[Failed(later), Recovered(later.id, Offset(51))]));
+        assert_eq!(History::of(vec![Failed(earlier), Failed(later)]).latest_open[&later.id], later);
+    }
+
+    #[test]
+    fn a_jobs_own_success_closes_no_match_and_a_recovery_does_not_close_its_end() {
+        assert!(!is_green(&[Failed(matched(10, 100)), Passed(verdict(1, 1, 200))]));
+        assert!(!is_green(&[Failed(verdict(1, 1, 100)), Recovered(matched(0, 0).id, Offset(99))]));
     }
 }

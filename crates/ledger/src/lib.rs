@@ -2,3 +2,4 @@
 
 pub mod failures;
 pub mod retention;
+mod tombstones;

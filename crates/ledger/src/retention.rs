@@ -1,7 +1,9 @@
 //! Removing finished jobs, and the index entries that they leave.
 
-use std::collections::HashSet;
-use std::os::unix::fs::MetadataExt;
+use crate::failures::{self, Ledger};
+use crate::tombstones::Tombstones;
+use serde::{Deserialize, Serialize};
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
@@ -11,16 +13,20 @@ use xjob_common::store::{self, Lock};
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Home, Job, JobId};
+use xjob_sys::Ignore;
+use xjob_sys::files::FileFacts;
 
 const COLLECTION_INTERVAL: Duration = Duration::from_secs(3600);
+/// Starts the name of a folder that is being deleted.
+const TRASH: &str = ".trash";
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Retention {
     pub keep_for: Delay,
     pub keep_size: Size,
 }
 
-#[derive(Debug, Default, serde::Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Collected {
     pub removed_jobs: u64,
     pub freed_bytes: u64,
@@ -33,14 +39,12 @@ fn stamp(home: &Home) -> PathBuf {
     home.path().join("collected")
 }
 
-fn age(path: &Path) -> Option<Duration> {
-    Some(Timestamp::now().since(path.metadata().ok()?.modified().ok()?.into()))
-}
-
 /// Collects unless that was done within the hour or is being done. The job that has just ended is
 /// spared, since its caller may still be reading it.
 pub fn collect_if_due(home: &Home, retention: Retention, just_ended: JobId) -> io::Result<()> {
-    if age(&stamp(home)).is_some_and(|age| age < COLLECTION_INTERVAL) {
+    let last = stamp(home).metadata().and_then(|stamp| stamp.modified());
+    // A stamp far in the future means that the clock has been set back.
+    if last.is_ok_and(|last| Timestamp::now().distance_to(last.into()) < COLLECTION_INTERVAL) {
         return Ok(());
     }
     let stamp = store::open(&stamp(home))?;
@@ -66,20 +70,22 @@ fn sweep(
     store::touch(stamp)?;
     let mut collected = Collected::default();
     let mut removable = Vec::new();
-    for id in home.all_jobs() {
+    for id in home.all_jobs()? {
         let bytes = disk_use(home.job(id).path());
         collected.kept_jobs += 1;
         collected.kept_bytes += bytes;
-        if let Some(ended_at) = removable_since(home, id).filter(|_| Some(id) != spared) {
-            removable.push((ended_at, id, bytes));
-        }
+        let ended = removable_job(home, id).filter(|_| Some(id) != spared);
+        removable.extend(ended.and_then(|job| job.end_moment()).map(|ended| (ended, id, bytes)));
     }
+    // After the jobs, so that the ledgers know of every end that was seen above.
+    let obligations = Obligations::read(home)?;
+
     removable.sort_unstable();
     let mut finished_bytes: u64 = removable.iter().map(|&(_, _, bytes)| bytes).sum();
-    for (ended_at, id, bytes) in removable {
-        let is_old =
-            keep.keep_for.duration().is_some_and(|limit| Timestamp::now().since(ended_at) >= limit);
-        if (is_old || finished_bytes > keep.keep_size.0) && remove_unless_held(home, id) {
+    for (ended, id, bytes) in removable {
+        let age = Timestamp::now().since(ended.time);
+        let is_old = keep.keep_for.duration().is_some_and(|limit| age >= limit);
+        if (is_old || finished_bytes > keep.keep_size.0) && obligations.remove(home, id).is_ok() {
             finished_bytes -= bytes;
             collected.removed_jobs += 1;
             collected.freed_bytes += bytes;
@@ -87,84 +93,149 @@ fn sweep(
     }
     collected.kept_jobs -= collected.removed_jobs;
     collected.kept_bytes -= collected.freed_bytes;
-    remove_abandoned_drafts(home);
-    compact_indexes(home);
+    remove_abandoned_drafts(home).ignore("the next collection tries again");
+    compact_indexes(home)?;
     Ok(collected)
 }
 
-/// When the job ended, unless it is pinned or has live processes.
-fn removable_since(home: &Home, id: JobId) -> Option<Timestamp> {
-    let dir = home.job(id);
-    if dir.is_supervised() {
+/// `None` if the job is pinned or has live processes.
+fn removable_job(home: &Home, id: JobId) -> Option<Job> {
+    if home.job(id).is_supervised().unwrap_or(true) {
         return None;
     }
     // A record that cannot be read may be a pinned one, or a newer format: `xjob rm` removes it.
-    let job = Job::load(home, id).ok()?;
-    job.ended_at().filter(|_| !job.spec.pinned && job.strays().is_empty())
+    Job::load(home, id).ok().filter(|job| !job.spec.pinned && job.strays().is_empty())
 }
 
-fn remove_unless_held(home: &Home, id: JobId) -> bool {
-    let log = fs::File::open(home.job(id).log());
-    let is_held =
-        log.as_ref().is_ok_and(|log| matches!(store::try_lock(log, Lock::Exclusive), Ok(false)));
-    !is_held && remove(home, id).is_ok()
+/// What must be written down before a job goes, so that no owner's standing changes.
+#[derive(Default)]
+struct Obligations {
+    /// For each job with an open failure, the folders of the owners for whom it is open.
+    open: HashMap<JobId, Vec<PathBuf>>,
+    /// Jobs whose supervisors were killed before they could tell the indexes.
+    unsettled: HashSet<JobId>,
+    /// Jobs that could not be read, and so may have failures that `open` lacks.
+    unknown: HashSet<JobId>,
 }
 
-/// Hides the job first, so that no reader finds half of it.
+impl Obligations {
+    /// Also removes the tombstones whose failures have closed.
+    fn read(home: &Home) -> io::Result<Self> {
+        let mut all = Self::default();
+        for folder in store::subfolders(&home.owners())? {
+            let ledger = Ledger::in_folder(home, &folder).map_err(io::Error::other)?;
+            let open: HashSet<JobId> =
+                ledger.failed_jobs(home, |_| false).map(|(id, _)| id).collect();
+            let tombstones = Tombstones::in_folder(&folder);
+            for closed in tombstones.ids()?.into_iter().filter(|id| !open.contains(id)) {
+                tombstones.remove(closed).ignore("the next collection tries again");
+            }
+            open.into_iter().for_each(|id| all.open.entry(id).or_default().push(folder.clone()));
+            all.unknown.extend(ledger.unreadable.iter().map(|(id, _)| id));
+            all.unsettled.extend(ledger.unsettled);
+        }
+        Ok(all)
+    }
+
+    /// Fails if a call that has waited for the job has yet to read it.
+    fn remove(&self, home: &Home, id: JobId) -> io::Result<()> {
+        let log = store::open(&home.job(id).log())?;
+        if self.unknown.contains(&id) || !store::try_lock(&log, Lock::Exclusive)? {
+            return Err(io::ErrorKind::ResourceBusy.into());
+        }
+        let job = || Job::load(home, id).map_err(io::Error::other);
+        for folder in self.open.get(&id).into_iter().flatten() {
+            let write = || Tombstones::in_folder(folder).write(&job()?);
+            // On a full disk, only the log can give up the room that this needs.
+            write().or_else(|error| match error.kind() {
+                io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => {
+                    store::set_length(&log, 0).and_then(|()| write())
+                }
+                _ => Err(error),
+            })?;
+        }
+        if self.unsettled.contains(&id) {
+            failures::settle(home, &job()?)?;
+        }
+        remove(home, id)
+    }
+}
+
 pub fn remove(home: &Home, id: JobId) -> io::Result<()> {
-    let hidden = home.hidden_job(id);
-    store::rename(home.job(id).path(), hidden.path())?;
-    store::remove_folder(hidden.path())
+    discard(home.job(id).path())
 }
 
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+/// Renames a folder before emptying it, so that nobody finds half of it, or takes it into use.
+fn discard(folder: &Path) -> io::Result<()> {
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let trash = match name.starts_with(TRASH) {
+        true => folder.to_owned(),
+        false => folder.with_file_name(format!("{TRASH}.{name}")),
+    };
+    store::rename(folder, &trash)?;
+    match store::remove_folder(&trash) {
+        // A collection has finished the work.
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+        removed => removed,
+    }
 }
 
 fn disk_use(folder: &Path) -> u64 {
-    children(folder).filter_map(|file| file.metadata().ok()).map(|file| file.blocks() * 512).sum()
+    let files = store::children(folder).unwrap_or_default();
+    files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.bytes_on_disk()).sum()
 }
 
-fn remove_abandoned_drafts(home: &Home) {
-    for path in children(&home.jobs()) {
-        let is_hidden =
-            path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        if is_hidden && age(&path).is_some_and(|age| age > COLLECTION_INTERVAL) {
-            let _ = store::remove_folder(&path);
-        }
+/// Whoever is making a job holds a lock. So while that is free, every hidden job has been given up.
+fn remove_abandoned_drafts(home: &Home) -> io::Result<()> {
+    let serial = store::open(&home.serial())?;
+    if !store::try_lock(&serial, Lock::Exclusive)? {
+        return Ok(());
     }
+    let mut hidden = store::children(&home.jobs())?;
+    drop(serial);
+    hidden.retain(|path| {
+        let name = path.file_name().unwrap_or_default();
+        name.as_encoded_bytes().starts_with(b".") && *path != home.spare_job()
+    });
+    hidden.iter().for_each(|path| discard(path).ignore("the next collection tries again"));
+    Ok(())
 }
 
-fn compact_indexes(home: &Home) {
-    let is_index = |file: &Path| file.extension().is_some_and(|end| end == "index");
-    for folder in children(&home.projects()).chain(children(&home.owners())) {
-        for file in children(&folder).filter(|file| is_index(file)) {
-            let _ = Index::at(file).compact(|entries| still_needed(home, entries));
+fn compact_indexes(home: &Home) -> io::Result<()> {
+    let is_index = |file: &PathBuf| file.extension().is_some_and(|end| end == "index");
+    let folders =
+        [store::subfolders(&home.projects())?, store::subfolders(&home.owners())?].concat();
+    for folder in &folders {
+        let tombstones = Tombstones::in_folder(folder).ids()?.into_iter().collect();
+        for file in store::children(folder)?.into_iter().filter(is_index) {
+            let compacted = Index::at(file).compact(|all| still_needed(home, all, &tombstones));
+            compacted.ignore("the entries only take up room");
         }
-        if !children(&folder).any(|file| is_index(&file)) {
-            Inbox::clear_away(&folder);
+        if !store::children(folder)?.iter().any(is_index) {
+            Inbox::clear_away(folder);
         }
-        store::remove_folder_if_empty(&folder);
+        store::remove_folder_if_empty(folder);
     }
+    Ok(())
 }
 
-fn still_needed(home: &Home, entries: &Entries) -> Vec<Entry> {
+fn still_needed(home: &Home, entries: &Entries, tombstones: &HashSet<JobId>) -> Vec<Entry> {
     // Hidden first: a job being made moves from there into view.
     let exists = |&id: &JobId| home.hidden_job(id).exists() || home.job(id).exists();
     let ids: HashSet<JobId> = entries.0.iter().map(Entry::id).collect();
     let kept: HashSet<JobId> = ids.into_iter().filter(exists).collect();
+    let is_remembered = |id: JobId| kept.contains(&id) || tombstones.contains(&id);
     let failed_work: HashSet<_> = (entries.0.iter())
         .filter_map(|entry| match entry {
-            Entry::Failed(verdict) if kept.contains(&verdict.id) => Some(verdict.work),
+            Entry::Failed(verdict) if is_remembered(verdict.id) => Some(verdict.work),
             _ => None,
         })
         .collect();
-    // Forgetting a success would reopen the failure that it closed.
-    let closes_failure = |entry: &Entry| matches!(entry, Entry::Passed(v) | Entry::Acked(v) if failed_work.contains(&v.work));
-    entries
-        .0
-        .iter()
-        .filter(|entry| kept.contains(&entry.id()) || closes_failure(entry))
-        .copied()
-        .collect()
+    let is_needed = |entry: &&Entry| match entry {
+        // Forgetting a success would reopen the failure that it closed.
+        Entry::Passed(it) | Entry::Acked(it) if failed_work.contains(&it.work) => true,
+        Entry::Failed(_) | Entry::Recovered(..) => is_remembered(entry.id()),
+        _ => kept.contains(&entry.id()),
+    };
+    entries.0.iter().filter(is_needed).copied().collect()
 }

@@ -1,7 +1,7 @@
 //! The tools over the Model Context Protocol.
 //!
-//! Starting a job forks, which a process with threads must not do. So the `server` only speaks the
-//! protocol, and gives each call to a `worker`: this program run again, with one thread.
+//! The `server` only speaks the protocol. It gives each call to a `worker`, which is this program run
+//! again, so that a call can be cancelled by a signal and leaves nothing behind in the server.
 
 mod arguments;
 mod catalogue;
@@ -11,14 +11,3 @@ mod worker;
 
 pub use server::serve;
 pub use worker::work;
-
-use xjob_ops::Report;
-use xjob_ops::gate::requests::Question;
-
-/// The words that the other tools use too.
-#[derive(Clone, Copy)]
-pub struct Wording {
-    pub state: fn(&Report) -> String,
-    pub cause_of_waking: fn(&Report) -> Option<String>,
-    pub question: fn(&Question) -> Vec<String>,
-}

@@ -7,7 +7,8 @@ use std::ffi::OsString;
 use xjob_common::home::variable;
 use xjob_sys::Pid;
 use xjob_sys::activity::program_name;
-use xjob_sys::inspect::{self, Descriptor, FileIdentity, FileKind};
+use xjob_sys::inspect::{self, Descriptor, FileIdentity};
+use xjob_sys::stdio::{FileKind, Streams};
 use xjob_sys::tree::Process;
 
 /// The variables that harnesses give to their commands. A name with no value counts with any.
@@ -62,7 +63,7 @@ pub fn is_diverted() -> bool {
     let is_read = || has_open(reader.as_ref()?.pid, &stdout);
     let saved = |shell: &Process| saved_outputs(shell.pid).filter(|file| *file != stdout).count();
     let mut shells = sharers.iter().filter(|it| Role::of(it.pid) != Role::Program).peekable();
-    match inspect::stdout_kind() {
+    match Streams::STANDARD.output.kind() {
         FileKind::Terminal | FileKind::Socket => false,
         FileKind::Other => true,
         FileKind::Pipe if reader.is_none() => false,
@@ -161,6 +162,10 @@ impl Role {
         }
         Self::ShellOnStdin
     }
+}
+
+pub fn is_shell(pid: Pid) -> bool {
+    matches!(Role::of(pid), Role::Shell | Role::ShellOnStdin | Role::Script)
 }
 
 fn is_named(pid: Pid, names: &[&str]) -> bool {

@@ -1,11 +1,13 @@
 //! Moving about in a job's output, at a cost that does not grow with it. No read position moves.
 
-use crate::hints::{self, Hint};
-use crate::{Caller, Survey, screen};
+use crate::caller::Caller;
+use crate::survey::Survey;
+use crate::{hints, screen};
 use xjob_common::log::Log;
 use xjob_common::state::{Activity, Status};
 use xjob_common::{Job, Result};
 use xjob_ledger::failures;
+use xjob_report::Hint;
 use xjob_sys::pty::WindowSize;
 use xjob_text::terminal::Screen;
 use xjob_text::{Clean, CleanReader, Found, LineNumber, Offset, Pattern, Raw, Search, Span};
@@ -23,13 +25,13 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn open(caller: &Caller, job: &Job) -> Result<Self> {
-        let log = Log::open(&caller.home, job)?;
+    pub fn open(job: &Job) -> Result<Self> {
+        let log = Log::open(job)?;
         let mut span = log.span()?;
         if job.is_running() {
             span.end = log.settled_end(&log, span.clone())?;
         }
-        Ok(Self { log, unmasked: Log::open(&caller.home, job)?.unmasked(), span })
+        Ok(Self { log, unmasked: Log::open(job)?.unmasked(), span })
     }
 
     fn before(&self, end: Offset, bytes: u64) -> Span {

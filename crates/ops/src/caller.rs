@@ -1,15 +1,16 @@
 //! Who is calling: from which folder and project, as which owner, and inside which jobs.
 
 use crate::audience;
+use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::sandbox::CONFINED_VARIABLE;
-use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result};
+use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result, word};
 use xjob_policy::HarnessRule;
 use xjob_settings::{AGENT, Profile, STREAM, Settings};
 use xjob_sys::tree::Process;
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Caller {
     pub home: Home,
     /// Absent when the caller's folder has been deleted.
@@ -20,18 +21,21 @@ pub struct Caller {
     /// It shows neither `ports` nor `open_failure`, so its reports may skip finding them.
     pub is_brief: bool,
     /// The rules of the harness that it acts for, where the harness cannot apply them itself.
+    #[serde(skip)]
     pub harness_rules: Vec<HarnessRule>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Place {
+    #[serde(with = "word")]
     folder: PathBuf,
+    #[serde(with = "word")]
     project_root: PathBuf,
 }
 
 impl Place {
-    fn at(folder: PathBuf) -> Self {
-        Self { project_root: Project::root_of(&folder).to_owned(), folder }
+    fn at(folder: PathBuf) -> Result<Self> {
+        Ok(Self { project_root: Project::root_of(&folder)?.to_owned(), folder })
     }
 }
 
@@ -51,17 +55,18 @@ impl Caller {
             home: Home::locate()?,
             is_brief: false,
             harness_rules: Vec::new(),
-            place: std::env::current_dir().ok().map(Place::at),
+            place: std::env::current_dir().ok().map(Place::at).transpose()?,
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
             enclosing: ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect(),
         })
     }
 
     /// A caller whose own folder has gone stands in the one that it asks to work in.
-    #[must_use]
-    pub fn or_in(mut self, folder: Option<&Path>) -> Self {
-        self.place = self.place.or_else(|| folder?.canonicalize().ok().map(Place::at));
-        self
+    pub fn or_in(mut self, folder: Option<&Path>) -> Result<Self> {
+        if self.place.is_none() {
+            self.place = folder.and_then(|it| it.canonicalize().ok()).map(Place::at).transpose()?;
+        }
+        Ok(self)
     }
 
     /// The same caller, as if it stood at the root of another project.
@@ -102,6 +107,14 @@ impl Caller {
 
     pub fn runs_in(&self, id: JobId) -> bool {
         self.enclosing.contains(&id)
+    }
+
+    /// A job that waits for itself, or follows its own output, would never end.
+    pub(crate) fn refuse_own(&self, id: JobId, action: &str) -> Result<()> {
+        match self.runs_in(id) {
+            true => Err(Error::usage(format!("cannot {action} job {id} from inside it"))),
+            false => Ok(()),
+        }
     }
 
     /// Also if it has cleared its environment.

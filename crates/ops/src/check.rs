@@ -1,24 +1,29 @@
 //! Reading what is new in some jobs, at once or after a wait.
 
+use crate::caller::Caller;
 use crate::gate::{self, Asking};
+use crate::list::{self, Listing};
 use crate::log::{Cursor, LogRequest, Reading, Selection, Sink};
-use crate::report::Woke;
-use crate::show::{Output, PreviewOptions, Shown};
-use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Waited, Watch};
-use crate::{Caller, Survey, list};
+use crate::preview::PreviewOptions;
+use crate::show::{Output, Shown};
+use crate::subscription::Alarm;
+use crate::survey::Survey;
+use crate::wait::{self, Outcome, Quorum, Waited, Watch};
 use xjob_common::inbox::Inbox;
+use xjob_common::recipe::Conditions;
 use xjob_common::seen::Seen;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
-use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
+use xjob_common::{Error, Job, JobRef, Result};
 use xjob_policy::{Call, Command};
+use xjob_report::Woke;
 use xjob_settings::Settings;
 
 /// A marker may never come, so a wait for one is bounded unless the caller says otherwise.
 pub const USUAL_CONDITION_WAIT: Delay = Delay::seconds(60);
 
 pub struct CheckRequest {
-    /// With none: the owner's running jobs, servers and watchers aside.
+    /// With none, see [`list::awaited_by_owner`].
     pub jobs: Vec<JobRef>,
     pub wait: Option<WaitRequest>,
     pub preview: PreviewOptions,
@@ -44,10 +49,12 @@ pub struct WaitRequest {
 
 pub struct Checked {
     pub jobs: Vec<Shown>,
+    /// One for each of the owner's jobs that may have counted, and whose record cannot be read.
+    pub unreadable: Vec<Error>,
     pub exit_status: u8,
 }
 
-/// An alarm abandons the wait, with [`ErrorKind::OutputClosed`].
+/// An alarm abandons the wait, and so does a sink that has had enough. The status is then not 0.
 pub fn check(
     caller: &Caller,
     settings: &Settings,
@@ -55,28 +62,34 @@ pub fn check(
     alarms: &[Alarm],
     sink: &mut Sink,
 ) -> Result<Checked> {
-    let jobs = match request.jobs.is_empty() {
-        true => list::running_of_owner(caller)?,
-        false => caller.find_all(&request.jobs)?,
+    let Listing { jobs, unreadable, .. } = match request.jobs.is_empty() {
+        true => list::awaited_by_owner(caller)?,
+        false => Listing { jobs: caller.find_all(&request.jobs)?, ..Listing::default() },
     };
-    if let Some(probe) = request.wait.as_ref().and_then(|wait| wait.conditions.probe.as_ref()) {
+    if let Some(probe) = request.wait.as_ref().and_then(|wait| wait.conditions.wake_cmd.as_ref()) {
         // Once for each folder and sandbox, since the first would use up an approval that the next needs.
         let mut admitted = Vec::new();
         for job in jobs.iter().filter(|job| job.is_running()) {
             let place = (&job.spec.cwd, &job.spec.sandbox);
             if !admitted.contains(&place) {
                 let folder = Some(job.spec.cwd.clone());
-                let call = || Call { folder, ..Command::Shell(probe.clone()).into() };
+                let shell = settings.shell().filter(|&shell| shell != "bash").map(String::from);
+                let call = || Call { folder, shell, ..Command::Shell(probe.clone()).into() };
                 gate::admit_into(caller, settings, request.asking, job, call)?;
                 admitted.push(place);
             }
         }
     }
-    let outcomes = match &request.wait {
-        Some(wait) => await_jobs(caller, jobs, wait, request.from_start, alarms, sink)?,
-        None => jobs.into_iter().map(Outcome::without_waiting).collect(),
+    let (outcomes, is_abandoned) = match &request.wait {
+        Some(wait) => await_jobs((caller, settings), jobs, wait, request.from_start, alarms, sink)?,
+        None => (jobs.into_iter().map(Outcome::without_waiting).collect(), false),
     };
-    let exit_status = overall_status(&outcomes, request.wait.is_some());
+    let exit_status = match wait::overall_status(&outcomes, request.wait.is_some()) {
+        0 if !unreadable.is_empty() => exit_status::OWN_FAILURE,
+        0 if is_abandoned => exit_status::OUTPUT_CLOSED,
+        status => status,
+    };
+
     let survey = Survey::new(caller);
     let show = |outcome: Outcome| {
         let output = match (outcome.followed_to, request.peek) {
@@ -87,59 +100,53 @@ pub fn check(
         };
         Shown::surveyed(&survey, outcome, output)
     };
-    Ok(Checked { jobs: outcomes.into_iter().map(show).collect::<Result<_>>()?, exit_status })
+    Ok(Checked {
+        jobs: outcomes.into_iter().map(show).collect::<Result<_>>()?,
+        unreadable,
+        exit_status,
+    })
 }
 
+/// Also says whether the wait was abandoned.
 fn await_jobs(
-    caller: &Caller,
+    (caller, settings): (&Caller, &Settings),
     jobs: Vec<Job>,
     request: &WaitRequest,
     from_start: bool,
     alarms: &[Alarm],
     sink: &mut Sink,
-) -> Result<Vec<Outcome>> {
+) -> Result<(Vec<Outcome>, bool)> {
     xjob_sys::descriptors::raise_limit();
     let usual = if request.conditions.wants_wake() { USUAL_CONDITION_WAIT } else { Delay::Never };
     let deadline = request.max_wait.unwrap_or(usual).deadline();
     let reading = if jobs.len() > 1 { Reading::Lines } else { Reading::Clean };
+    let checks = wait::checks(&request.conditions, settings.shell())?;
     let watch = |job: Job| {
         if request.follow || request.conditions.is_empty() {
             caller.refuse_own(job.id(), "wait for")?;
         }
-        let read_to = Seen::read(&job.dir, &caller.reader_of(&job)).output;
-        let start = if from_start { job.spec.log.start } else { read_to };
-        let selection = Selection { offset: Some(start), ..Selection::default() };
+        let seen = if from_start {
+            Seen::default()
+        } else {
+            Seen::read(&job.dir, &caller.reader_of(&job))
+        };
+        let selection = Selection { offset: Some(seen.output), ..Selection::default() };
         let unread = LogRequest { selection, stream: None, reading };
-        let follower = request.follow.then(|| Cursor::open(&caller.home, &job, unread));
+        let follower = request.follow.then(|| Cursor::open(&job, unread));
         let inbox = request.watch.then(|| Inbox::of(&caller.home, &caller.reader_of(&job)));
-        let watch =
-            Watch::of_reader(&caller.home, job, &request.conditions, start, follower.transpose()?)?;
+        let watch = Watch::of_reader(
+            job,
+            &request.conditions,
+            checks.clone(),
+            seen.output.max(seen.answered),
+            follower.transpose()?,
+        )?;
         Ok(inbox.into_iter().fold(watch, Watch::until_event))
     };
     let mut watches = jobs.into_iter().map(watch).collect::<Result<Vec<_>>>()?;
     let quorum = if request.any || request.watch { Quorum::Any } else { Quorum::All };
-    let otherwise = match wait::wait(&mut watches, quorum, deadline, alarms, sink)? {
-        Waited::Woke => None,
-        Waited::Deadline => Some(Woke::Deadline),
-        Waited::Alarm(_) => {
-            return Err(Error::new(ErrorKind::OutputClosed, "the wait was given up"));
-        }
-    };
-    watches.into_iter().map(|watch| watch.finish(caller, otherwise, sink)).collect()
-}
-
-/// The first failure's, in argument order.
-fn overall_status(outcomes: &[Outcome], has_waited: bool) -> u8 {
-    let is_pending = |outcome: &&Outcome| {
-        outcome.job.is_running() && outcome.exit_status() == exit_status::RUNNING
-    };
-    if outcomes.iter().filter(is_pending).any(|outcome| outcome.woke.is_some()) {
-        return exit_status::RUNNING;
-    }
-    let settled = outcomes.iter().filter(|outcome| !is_pending(outcome));
-    match settled.map(Outcome::exit_status).find(|&status| status != 0) {
-        Some(status) => status,
-        None if !has_waited && outcomes.iter().any(|o| is_pending(&o)) => exit_status::RUNNING,
-        None => 0,
-    }
+    let waited = wait::wait(&mut watches, quorum, deadline, alarms, sink)?;
+    let otherwise = (waited == Waited::Deadline).then_some(Woke::Deadline);
+    let outcomes = watches.into_iter().map(|watch| watch.finish(caller, otherwise, sink));
+    Ok((outcomes.collect::<Result<_>>()?, matches!(waited, Waited::Alarm(_) | Waited::SinkClosed)))
 }

@@ -2,10 +2,9 @@
 
 use crate::Caller;
 use crate::list::{self, ListRequest};
-use crate::start::Shell;
+use crate::shell::Shell;
 use serde::Serialize;
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use xjob_common::state::Status;
 use xjob_common::store::{self, Lock};
@@ -13,9 +12,10 @@ use xjob_common::units::Size;
 use xjob_common::{Error, Home};
 use xjob_settings::Settings;
 use xjob_supervisor::find_program;
-use xjob_sys::Pid;
+use xjob_sys::files::FileFacts;
 use xjob_sys::process::ExitWatch;
 use xjob_sys::tree::Process;
+use xjob_sys::{Ignore, Pid};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,7 +62,7 @@ pub fn examine(caller: &Caller, tools: &[&str]) -> Vec<Finding> {
 fn job_directory(home: &Home) -> io::Result<Verdict> {
     home.prepare()?;
     let path = home.path().display();
-    Ok(match home.path().metadata()?.permissions().mode() & 0o022 {
+    Ok(match home.path().metadata()?.permission_bits() & 0o022 {
         0 => (Health::Ok, path.to_string()),
         _ => (Health::Warning, format!("others can write to {path}; run chmod 700 on it")),
     })
@@ -81,7 +81,7 @@ fn file_system(home: &Home) -> io::Result<Verdict> {
         })
     };
     let verdict = probe();
-    let _ = store::remove(&path);
+    store::remove(&path).ignore("it may never have been made");
     verdict.map(|(health, detail)| (health, detail.to_owned()))
 }
 
@@ -138,7 +138,7 @@ fn commands(tools: &[&str]) -> Verdict {
 
 fn jobs(caller: &Caller) -> Result<Verdict, Error> {
     let listing = list::list(
-        &crate::Survey::new(caller),
+        &crate::survey::Survey::new(caller),
         ListRequest { everywhere: true, ..ListRequest::default() },
     )?;
     let lost = listing.jobs.iter().filter(|job| matches!(job.status(), Status::Lost));

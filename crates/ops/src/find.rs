@@ -1,7 +1,8 @@
 //! From an id, a name or `last` to a job.
 
-use crate::Caller;
-use xjob_common::index::{Entries, Index};
+use crate::caller::Caller;
+use std::collections::HashSet;
+use xjob_common::index::{Entries, HeldIndex, Index};
 use xjob_common::{Error, ErrorKind, Job, JobId, JobName, JobRef, Result, spelling};
 
 /// How many of the project's newest jobs are looked at for a word that was probably meant.
@@ -30,7 +31,7 @@ impl Caller {
         if let Some(id) = word.parse().ok().filter(|&id| self.home.job(id).exists()) {
             return Ok(id);
         }
-        let named = word.parse().ok().map(|name| self.newest_named(&name)).transpose()?;
+        let named = word.parse().ok().map(|name| self.named(&name)).transpose()?;
         named.flatten().ok_or_else(|| self.unknown(word))
     }
 
@@ -51,24 +52,52 @@ impl Caller {
 
     /// A command that was typed in a terminal does not know its own id.
     fn is_typed_call(&self, id: JobId) -> bool {
-        let is_here = |job: &Job| {
-            job.spec
-                .terminal
-                .as_ref()
-                .and_then(|part| part.host)
-                .is_some_and(|host| self.runs_in(host))
-        };
+        let is_here = |job: &Job| job.spec.host().is_some_and(|host| self.runs_in(host));
         !self.enclosing.is_empty()
             && Job::load(&self.home, id).is_ok_and(|job| job.is_running() && is_here(&job))
     }
 
-    pub(crate) fn newest_named(&self, name: &JobName) -> Result<Option<JobId>> {
+    /// The owner's own newest job of that name, or else the project's newest.
+    fn named(&self, name: &JobName) -> Result<Option<JobId>> {
+        let Some(newest) = self.newest_named(name, |_| true)? else { return Ok(None) };
+        if Job::load(&self.home, newest).is_ok_and(|job| self.owns(&job)) {
+            return Ok(Some(newest));
+        }
+        let own: HashSet<JobId> =
+            self.read_index(&self.home.owner_index(&self.owner()?))?.started().collect();
+        Ok(self.newest_named(name, |id| own.contains(&id))?.or(Some(newest)))
+    }
+
+    fn newest_named(
+        &self,
+        name: &JobName,
+        is_wanted: impl Fn(JobId) -> bool,
+    ) -> Result<Option<JobId>> {
         let entries = self.read_index(&self.home.name_index(&self.project()?, name))?;
-        Ok(entries.started().rfind(|&id| match Job::load(&self.home, id) {
-            Ok(job) => job.spec.name.as_ref() == Some(name),
-            // An older job of the name must not pass for one that cannot be read.
-            Err(error) => error.kind != ErrorKind::UnknownJob,
+        Ok(entries.started().filter(|&id| is_wanted(id)).rfind(|&id| {
+            match Job::load_if_kept(&self.home, id) {
+                Ok(job) => job.is_some_and(|job| job.spec.name.as_ref() == Some(name)),
+                // An older job of the name must not pass for one that cannot be read.
+                Err(_) => true,
+            }
         }))
+    }
+
+    /// Locks a name of the caller's project, and gives the newest job that has it, whoever owns that.
+    pub(crate) fn hold_name(&self, name: &JobName) -> Result<(HeldIndex, Option<Job>)> {
+        let index = self.home.name_index(&self.project()?, name);
+        let held = self.home.prepare().and_then(|()| index.hold());
+        let held = held.map_err(|error| self.home.unusable(&error))?;
+        let Some(id) = self.newest_named(name, |_| true)? else { return Ok((held, None)) };
+        match Job::load_if_kept(&self.home, id) {
+            // A record that cannot be read must not keep its name once its supervisor has gone.
+            Err(error)
+                if error.kind == ErrorKind::BadRecord && !self.home.job(id).is_supervised()? =>
+            {
+                Ok((held, None))
+            }
+            holder => Ok((held, holder?)),
+        }
     }
 
     fn unknown(&self, word: &str) -> Error {
@@ -98,4 +127,10 @@ impl Caller {
         }
         words
     }
+}
+
+pub(crate) fn name_in_use(name: &JobName, holder: &Job, advice: &str) -> Error {
+    let (id, command) = (holder.id(), xjob_text::clip(&holder.spec.command, 60));
+    let message = format!("the name `{name}` is held by running job {id} ({command}); {advice}");
+    Error::new(ErrorKind::NameInUse, message)
 }

@@ -1,10 +1,11 @@
 //! Whether an owner may call its work done.
 
-use crate::Caller;
-use std::collections::HashSet;
+use crate::caller::Caller;
+use crate::survey::Survey;
+use std::collections::BTreeMap;
 use xjob_common::index::Entry;
 use xjob_common::state::exit_status;
-use xjob_common::{ErrorKind, Job, JobRef, Result};
+use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 use xjob_ledger::failures::Ledger;
 
 const RED: u8 = 1;
@@ -12,62 +13,83 @@ const RED: u8 = 1;
 pub struct Standing {
     /// For each command with an open failure, its latest.
     pub failed: Vec<Job>,
-    /// Servers, watchers and the caller's own jobs aside.
+    /// Servers, watchers and the jobs that the caller runs in are left out.
     pub running: Vec<Job>,
+    /// One for each job that may be either, and whose record cannot be read.
+    pub unreadable: Vec<Error>,
 }
 
 impl Standing {
-    pub fn is_red(&self) -> bool {
-        self.exit_status() == RED
-    }
-
     /// A failure that is being run again is undecided. Any other is red whatever else runs.
-    pub fn exit_status(&self) -> u8 {
+    pub fn is_red(&self) -> bool {
         let is_rerun = |failed: &Job| {
             let is_same_work = |job: &Job| job.spec.work_key() == failed.spec.work_key();
             self.running.iter().any(|job| job.id() != failed.id() && is_same_work(job))
         };
-        match (self.failed.iter().all(is_rerun), self.running.is_empty()) {
-            (false, _) => RED,
-            (true, false) => exit_status::RUNNING,
-            (true, true) => 0,
+        !self.failed.iter().all(is_rerun)
+    }
+
+    pub fn exit_status(&self) -> u8 {
+        match (self.is_red(), self.unreadable.is_empty(), self.running.is_empty()) {
+            (true, ..) => RED,
+            (false, false, _) => exit_status::OWN_FAILURE,
+            (false, true, false) => exit_status::RUNNING,
+            (false, true, true) => 0,
         }
     }
 }
 
 pub fn standing(caller: &Caller) -> Result<Standing> {
-    let ledger = Ledger::read(&caller.home, &caller.owner()?);
-    let mut ledger = ledger.map_err(|error| caller.home.unusable(&error))?;
-    let mut failed = open_failures(caller, &ledger).collect::<Result<Vec<_>>>()?;
-    failed.reverse();
-    ledger.running.retain(|job| !job.spec.expect_quiet && !caller.runs_in(job.id()));
-    Ok(Standing { failed, running: ledger.running })
-}
-
-/// The latest of each command, newest first.
-pub(crate) fn open_failures(caller: &Caller, ledger: &Ledger) -> impl Iterator<Item = Result<Job>> {
-    let mut listed = HashSet::new();
-    ledger.open().rev().filter_map(move |failure| {
-        if caller.runs_in(failure.id) || listed.contains(&failure.work) {
-            return None;
+    let ledger = Ledger::read(&caller.home, &caller.owner()?)?;
+    let (mut failed, mut unreadable) = (Vec::new(), BTreeMap::new());
+    for (id, job) in ledger.failed_jobs(&caller.home, |id| caller.runs_in(id)) {
+        match job {
+            Ok(job) => failed.push(job),
+            Err(error) => drop(unreadable.insert(id, error)),
         }
-        match Job::load(&caller.home, failure.id) {
-            Err(error) if error.kind == ErrorKind::UnknownJob => None,
-            // A failure that cannot be read must not pass for green.
-            loaded => listed.insert(failure.work).then_some(loaded),
-        }
-    })
-}
-
-/// Closes these jobs' failures, or all of the owner's. Returns the jobs that had one open.
-pub fn acknowledge(caller: &Caller, jobs: &[JobRef]) -> Result<Vec<Job>> {
-    let mut jobs =
-        if jobs.is_empty() { standing(caller)?.failed } else { caller.find_all(jobs)? };
-    let survey = crate::Survey::new(caller);
-    jobs.retain(|job| survey.has_open_failure(job));
-    for (owner, failure) in jobs.iter().flat_map(|job| survey.open_failures(job)) {
-        let acked = caller.home.owner_index(&owner).append(&[Entry::Acked(failure)]);
-        acked.map_err(|error| caller.home.unusable(&error))?;
     }
-    Ok(jobs)
+    failed.reverse();
+    let Ledger { mut running, unreadable: unsettled, .. } = ledger;
+    unreadable.extend(unsettled.into_iter().filter(|(id, _)| !caller.runs_in(*id)));
+    running.retain(|job| !job.spec.expect_quiet && !caller.runs_in(job.id()));
+    Ok(Standing { failed, running, unreadable: unreadable.into_values().collect() })
+}
+
+pub struct Acknowledged {
+    /// The jobs that had a failure open.
+    pub jobs: Vec<Job>,
+    /// Whatever failures these jobs have stay open.
+    pub unreadable: Vec<Error>,
+}
+
+/// Closes these jobs' failures, or all of the owner's.
+pub fn acknowledge(caller: &Caller, named: &[JobRef]) -> Result<Acknowledged> {
+    let survey = Survey::new(caller);
+    let (jobs, unreadable) = match named.is_empty() {
+        true => standing(caller).map(|it| (it.failed, it.unreadable))?,
+        false => {
+            (named.iter().map(|job| find_failed(&survey, job)).collect::<Result<_>>()?, Vec::new())
+        }
+    };
+    let mut closed = BTreeMap::new();
+    for job in jobs {
+        for (owner, failure) in survey.open_failures(&job)? {
+            let acked = caller.home.owner_index(&owner).append(&[Entry::Acked(failure)]);
+            acked.map_err(|error| caller.home.unusable(&error))?;
+            closed.insert(job.id(), job.clone());
+        }
+    }
+    Ok(Acknowledged { jobs: closed.into_values().collect(), unreadable })
+}
+
+/// Also finds a job that has been collected while its failure was open.
+fn find_failed(survey: &Survey, job: &JobRef) -> Result<Job> {
+    let caller = survey.caller;
+    match (caller.find(job), job) {
+        (Err(unknown), JobRef::Word(word)) if unknown.kind == ErrorKind::UnknownJob => {
+            let Ok(id) = word.parse() else { return Err(unknown) };
+            survey.ledger(&caller.owner()?)?.job(&caller.home, id)?.ok_or(unknown)
+        }
+        (found, _) => found,
+    }
 }

@@ -1,36 +1,47 @@
-//! Run, check, log and stop: a typed request in, a typed report out.
+//! One module for each verb: a typed request in, a typed report out.
 //!
-//! Every face of xjob goes through here, so that they cannot differ. Nothing here prints
-//! words of its own.
+//! Every face of xjob goes through here, so that they cannot differ. Nothing here prints words of
+//! its own, and a face passes in the streams, the signals and the person to ask.
+//!
+//! No two modules import each other, even by way of others. From the bottom up:
+//!
+//! - who calls, and which job is meant: `caller`, `find`, `terminals`;
+//! - looking at jobs: `survey`, `list`, `green`, `log`, `hints`, `describe`;
+//! - waiting for them: `subscription`, `wait`, `show`, `events`;
+//! - acting on them, through the `gate`: `check`, `send`, `stop`, `start`, `run`.
 
 pub mod attach;
 mod audience;
 pub mod browse;
-pub mod caller;
+mod caller;
 pub mod check;
-pub mod context;
+mod describe;
 pub mod doctor;
 pub mod events;
-pub mod find;
+mod find;
 pub mod gate;
 pub mod green;
-pub mod hints;
+mod hints;
 pub mod list;
 pub mod log;
 pub mod manage;
-pub mod report;
+mod piped_input;
+mod preview;
 pub mod run;
 pub mod sandbox;
 pub mod screen;
 pub mod send;
+mod shell;
 pub mod show;
 pub mod start;
 pub mod stop;
 mod stream;
+mod subscription;
 mod survey;
-pub mod terminal;
-pub mod wait;
+mod terminals;
+mod wait;
 
 pub use caller::Caller;
-pub use report::Report;
+pub use preview::PreviewOptions;
+pub use subscription::Alarm;
 pub use survey::Survey;

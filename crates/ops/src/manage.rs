@@ -1,30 +1,31 @@
 //! Changing, releasing and removing jobs.
 
-use crate::start::in_use;
-use crate::{Caller, Report};
+use crate::caller::Caller;
+use crate::find::name_in_use;
 use std::time::Instant;
-use xjob_common::control::{Link, REPLY_PATIENCE, Request};
+use xjob_common::control::{Connection, NoAnswer, REPLY_TIMEOUT, Reply, Request};
 use xjob_common::inbox::Inbox;
 use xjob_common::index::Entry;
 use xjob_common::spec::Changes;
 use xjob_common::store::{self, Lock};
 use xjob_common::{Error, ErrorKind, Job, JobId, JobRef, Result, job};
 use xjob_ledger::retention;
+use xjob_report::Report;
 
 /// Makes every caller that waits for the job in the foreground hand it off.
 pub fn release(caller: &Caller, job: &JobRef) -> Result<Report> {
     let mut job = caller.find(job)?;
     if job.is_running() {
-        let reply = Link::ask_once(&job.dir, &Request::Release);
+        let reply = Connection::ask_once(&job.dir, Request::Release);
         job.refresh()?;
-        if reply.is_none() && job.is_running() {
+        if !matches!(reply, Ok(Reply::Done)) && job.is_running() {
             let id = job.id();
             let message =
                 format!("the supervisor of job {id} does not answer; `xstop {id}` ends it");
             return Err(Error::new(ErrorKind::Busy, message));
         }
     }
-    Ok(Report::of(caller, &job))
+    Ok(caller.report(&job))
 }
 
 pub fn set(caller: &Caller, job: &JobRef, changes: Changes) -> Result<Report> {
@@ -35,7 +36,7 @@ pub fn set(caller: &Caller, job: &JobRef, changes: Changes) -> Result<Report> {
         let (held, holder) = caller.in_project(&job.spec.project).hold_name(name)?;
         if let Some(holder) = holder.filter(|holder| holder.is_running() && holder.id() != job.id())
         {
-            return Err(in_use(name, &holder, "choose another name"));
+            return Err(name_in_use(name, &holder, "choose another name"));
         }
         held.append(&[Entry::Start(job.id())]).map_err(unusable)?;
         _held_name = Some(held);
@@ -47,20 +48,31 @@ pub fn set(caller: &Caller, job: &JobRef, changes: Changes) -> Result<Report> {
     store::json_line(&merged)
         .and_then(|text| store::replace(&job.dir.changes(), &text))
         .map_err(unusable)?;
-    Link::ask_once(&job.dir, &Request::Reload);
+    let reloaded = Connection::ask_once(&job.dir, Request::Reload);
     Inbox::of(&caller.home, &job.spec.owner).ring();
-    Ok(Report::of(caller, &Job::load(&caller.home, job.id())?))
+    // A supervisor that is only slow still gets the request.
+    if let Ok(Reply::Refused { .. }) | Err(NoAnswer::Failed(_)) = reloaded {
+        let message = format!(
+            "the change is stored, but job {}'s supervisor has not taken it in; try again",
+            job.id()
+        );
+        return Err(Error::new(ErrorKind::Busy, message));
+    }
+    Ok(caller.report(&Job::load(&caller.home, job.id())?))
 }
 
 /// Removes a job that has no process left, pinned or not, readable or not.
 pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
-    let (dir, job) = (caller.home.job(id), Job::load(&caller.home, id).ok());
+    let (dir, job) = match Job::load(&caller.home, id) {
+        Err(error) if error.kind == ErrorKind::Io => return Err(error),
+        job => (caller.home.job(id), job.ok()),
+    };
     let is_over = job.as_ref().is_some_and(|job| !job.is_running() && !job.state.has_survivors);
-    if is_over && let Ok(Some(mut link)) = Link::connect(&dir) {
+    if is_over && let Ok(Some(mut connection)) = Connection::open(&dir) {
         // Its supervisor is a moment from leaving, and closes the connection when it has.
-        link.await_reply(Instant::now().checked_add(REPLY_PATIENCE));
+        connection.await_close(Instant::now().checked_add(REPLY_TIMEOUT));
     }
-    if !is_over && dir.is_supervised() || job.is_some_and(|job| !job.strays().is_empty()) {
+    if !is_over && dir.is_supervised()? || job.is_some_and(|job| !job.strays().is_empty()) {
         let message = format!("job {id} still has processes; `xstop {id}` ends them");
         return Err(Error::new(ErrorKind::Busy, message));
     }

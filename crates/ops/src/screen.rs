@@ -38,7 +38,7 @@ pub(crate) fn require_pty(job: &Job) -> Result<()> {
 }
 
 pub(crate) fn size_of(caller: &Caller, job: &Job) -> WindowSize {
-    let host = job.spec.terminal.as_ref().and_then(|part| Job::load(&caller.home, part.host?).ok());
+    let host = job.spec.host().and_then(|host| Job::load(&caller.home, host).ok());
     host.as_ref().unwrap_or(job).state.window.unwrap_or(WindowSize::UNATTENDED)
 }
 
@@ -46,6 +46,6 @@ pub fn of(caller: &Caller, job: &Job) -> Result<Screen> {
     require_pty(job)?;
     let size = size_of(caller, job);
     let mut screen = Screen::new(size.rows, size.columns);
-    screen.feed(&raw_ending(&Log::open(&caller.home, job)?, REPLAYED)?.0);
+    screen.feed(&raw_ending(&Log::open(job)?, REPLAYED)?.0);
     Ok(screen)
 }

@@ -1,24 +1,26 @@
 //! Typing into a job, and waiting for what it answers.
 
+use crate::caller::Caller;
 use crate::check::USUAL_CONDITION_WAIT;
 use crate::gate::{self, Asking};
-use crate::report::Woke;
-use crate::show::{Output, PreviewOptions, Shown};
-use crate::wait::{self, Alarm, Conditions, Outcome, Quorum, Watch};
-use crate::{Caller, screen, terminal};
-use xjob_common::control::{Link, Reply, Request};
+use crate::preview::PreviewOptions;
+use crate::show::{Output, Shown};
+use crate::subscription::Alarm;
+use crate::wait::{self, Outcome, Quorum, Watch};
+use crate::{screen, terminals};
+use xjob_common::control::{Checks, Connection, Reply, Request};
+use xjob_common::recipe::Conditions;
 use xjob_common::spec::Stdin;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_policy::{Call, Command};
+use xjob_report::Woke;
 use xjob_settings::Settings;
 use xjob_sys::pty::LONGEST_LINE;
 use xjob_text::Offset;
 use xjob_text::keys::Key;
 
 pub const LONGEST_TEXT: usize = 1 << 20;
-/// As a request, this much still fits a socket's buffer.
-const PIECE: usize = 8 << 10;
 
 pub struct SendRequest {
     pub text: Vec<u8>,
@@ -42,8 +44,9 @@ pub fn send(
     alarms: &[Alarm],
 ) -> Result<Shown> {
     // While a terminal runs a command, that is what gets the input, and only for as long as it runs.
-    let guest = job.state.shell.as_ref().and_then(|shell| shell.guest).filter(|_| job.is_running());
-    let mut job = guest.map_or(Ok(job), |guest| Job::load(&caller.home, guest))?;
+    let command =
+        job.state.shell.as_ref().and_then(|shell| shell.command).filter(|_| job.is_running());
+    let mut job = command.map_or(Ok(job), |command| Job::load(&caller.home, command))?;
     request.conditions.markers()?;
     let bytes = bytes_for(caller, &job, request)?;
     refuse_cut_line(caller, &job, &bytes)?;
@@ -55,7 +58,7 @@ pub fn send(
         shown.exit_status = 0;
         return Ok(shown);
     }
-    let mut watch = Watch::of_reader(&caller.home, job, &request.conditions, start, None)?;
+    let mut watch = Watch::of_reader(job, &request.conditions, Checks::default(), start, None)?;
     let deadline = request.max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
     wait::wait(
         std::slice::from_mut(&mut watch),
@@ -97,9 +100,9 @@ fn refuse_cut_line(caller: &Caller, job: &Job, bytes: &[u8]) -> Result<()> {
     if longest <= LONGEST_LINE || job.spec.stdin != Stdin::Pty {
         return Ok(());
     }
-    let terminal = job.spec.terminal.as_ref().and_then(|part| part.host).unwrap_or(job.id());
-    match Link::ask_once(&caller.home.job(terminal), &Request::InputMode) {
-        Some(Reply::InputMode { reads_lines: false }) => Ok(()),
+    let terminal = job.spec.host().unwrap_or(job.id());
+    match Connection::ask_once(&caller.home.job(terminal), Request::InputMode) {
+        Ok(Reply::InputMode { reads_lines: false }) => Ok(()),
         _ => Err(Error::usage(format!(
             "nothing was sent, since job {}'s terminal drops all of a line past {LONGEST_LINE} bytes; send shorter lines, or put the text in a file",
             job.id()
@@ -111,7 +114,7 @@ fn refuse_cut_line(caller: &Caller, job: &Job, bytes: &[u8]) -> Result<()> {
 /// What is typed at a terminal's prompt is a command.
 fn call(job: &Job, request: &SendRequest) -> Call {
     let sending = ["xsend".to_owned(), job.id().to_string()];
-    let Some(part) = terminal::part_of(job).filter(|_| job.spec.is_terminal()) else {
+    let Some(part) = terminals::part_of(job).filter(|_| job.spec.is_terminal()) else {
         return Command::Argv(sending.into()).into();
     };
     let text = String::from_utf8_lossy(&request.text).replace('\r', "\n");
@@ -129,15 +132,10 @@ fn deliver(job: &Job, bytes: &[u8], eof: bool) -> Result<Offset> {
     let fail = |why: &str| {
         Error::new(ErrorKind::Busy, format!("job {} did not get all of it: {why}", job.id()))
     };
-    let mut link = Link::connect(&job.dir)?.ok_or_else(|| fail("it has ended"))?;
-    let (mut rest, mut start) = (bytes, None);
-    loop {
-        let piece = rest.split_off(..rest.len().min(PIECE)).unwrap_or_default();
-        match link.ask(&Request::Input { bytes: piece.into(), eof: eof && rest.is_empty() }) {
-            Some(Reply::Sent { log_end }) if rest.is_empty() => return Ok(start.unwrap_or(log_end)),
-            Some(Reply::Sent { log_end }) => start = start.or(Some(log_end)),
-            Some(Reply::Refused { reason }) => return Err(fail(&reason)),
-            _ => return Err(fail("it has ended, or its supervisor does not answer")),
-        }
+    let mut connection = Connection::open(&job.dir)?.ok_or_else(|| fail("it has ended"))?;
+    match connection.ask(Request::Input { bytes: bytes.into(), eof }) {
+        Ok(Reply::Sent { log_end }) => Ok(log_end),
+        Ok(Reply::Refused { reason }) => Err(fail(&reason)),
+        _ => Err(fail("it has ended, or its supervisor does not answer")),
     }
 }

@@ -1,28 +1,32 @@
 //! Ending jobs: through their supervisors, or directly for those that have none.
 
+use crate::caller::Caller;
 use crate::gate::{self, Asking};
-use crate::{Caller, Report, events, list};
-use std::os::fd::AsFd;
+use crate::{describe, events, list};
 use std::time::{Duration, Instant};
-use xjob_common::control::{Link, REPLY_PATIENCE, Reply, Request, Survivor};
+use xjob_common::control::{
+    Connection, NoAnswer, REPLY_TIMEOUT, Reply, Request, RequestId, Survivor,
+};
+use xjob_common::error::cause;
 use xjob_common::inbox::Inbox;
 use xjob_common::seen::Seen;
 use xjob_common::state::{Status, Stopper};
 use xjob_common::units::Delay;
-use xjob_common::{Job, JobDir, JobId, JobName, Result};
+use xjob_common::{ErrorKind, Home, Job, JobDir, JobId, JobName, Result};
 use xjob_ledger::failures;
 use xjob_policy::Command;
+use xjob_report::{Doubt, Left, Stopped};
 use xjob_settings::Settings;
 use xjob_supervisor::{GROUP_HEAD_START, LONGEST_KILL};
-use xjob_sys::Signal;
-use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
-use xjob_sys::tree::{self, Process};
+use xjob_sys::tree::{self, Lineage, Process};
+use xjob_sys::{Ignore, Signal};
 
 const USUAL_GRACE: Delay = Delay::seconds(5);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
-/// A supervisor whose command is slow to end reads the whole process table. If a thousand were
-/// asked at once, every command would be slow for want of a processor.
+/// How many supervisors are asked at a time, which bounds the descriptors in use too. One whose
+/// command is slow to end reads the whole process table, so a thousand at once would starve them all.
 const ABREAST: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -33,22 +37,9 @@ pub enum Manner {
     Signal(Signal),
 }
 
-pub struct Stopped {
-    pub id: JobId,
-    /// A job whose record cannot be read is stopped all the same.
-    pub report: Result<Report>,
-    pub had_processes: bool,
-    /// What could not be ended.
-    pub remaining: Vec<Survivor>,
-}
-
-pub(crate) fn may_have_processes(job: &Job) -> bool {
-    job.status().end().is_none() || job.state.has_survivors
-}
-
 /// When a supervisor that was asked to stop now must have answered.
 pub(crate) fn deadline(grace: Delay) -> Option<Instant> {
-    grace.deadline()?.checked_add(LONGEST_KILL + REPLY_PATIENCE)
+    grace.deadline()?.checked_add(LONGEST_KILL + REPLY_TIMEOUT)
 }
 
 /// What `xstop --all` covers.
@@ -67,11 +58,11 @@ pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
     for id in list::unsettled_of_owner(caller)? {
         let job = Job::load(&caller.home, id);
         let has_processes = match &job {
-            // An ended job may only be holding jobs that were started inside it, perhaps by others.
             Ok(job) => {
-                job.status().end().is_none() || !Report::of(caller, job).survivors.is_empty()
+                job.status().end().is_none() || job.state.has_survivors && !holds_only_jobs(job)
             }
-            Err(_) => caller.home.job(id).exists(),
+            Err(error) if error.kind == ErrorKind::Io => return Err(error.clone()),
+            Err(error) => error.kind != ErrorKind::UnknownJob,
         };
         let is_covered =
             scope.is_none_or(|scope| job.is_ok_and(|job| job.spec.parents.contains(&scope)));
@@ -80,9 +71,17 @@ pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
     Ok(all)
 }
 
+/// An ended job may be holding nothing but jobs that were started inside it, perhaps by others.
+fn holds_only_jobs(job: &Job) -> bool {
+    describe::survivors(job).is_empty() && tree::blind_spot(job.state.process.as_ref()).is_none()
+}
+
 /// The terminal's newest shell, and any earlier one that has left processes.
 pub fn of_terminal(caller: &Caller, name: &JobName) -> Vec<Result<JobId>> {
-    let earlier = caller.terminals(name).unwrap_or_default().into_iter().filter(may_have_processes);
+    let earlier = match caller.terminals(name) {
+        Ok(all) => all.into_iter().filter(Job::may_have_processes),
+        Err(error) => return vec![Err(error)],
+    };
     earlier.map(Ok).chain([caller.terminal(name)]).map(|job| job.map(|job| job.id())).collect()
 }
 
@@ -103,107 +102,184 @@ pub fn stop(
 
 /// For a stop that is part of a call that has been let through.
 pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
-    xjob_sys::descriptors::raise_limit();
     let mut stops: Vec<Stop> = Vec::new();
     for &id in ids {
-        stops.iter().nth_back(ABREAST - 1).inspect(|earlier| earlier.allow_head_start());
-        stops.push(Stop::begin(caller, id, manner));
+        stops.iter_mut().nth_back(ABREAST - 1).map(Stop::let_go);
+        let mut stop = Stop::begin(&caller.home, id, manner);
+        if let Progress::Done(Left::Unknown(Doubt::Unreachable(_))) = stop.progress {
+            // Descriptors may have run out.
+            stops.iter_mut().for_each(Stop::let_go);
+            stop = Stop::begin(&caller.home, id, manner);
+        }
+        stops.push(stop);
     }
-    stops.iter_mut().for_each(|stop| stop.await_supervisor(manner));
-    stops.into_iter().map(|stop| stop.finish(caller, manner)).collect()
+    // The newest come first, since they have their connections still.
+    stops.iter_mut().rev().for_each(Stop::await_supervisor);
+    stops.into_iter().map(|stop| stop.finish(caller)).collect()
 }
 
-struct Stop {
+struct Stop<'h> {
+    home: &'h Home,
     dir: JobDir,
+    /// As it was before the stop. Absent if its record cannot be read.
     job: Option<Job>,
-    link: Option<Link>,
+    manner: Manner,
     began: Instant,
     grace: Delay,
     answer_by: Option<Instant>,
-    /// The processes that no supervisor answers for, and when they were asked to end.
-    asked: Option<(Vec<Process>, Instant)>,
-    had_processes: bool,
-    /// The supervisor's answer.
-    remaining: Option<Vec<Survivor>>,
+    progress: Progress,
 }
 
-impl Stop {
-    fn begin(caller: &Caller, id: JobId, manner: Manner) -> Self {
-        let (dir, job) = (caller.home.job(id), Job::load(&caller.home, id).ok());
-        let (request, grace) = match manner {
-            Manner::Graceful(grace) => (Request::Stop { by: Stopper::Request, grace }, grace),
-            Manner::Signal(signal) => (Request::Signal { signal }, Some(Delay::ZERO)),
+enum Progress {
+    Asked(Connection, RequestId),
+    /// The supervisor has the request. It must be asked again for the answer, which changes nothing.
+    LetGo,
+    /// No supervisor answers for these processes, which were asked to end at this time.
+    Direct(Vec<Process>, Instant),
+    Done(Left),
+}
+
+impl<'h> Stop<'h> {
+    fn begin(home: &'h Home, id: JobId, manner: Manner) -> Self {
+        let job = Job::load(home, id).ok();
+        let grace = match manner {
+            Manner::Graceful(grace) => {
+                grace.or(job.as_ref().map(|job| job.spec.grace)).unwrap_or(USUAL_GRACE)
+            }
+            Manner::Signal(_) => Delay::ZERO,
         };
-        let grace = grace.or(job.as_ref().map(|job| job.spec.grace)).unwrap_or(USUAL_GRACE);
-        let had_processes = job.as_ref().is_none_or(may_have_processes);
-        let mut link = Link::connect(&dir).ok().flatten();
-        if let Some(link) = &mut link {
-            link.send(&request);
-            // A suspended supervisor would never answer. CONT harms no other supervisor.
-            supervisor_of(job.as_ref()).inspect(|process| process.signal(Signal::CONTINUE));
-        }
-        let remaining = (!had_processes).then(Vec::new);
-        let answer_by = deadline(grace);
-        let began = Instant::now();
-        let mut stop =
-            Self { dir, job, link, began, grace, answer_by, asked: None, had_processes, remaining };
-        if stop.link.is_none() {
-            stop.ask_strays(manner);
+        let (dir, began, answer_by) = (home.job(id), Instant::now(), deadline(grace));
+        let mut stop = Self {
+            home,
+            dir,
+            job,
+            manner,
+            began,
+            grace,
+            answer_by,
+            progress: Progress::Done(Left::Nothing),
+        };
+        if stop.had_processes() {
+            stop.progress = stop.ask();
         }
         stop
     }
 
-    fn allow_head_start(&self) {
-        if let Some(link) = &self.link {
-            let mut poll = Poll::new();
-            poll.readable((), link.as_fd());
-            let _ = poll.wait(Some(self.began + GROUP_HEAD_START));
+    fn had_processes(&self) -> bool {
+        self.job.as_ref().is_none_or(Job::may_have_processes)
+    }
+
+    fn lineage(&self) -> Option<&Lineage> {
+        self.job.as_ref()?.state.process.as_ref()
+    }
+
+    fn has_ended(&self) -> bool {
+        Job::load(self.home, self.dir.id).is_ok_and(|job| !job.may_have_processes())
+    }
+
+    fn ask(&self) -> Progress {
+        let request = match self.manner {
+            Manner::Graceful(grace) => {
+                Request::Stop { by: Stopper::Request, grace, first_signal: None }
+            }
+            Manner::Signal(signal) => Request::Signal { signal },
+        };
+        // A suspended supervisor would never answer.
+        self.lineage().and_then(Lineage::supervisor).inspect(|it| it.signal(Signal::CONTINUE));
+        match Connection::open(&self.dir) {
+            Ok(Some(mut connection)) => {
+                let request = connection.send(request);
+                Progress::Asked(connection, request)
+            }
+            Ok(None) => self.ask_processes(),
+            Err(error) => unreachable(cause(&error)),
         }
     }
 
-    fn await_supervisor(&mut self, manner: Manner) {
-        match self.link.take().map(|mut link| link.await_reply(self.answer_by)) {
-            Some(Some(Reply::Stopped { remaining })) => self.remaining = Some(remaining),
-            Some(Some(Reply::Done)) => self.remaining = Some(Vec::new()),
-            Some(_) => self.ask_strays(manner),
-            None => {}
+    /// Gives the supervisor a head start, and then frees its connection for another job.
+    fn let_go(&mut self) {
+        let Progress::Asked(connection, request) = &mut self.progress else { return };
+        let is_repeatable = matches!(self.manner, Manner::Graceful(_));
+        let until =
+            if is_repeatable { Some(self.began + GROUP_HEAD_START) } else { self.answer_by };
+        self.progress = match connection.await_reply(*request, until) {
+            Err(NoAnswer::TimedOut) if is_repeatable => Progress::LetGo,
+            answer => self.after(answer),
+        };
+    }
+
+    fn await_supervisor(&mut self) {
+        if let Progress::LetGo = self.progress {
+            self.progress = self.ask();
+        }
+        if let Progress::Asked(connection, request) = &mut self.progress {
+            // The time may have gone on waiting for other jobs.
+            let until = self.answer_by.map(|by| by.max(Instant::now() + REPLY_TIMEOUT));
+            let answer = connection.await_reply(*request, until);
+            self.progress = self.after(answer);
         }
     }
 
-    fn strays(&self) -> Vec<Process> {
-        let lineage = self.job.as_ref().and_then(|job| job.state.process.as_ref());
-        tree::strays(lineage, JobDir::VARIABLE, self.dir.path().as_os_str())
+    fn after(&self, answer: Result<Reply, NoAnswer>) -> Progress {
+        match (answer, self.manner) {
+            (Ok(Reply::Stopped | Reply::Done), _) => Progress::Done(Left::Nothing),
+            (Ok(Reply::NotStopped { remaining }), _) if remaining.is_empty() => {
+                Progress::Done(Left::Unknown(Doubt::Hidden))
+            }
+            (Ok(Reply::NotStopped { remaining }), _) => Progress::Done(Left::Processes(remaining)),
+            (Ok(Reply::Refused { reason }), Manner::Signal(_)) if !self.has_ended() => {
+                unreachable(reason)
+            }
+            // It may yet send the signal, which must not come twice.
+            (Err(NoAnswer::TimedOut), Manner::Signal(_)) => {
+                unreachable("it does not answer".into())
+            }
+            _ => self.ask_processes(),
+        }
     }
 
-    fn ask_strays(&mut self, manner: Manner) {
-        if self.remaining.is_some() {
-            return;
+    fn ask_processes(&self) -> Progress {
+        if self.has_ended() {
+            return Progress::Done(Left::Nothing);
         }
-        let signals = match manner {
+        let signals = match self.manner {
             Manner::Signal(signal) => vec![signal],
             Manner::Graceful(_) if self.grace == Delay::ZERO => Vec::new(),
             Manner::Graceful(_) => vec![Signal::TERMINATE, Signal::CONTINUE],
         };
-        let strays = self.strays();
+        let strays = self.dir.processes(self.lineage());
         for process in &strays {
             signals.iter().for_each(|&signal| process.signal(signal));
         }
-        self.asked = matches!(manner, Manner::Graceful(_)).then(|| (strays, Instant::now()));
+        match self.manner {
+            Manner::Graceful(_) => Progress::Direct(strays, Instant::now()),
+            Manner::Signal(_) if strays.is_empty() => {
+                Progress::Done(self.doubt().map_or(Left::Nothing, Left::Unknown))
+            }
+            Manner::Signal(_) => Progress::Done(Left::Nothing),
+        }
     }
 
     /// Waits out the grace, then kills until a look finds nothing. What was found once stays
     /// known, since the process that proved it to be the job's may be the first to go.
-    fn end_strays(&self, mut known: Vec<Process>, kill_at: Option<Instant>) -> Vec<Process> {
+    fn end_processes(&self, mut known: Vec<Process>, kill_at: Option<Instant>) -> Left {
         let mut give_up_at = None;
         loop {
             known.retain(Process::is_alive);
-            let found = self.strays();
+            let mut found = self.dir.processes(self.lineage());
+            // One look misses a process that forks and exits while the table is being read.
+            if found.is_empty() && known.is_empty() {
+                found = self.dir.processes(self.lineage());
+            }
             known.retain(|process: &Process| found.iter().all(|other| other.pid != process.pid));
             known.extend(found);
-            if known.is_empty() || is_due(give_up_at) {
-                return known;
+            let Some(first) = known.first() else {
+                return self.doubt().map_or(Left::Nothing, Left::Unknown);
+            };
+            if is_due(give_up_at) {
+                return Left::Processes(Survivor::list(&known, &Default::default()));
             } else if !is_due(kill_at) {
-                await_exit(&known[0], kill_at);
+                await_exit(first, kill_at);
                 continue;
             }
             give_up_at = give_up_at.or(Instant::now().checked_add(LONGEST_KILL));
@@ -211,45 +287,72 @@ impl Stop {
                 // To a nested job's supervisor, QUIT means "stop your job with no grace".
                 process.signal(if process.is_supervisor { Signal::QUIT } else { Signal::KILL });
             }
-            await_exit(&known[0], Instant::now().checked_add(SWEEP_INTERVAL));
+            await_exit(first, Instant::now().checked_add(SWEEP_INTERVAL));
         }
     }
 
-    fn finish(mut self, caller: &Caller, manner: Manner) -> Stopped {
-        let remaining = match self.asked.take() {
-            Some((known, at)) => {
-                Survivor::list(&self.end_strays(known, self.grace.after(at)), &Default::default())
+    /// Why finding no process may not mean that there is none.
+    fn doubt(&self) -> Option<Doubt> {
+        let (blind_spot, give_up_at) =
+            (tree::blind_spot(self.lineage()), Instant::now().checked_add(REPLY_TIMEOUT));
+        // A supervisor that lives records the end a moment after its last process has gone.
+        while self.dir.is_supervised().unwrap_or(true) && !self.has_ended() {
+            if blind_spot.is_some() || is_due(give_up_at) {
+                return Some(
+                    blind_spot
+                        .map_or(Doubt::Unreachable("it does not answer".into()), Doubt::Unseen),
+                );
             }
-            None => self.remaining.unwrap_or_default(),
+            std::thread::sleep(SWEEP_INTERVAL);
+        }
+        blind_spot.filter(|_| !self.has_ended()).map(Doubt::Unseen)
+    }
+
+    fn finish(mut self, caller: &Caller) -> Stopped {
+        let left = match std::mem::replace(&mut self.progress, Progress::LetGo) {
+            Progress::Direct(known, since) => self.end_processes(known, self.grace.after(since)),
+            Progress::Done(left) => left,
+            Progress::Asked(..) | Progress::LetGo => {
+                Left::Unknown(Doubt::Unreachable("it has not answered".into()))
+            }
         };
-        let job = Job::load(&caller.home, self.dir.id);
-        if let (Ok(job), Manner::Graceful(_)) = (&job, manner)
-            && self.had_processes
-            && remaining.is_empty()
+        let (job, had_processes) = (Job::load(self.home, self.dir.id), self.had_processes());
+        if let (Ok(job), Manner::Graceful(_), Left::Nothing) = (&job, self.manner, &left)
+            && had_processes
             && (matches!(job.status(), Status::Lost) || job.state.has_survivors)
         {
-            // No supervisor is left to say that the job is over.
-            let _ = failures::settle(&caller.home, job);
-            let reader = caller.reader_of(job);
-            let _ = Seen { end: true, ..Seen::default() }.record(&job.dir, &reader);
-            // Readers look for lost jobs only among the unsettled, and its owner may not know yet.
-            let _ =
-                events::post_for_lost(&Inbox::of(&caller.home, &job.spec.owner), [job].into_iter());
+            settle_unsupervised(caller, job);
         }
-        if let (Some(before), Manner::Graceful(_)) = (self.job.filter(Job::is_running), manner) {
+        if let (Some(before), Manner::Graceful(_)) = (self.job.filter(Job::is_running), self.manner)
+        {
             // Closing a terminal stops its command too.
-            let command = before.state.shell.and_then(|shell| shell.guest);
-            let command = command.and_then(|id| Job::load(&caller.home, id).ok());
+            let command = before.state.shell.and_then(|shell| shell.command);
+            let command = command.and_then(|id| Job::load(self.home, id).ok());
             job.iter().chain(&command).for_each(|job| events::post_for_stopped(caller, job));
         }
-        let report = job.map(|job| Report::of(caller, &job));
-        Stopped { id: self.dir.id, report, had_processes: self.had_processes, remaining }
+        let signal = if let Manner::Signal(signal) = self.manner { Some(signal) } else { None };
+        Stopped {
+            id: self.dir.id,
+            report: job.map(|job| caller.report(&job)),
+            had_processes,
+            signal,
+            left,
+        }
     }
 }
 
-fn supervisor_of(job: Option<&Job>) -> Option<Process> {
-    let pid = job?.state.process.as_ref()?.supervisor_pid;
-    Process::find(pid).filter(|process| process.is_supervisor)
+fn unreachable(cause: String) -> Progress {
+    Progress::Done(Left::Unknown(Doubt::Unreachable(cause)))
+}
+
+/// No supervisor is left to say that the job is over.
+fn settle_unsupervised(caller: &Caller, job: &Job) {
+    failures::settle(&caller.home, job).ignore("readers then go by the job's own record");
+    let seen = Seen { end: true, ..Seen::default() };
+    seen.record(&job.dir, &caller.reader_of(job)).ignore("the end is told again");
+    // Readers look for lost jobs only among the unsettled, and its owner may not know yet.
+    let inbox = Inbox::of(&caller.home, &job.spec.owner);
+    events::post_for_lost(&inbox, [job].into_iter()).ignore("its failure is open all the same");
 }
 
 fn await_exit(process: &Process, deadline: Option<Instant>) {
@@ -258,10 +361,10 @@ fn await_exit(process: &Process, deadline: Option<Instant>) {
     let deadline = match &watch {
         _ if !process.is_alive() => return,
         Ok(watch) => {
-            poll.readable((), watch.as_fd());
+            poll.readable((), watch.source());
             deadline
         }
         Err(_) => Instant::now().checked_add(SWEEP_INTERVAL),
     };
-    let _ = poll.wait(deadline);
+    poll.wait(deadline).ignore("the caller looks again");
 }

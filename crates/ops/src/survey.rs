@@ -7,7 +7,7 @@ use std::rc::Rc;
 use std::time::Duration;
 use xjob_common::index::Verdict;
 use xjob_common::time::Timestamp;
-use xjob_common::{Job, Owner};
+use xjob_common::{Job, Owner, Result};
 use xjob_ledger::failures::{self, Ledger};
 use xjob_sys::Pid;
 use xjob_sys::family::Family;
@@ -20,7 +20,7 @@ const JUST_STARTED: Duration = Duration::from_secs(1);
 pub struct Survey<'c> {
     pub caller: &'c Caller,
     table: OnceCell<Table>,
-    ledgers: RefCell<HashMap<Owner, Rc<Ledger>>>,
+    ledgers: RefCell<HashMap<Owner, Result<Rc<Ledger>>>>,
 }
 
 impl<'c> Survey<'c> {
@@ -34,15 +34,14 @@ impl<'c> Survey<'c> {
 
     /// None can be seen from another pid namespace.
     pub(crate) fn processes(&self, job: &Job) -> Vec<Process> {
-        if let Some(host) = job.spec.terminal.as_ref().and_then(|part| part.host) {
+        if let Some(host) = job.spec.host() {
             let host = Job::load(&self.caller.home, host).ok().filter(|_| job.is_running());
             return host.map_or(Vec::new(), |host| self.processes(&host));
         }
         let lineage = job.state.process.as_ref();
         match lineage.filter(|_| job.is_running() || job.state.has_survivors) {
-            Some(lineage) if job.dir.is_supervised() => {
-                let root = Process::find(lineage.supervisor_pid).filter(|root| root.is_supervisor);
-                root.map_or(Vec::new(), |root| self.below(root.pid, job))
+            Some(lineage) if job.dir.is_supervised().unwrap_or(true) => {
+                lineage.supervisor().map_or(Vec::new(), |root| self.below(root.pid, job))
             }
             _ => job.strays(),
         }
@@ -50,7 +49,8 @@ impl<'c> Survey<'c> {
 
     /// The report of a start must not cost more for every other job that runs.
     fn below(&self, supervisor: Pid, job: &Job) -> Vec<Process> {
-        if self.table.get().is_none() && Timestamp::now().since(job.spec.started_at) < JUST_STARTED
+        if self.table.get().is_none()
+            && Timestamp::now().distance_to(job.spec.started_at) < JUST_STARTED
         {
             Family::new(supervisor).look().to_vec()
         } else {
@@ -62,24 +62,24 @@ impl<'c> Survey<'c> {
         listeners(&self.processes(job))
     }
 
-    pub(crate) fn ledger(&self, owner: &Owner) -> Rc<Ledger> {
-        let read = || Rc::new(Ledger::read(&self.caller.home, owner).unwrap_or_default());
+    pub(crate) fn ledger(&self, owner: &Owner) -> Result<Rc<Ledger>> {
+        let read = || Ledger::read(&self.caller.home, owner).map(Rc::new);
         self.ledgers.borrow_mut().entry(owner.clone()).or_insert_with(read).clone()
     }
 
     /// The job's open failure in its owner's ledger, and in the caller's, with whose it is.
-    pub(crate) fn open_failures(&self, job: &Job) -> Vec<(Owner, Verdict)> {
+    pub(crate) fn open_failures(&self, job: &Job) -> Result<Vec<(Owner, Verdict)>> {
         let mut owners = vec![job.spec.owner.clone(), self.caller.reader_of(job)];
         owners.dedup();
-        let open = |owner: Owner| Some((owner.clone(), *self.ledger(&owner).open_of(job.id())?));
-        if failures::may_be_open(job) {
-            owners.into_iter().filter_map(open).collect()
-        } else {
-            Vec::new()
+        let mut open = Vec::new();
+        for owner in owners.into_iter().filter(|_| failures::may_be_open(job)) {
+            open.extend(self.ledger(&owner)?.open_of(job.id()).map(|&failure| (owner, failure)));
         }
+        Ok(open)
     }
 
+    /// A failure that is not known to have closed counts as open.
     pub(crate) fn has_open_failure(&self, job: &Job) -> bool {
-        !self.open_failures(job).is_empty()
+        !self.open_failures(job).is_ok_and(|open| open.is_empty())
     }
 }

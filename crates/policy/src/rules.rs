@@ -116,7 +116,7 @@ impl From<Prefix> for String {
 
 impl fmt::Display for Prefix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&join(self.0.iter().map(String::as_str)))
+        f.write_str(&crate::quoting::join(self.0.iter().map(String::as_str)))
     }
 }
 
@@ -127,21 +127,4 @@ impl fmt::Display for Rule {
             Self::Exact(text) => f.write_str(text),
         }
     }
-}
-
-/// The words as a shell would read them back.
-pub fn join<'w>(words: impl IntoIterator<Item = &'w str>) -> String {
-    const RESERVED: [&str; 17] = [
-        "case", "coproc", "do", "done", "elif", "else", "esac", "fi", "for", "function", "if",
-        "in", "select", "then", "time", "until", "while",
-    ];
-    let quote = |(position, word): (usize, &str)| {
-        let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
-        let is_syntax = position == 0 && (word.contains('=') || RESERVED.contains(&word));
-        match !word.is_empty() && word.chars().all(is_plain) && !is_syntax {
-            true => word.to_owned(),
-            false => format!("'{}'", word.replace('\'', r"'\''")),
-        }
-    };
-    words.into_iter().enumerate().map(quote).collect::<Vec<_>>().join(" ")
 }

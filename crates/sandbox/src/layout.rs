@@ -7,6 +7,7 @@ use xjob_common::home::variable;
 use xjob_common::sandbox::Mount;
 use xjob_common::{Home, Result};
 use xjob_settings::user_file;
+use xjob_sys::Ignore;
 
 /// Below the home folder.
 pub const CREDENTIALS: [&str; 16] = [
@@ -167,7 +168,8 @@ fn find_steering(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) {
     if is_repository {
         if !link.exists() && folder.is_dir() {
             // What does not exist cannot be protected. If it cannot be made, no command can either.
-            let _ = std::fs::create_dir(folder.join("hooks"));
+            std::fs::create_dir(folder.join("hooks"))
+                .ignore("it exists already, or no command can make it either");
         }
         found.extend(STEERING.map(|name| folder.join(name)).into_iter().chain([link]));
     }

@@ -2,18 +2,18 @@
 
 use crate::{INSIDE_PREFIX, MAIN_VARIABLE, container, os};
 use serde::{Deserialize, Serialize};
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 use xjob_common::error::cause;
 use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::state::exit_status;
 use xjob_common::{Context, ErrorKind, Result};
+use xjob_sys::command::CommandOptions;
 #[cfg(target_os = "linux")]
 use xjob_sys::confinement::Handover;
+use xjob_sys::os_text;
 
 const FLAG: &str = "--xjob-stage";
 
@@ -52,7 +52,7 @@ pub(crate) fn own_program() -> Result<PathBuf> {
 /// `None` unless these arguments, which follow the program's name, are a stage's.
 pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
     let [flag, stage, words @ ..] = arguments else { return None };
-    let stage = serde_json::from_slice((flag == FLAG).then_some(stage.as_bytes())?);
+    let stage = serde_json::from_slice((flag == FLAG).then_some(stage.as_encoded_bytes())?);
     let outcome = stage.map_err(io::Error::from).and_then(|stage| match stage {
         #[cfg(target_os = "linux")]
         Stage::Shield { bubblewrap_words } => {
@@ -67,15 +67,14 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
             os::scope_sockets();
             let packed = handover.take()?;
             let words = packed.split_inclusive(|&byte| byte == 0);
-            let words = words.map(|word| OsStr::from_bytes(&word[..word.len() - 1]).to_owned());
+            let words = words.map(|word| os_text::from_bytes(&word[..word.len() - 1]));
             enter(&words.collect::<Vec<_>>(), Some("/tmp".as_ref()))
         }
         Stage::Landlock(rules) => {
             rules.enforce().and_then(|()| enter(words, rules.temporary.as_deref()))
         }
-        Stage::Detached => {
-            xjob_sys::descriptors::close_inherited().and_then(|()| Err(command(words)?.exec()))
-        }
+        Stage::Detached => xjob_sys::descriptors::close_inherited()
+            .and_then(|()| Err(command(words)?.replace_this_process())),
         Stage::Container(visit) => visit.run(words),
     });
     Some(ExitCode::from(outcome.unwrap_or_else(|error| {
@@ -89,10 +88,11 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
 fn start_bubblewrap(words: &[OsString], own_words: usize) -> io::Result<u8> {
     let (bubblewrap, words) =
         words.split_at_checked(own_words).ok_or(io::ErrorKind::InvalidInput)?;
-    let packed: Vec<&[u8]> = words.iter().flat_map(|word| [word.as_bytes(), b"\0"]).collect();
+    let packed: Vec<&[u8]> =
+        words.iter().flat_map(|word| [word.as_encoded_bytes(), b"\0"]).collect();
     let inside = Stage::Bubbled(Handover::new(&packed.concat())?).words();
     let inside = inside.map_err(|error| io::Error::other(error.message))?;
-    Err(command(bubblewrap)?.args(inside).exec())
+    Err(command(bubblewrap)?.args(inside).replace_this_process())
 }
 
 fn command(words: &[OsString]) -> io::Result<Command> {
@@ -106,7 +106,7 @@ fn command(words: &[OsString]) -> io::Result<Command> {
 pub(crate) fn inside_variables() -> impl Iterator<Item = (OsString, OsString, OsString)> {
     std::env::vars_os().filter_map(|(outside, value)| {
         let inside =
-            OsStr::from_bytes(outside.as_bytes().strip_prefix(INSIDE_PREFIX.as_bytes())?).into();
+            os_text::from_bytes(outside.as_encoded_bytes().strip_prefix(INSIDE_PREFIX.as_bytes())?);
         Some((outside, inside, value))
     })
 }
@@ -120,7 +120,8 @@ fn enter(words: &[OsString], temporary: Option<&std::path::Path>) -> io::Result<
     for (outside, inside, value) in inside_variables() {
         command.env_remove(outside).env(inside, value);
     }
-    let error = command.env(CONFINED_VARIABLE, "os").env_remove(MAIN_VARIABLE).exec();
+    let error =
+        command.env(CONFINED_VARIABLE, "os").env_remove(MAIN_VARIABLE).replace_this_process();
     eprintln!("xjob: {}: {}", command.get_program().display(), cause(&error));
     Ok(if error.kind() == io::ErrorKind::NotFound {
         exit_status::NOT_FOUND

@@ -47,6 +47,7 @@ fn read_text(path: &Path) -> io::Result<Option<String>> {
                 Decoded { text, .. } => Ok(Some(text.into_owned())),
             }
         }
+        Err(error) if !xjob_common::store::is_absence(&error) => Err(error),
         _ => Ok(None),
     }
 }

@@ -5,6 +5,7 @@ mod survey;
 
 use std::time::{Duration, Instant};
 use survey::Survey;
+use xjob_common::control::Silences;
 use xjob_common::state::Activity;
 use xjob_common::units::Delay;
 use xjob_sys::Pid;
@@ -60,7 +61,7 @@ impl Silence {
 }
 
 impl ActivityWatch {
-    pub fn new(quiet_after: Delay, stuck_after: Delay, input: Option<Input>) -> Self {
+    pub fn new(Silences { quiet_after, stuck_after }: Silences, input: Option<Input>) -> Self {
         let silence = Silence::begin();
         let survey = Survey::new(Pid::current(), input);
         Self { quiet_after, stuck_after, started: silence.since, survey, silence }

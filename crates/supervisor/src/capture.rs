@@ -2,12 +2,11 @@
 
 use crate::markers::MarkerWatch;
 use crate::relay::Relay;
-use std::io::{self, PipeReader, Read};
-use std::os::fd::AsFd;
+use std::io::{PipeReader, Read};
 use std::time::{Duration, Instant};
 use xjob_common::log::{LogWriter, Stream};
 use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
-use xjob_sys::poll::Poll;
+use xjob_sys::poll::{Poll, Pollable};
 use xjob_text::UrlScanner;
 
 const BUFFER: usize = 64 << 10;
@@ -18,6 +17,8 @@ const TURN: u64 = 1 << 20;
 /// Large pipes count against a limit for each user, so only a job that prints a lot gets one.
 const LARGE_PIPE: usize = 1 << 20;
 const LARGE_PIPE_AFTER: u64 = 1 << 20;
+/// It is more than the pipes between a command and a few filters hold.
+const LAST_BACKLOG: usize = 16 << 20;
 /// A job that writes a line at a time goes faster when lines are left to gather for a moment.
 const GATHER: Duration = Duration::from_micros(200);
 
@@ -35,7 +36,6 @@ struct Channel {
 }
 
 pub struct Capture {
-    pub log: LogWriter,
     pub markers: MarkerWatch,
     pub urls: UrlScanner,
     channels: Vec<Channel>,
@@ -46,12 +46,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(
-        log: LogWriter,
-        markers: MarkerWatch,
-        pipes: Vec<PipeReader>,
-        relays: Vec<Relay>,
-    ) -> Self {
+    pub fn new(markers: MarkerWatch, pipes: Vec<PipeReader>, relays: Vec<Relay>) -> Self {
         let mut relays = relays.into_iter();
         // The first is there for a pty too, whose output is handed in.
         let count = pipes.len().max(1);
@@ -60,7 +55,6 @@ impl Capture {
         let channels =
             streams.map(|stream| Channel { stream, pipe: pipes.next(), relay: relays.next() });
         Self {
-            log,
             markers,
             urls: UrlScanner::default(),
             channels: channels.collect(),
@@ -74,14 +68,14 @@ impl Capture {
     pub fn enlist<'a, Label: From<Flow>>(&'a self, poll: &mut Poll<'a, Label>) {
         for (position, channel) in self.channels.iter().enumerate() {
             if let Some(relay) = channel.relay.as_ref().filter(|relay| relay.has_backlog()) {
-                poll.writable(Flow::RelayRoom(position).into(), relay.as_fd());
+                poll.writable(Flow::RelayRoom(position).into(), relay.source());
             }
             if let Some(pipe) = channel
                 .pipe
                 .as_ref()
                 .filter(|_| !channel.is_held_up() && self.gather_until.is_none())
             {
-                poll.readable(Flow::Output(position).into(), pipe.as_fd());
+                poll.readable(Flow::Output(position).into(), pipe.source());
             }
         }
     }
@@ -95,9 +89,9 @@ impl Capture {
         self.markers.keep_time();
     }
 
-    pub fn handle(&mut self, flow: Flow) {
+    pub fn handle(&mut self, log: &mut LogWriter, flow: Flow) {
         match flow {
-            Flow::Output(position) => self.take_turn(position),
+            Flow::Output(position) => self.take_turn(log, position),
             Flow::RelayRoom(position) => {
                 self.channels[position].relay.iter_mut().for_each(Relay::flush)
             }
@@ -105,18 +99,18 @@ impl Capture {
         self.drop_finished_relays();
     }
 
-    fn take_turn(&mut self, position: usize) {
-        let start = self.log.end();
-        let mut length = self.read_once(position);
+    fn take_turn(&mut self, log: &mut LogWriter, position: usize) {
+        let start = log.end();
+        let mut length = self.read_once(log, position);
         while length == self.buffer.len()
-            && self.log.end() - start < TURN
+            && log.end() - start < TURN
             && !self.channels[position].is_held_up()
         {
             self.buffer.resize(BUFFER, 0);
-            length = self.read_once(position);
+            length = self.read_once(log, position);
         }
         let now = Instant::now();
-        if !self.has_large_pipes && self.log.end().0 > LARGE_PIPE_AFTER {
+        if !self.has_large_pipes && log.end().0 > LARGE_PIPE_AFTER {
             self.has_large_pipes = true;
             self.channels
                 .iter()
@@ -124,7 +118,7 @@ impl Capture {
                 .for_each(|pipe| grow_pipe(pipe, LARGE_PIPE));
         }
         if self.has_large_pipes
-            && self.log.end() - start < FIRST_BUFFER as u64
+            && log.end() - start < FIRST_BUFFER as u64
             && now - self.last_output < GATHER
         {
             self.gather_until = Some(now + GATHER);
@@ -132,19 +126,20 @@ impl Capture {
         self.last_output = now;
     }
 
-    fn read_once(&mut self, position: usize) -> usize {
+    fn read_once(&mut self, log: &mut LogWriter, position: usize) -> usize {
         let channel = &mut self.channels[position];
         let Some(pipe) = &mut channel.pipe else { return 0 };
         let bytes = match pipe.read(&mut self.buffer) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => return 0,
-            Ok(0) | Err(_) => {
+            // Only the end of the pipe is the end of the output. A read that failed is tried again.
+            Err(_) => return 0,
+            Ok(0) => {
                 channel.pipe = None;
                 return 0;
             }
             Ok(length) => &self.buffer[..length],
         };
-        self.log.append(channel.stream, bytes);
-        self.markers.feed(channel.stream, bytes, self.log.end());
+        log.append(channel.stream, bytes);
+        self.markers.feed(channel.stream, bytes, log.end());
         self.urls.feed(bytes);
         if let Some(relay) = &mut channel.relay {
             relay.pass(bytes);
@@ -153,10 +148,10 @@ impl Capture {
     }
 
     /// Output that was read elsewhere.
-    pub fn take(&mut self, bytes: &[u8]) {
+    pub fn take(&mut self, log: &mut LogWriter, bytes: &[u8]) {
         if !bytes.is_empty() {
-            self.log.append(Stream::Stdout, bytes);
-            self.markers.feed(Stream::Stdout, bytes, self.log.end());
+            log.append(Stream::Stdout, bytes);
+            self.markers.feed(Stream::Stdout, bytes, log.end());
             self.urls.feed(bytes);
             self.channels[0].relay.iter_mut().for_each(|relay| relay.pass(bytes));
         }
@@ -171,13 +166,21 @@ impl Capture {
     }
 
     /// Reads what is in the pipes now and no more, since a survivor may never stop writing.
-    pub fn drain(&mut self) {
+    pub fn drain(&mut self, log: &mut LogWriter) {
         for position in 0..self.channels.len() {
-            let until =
-                self.log.end() + self.channels[position].pipe.as_ref().map_or(0, bytes_waiting);
-            while self.log.end() < until && self.read_once(position) > 0 {}
+            let until = log.end() + self.channels[position].pipe.as_ref().map_or(0, bytes_waiting);
+            let mut tries_left = 3;
+            while log.end() < until && tries_left > 0 {
+                tries_left -= u8::from(self.read_once(log, position) == 0);
+            }
         }
-        self.log.flush();
+        log.flush();
+    }
+
+    /// Lets processes that are about to end get rid of their output, however slow its reader is.
+    pub fn stop_holding_up(&mut self) {
+        let relays = self.channels.iter_mut().flat_map(|channel| &mut channel.relay);
+        relays.for_each(|relay| relay.allowance = LAST_BACKLOG);
     }
 
     pub fn close_relays(&mut self) {

@@ -4,13 +4,12 @@ use crate::Program;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, PipeReader};
-use std::os::fd::OwnedFd;
-use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use xjob_common::error::cause;
-use xjob_common::spec::{Spec, Stdin};
+use xjob_common::spec::Spec;
 use xjob_common::state::exit_status;
+use xjob_sys::command::{CommandOptions, Handle, is_out_of_resources};
 use xjob_sys::pty::Pty;
 use xjob_sys::{Pid, files};
 
@@ -21,13 +20,30 @@ pub struct Child {
     pub pid: Pid,
     /// Its stdout and, if the job is split, its stderr.
     pub outputs: Vec<PipeReader>,
-    /// It does not block.
+    /// The pipe to its stdin, if it has one. It does not block.
     pub input: Option<File>,
 }
 
 pub struct LaunchFailure {
     pub status: u8,
     pub message: String,
+}
+
+impl LaunchFailure {
+    /// For a failure of xjob's own, which says nothing about the command.
+    pub fn own(attempt: &str, error: &io::Error) -> Self {
+        Self { status: exit_status::OWN_FAILURE, message: format!("{attempt}: {}", cause(error)) }
+    }
+}
+
+/// What the command's stdin is connected to.
+#[derive(Clone, Copy)]
+pub enum Stdin<'a> {
+    Inherited,
+    Null,
+    Pipe,
+    /// It takes the command's output too.
+    Pty(&'a Pty),
 }
 
 /// Finds a program as a shell would: the first executable on the path, or else the first file.
@@ -47,17 +63,13 @@ pub fn start(
     spec: &Spec,
     program: &Program,
     extra: &[(&str, OsString)],
-    pty: Option<&Pty>,
+    stdin: Stdin,
 ) -> Result<Child, LaunchFailure> {
     let name = program.name.to_string_lossy();
     if spec.is_in_container() {
         let extra = [(xjob_sandbox::MAIN_VARIABLE, "1".into())];
-        return spawn(program.command(&program.name), spec, program, &extra, pty).map_err(
-            |error| LaunchFailure {
-                status: exit_status::OWN_FAILURE,
-                message: format!("cannot enter the container: {}", cause(&error)),
-            },
-        );
+        return spawn(program.command(&program.name), spec, program, &extra, stdin)
+            .map_err(|error| LaunchFailure::own("cannot enter the container", &error));
     }
     let Some(file) = find_program(&program.name, program.variable("PATH").as_deref(), &program.cwd)
     else {
@@ -69,19 +81,20 @@ pub fn start(
     let mut direct =
         program.command(if program.wrapper.is_empty() { file.as_os_str() } else { &program.name });
     if program.wrapper.is_empty() {
-        direct.arg0(&program.name);
+        direct.called(&program.name);
     }
-    let started = match spawn(direct, spec, program, extra, pty) {
+    let started = match spawn(direct, spec, program, extra, stdin) {
         // A script without a `#!` line is for sh, by the custom of every shell.
         Err(error) if files::is_unknown_format(&error) => {
             let mut by_shell = program.command("/bin/sh");
             by_shell.arg(&file);
-            spawn(by_shell, spec, program, extra, pty)
+            spawn(by_shell, spec, program, extra, stdin)
         }
         started => started,
     };
     started.map_err(|error| {
         let (status, cause) = match error.kind() {
+            _ if is_out_of_resources(&error) => (exit_status::OWN_FAILURE, cause(&error)),
             io::ErrorKind::NotFound if file.exists() => {
                 (exit_status::CANNOT_EXECUTE, "its interpreter is missing".into())
             }
@@ -96,7 +109,7 @@ pub fn start(
 pub fn start_probe(words: &[String], job: &Program) -> io::Result<Pid> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = job.command(name);
-    command.process_group(0);
+    command.in_own_group();
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     Ok(Pid::of(&command.spawn()?))
 }
@@ -106,17 +119,16 @@ fn spawn(
     spec: &Spec,
     program: &Program,
     extra: &[(&str, OsString)],
-    pty: Option<&Pty>,
+    stdin: Stdin,
 ) -> io::Result<Child> {
     command.args(&program.arguments).envs(extra.iter().cloned());
-    if let Some(pty) = pty {
+    if let Stdin::Pty(pty) = stdin {
         pty.lend_to(&mut command)?;
-        let input = Some(pty.master.try_clone()?);
-        return Ok(Child { pid: Pid::of(&command.spawn()?), outputs: Vec::new(), input });
+        return Ok(Child { pid: Pid::of(&command.spawn()?), outputs: Vec::new(), input: None });
     } else if spec.is_in_container() {
         xjob_sys::pty::start_session(&mut command, false);
     } else {
-        command.process_group(0);
+        command.in_own_group();
     }
 
     let (stdout, stdout_input) = io::pipe()?;
@@ -132,13 +144,13 @@ fn spawn(
     outputs.iter().try_for_each(xjob_sys::descriptors::set_nonblocking)?;
 
     let mut input = None;
-    command.stdin(match spec.stdin {
+    command.stdin(match stdin {
         Stdin::Inherited => Stdio::inherit(),
-        Stdin::Null | Stdin::Pty => Stdio::null(),
-        Stdin::Open => {
+        Stdin::Null | Stdin::Pty(_) => Stdio::null(),
+        Stdin::Pipe => {
             let (stdin, writer) = io::pipe()?;
             xjob_sys::descriptors::set_nonblocking(&writer)?;
-            input = Some(OwnedFd::from(writer).into());
+            input = Some(Handle::of(writer).open());
             stdin.into()
         }
     });

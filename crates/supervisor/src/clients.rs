@@ -1,18 +1,40 @@
 //! The supervisor's end of the control socket. No client can make it wait.
 
+use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::net::{UnixListener, UnixStream};
-use xjob_common::control::{Link, Reply, Request};
+use xjob_common::control::{Link, Numbered, Reply, Request, RequestId};
 use xjob_common::state::State;
-use xjob_sys::poll::Poll;
+use xjob_sys::poll::{Poll, Pollable};
+use xjob_sys::socket::{Listener, Stream};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClientId(u64);
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// The call that started the job. The job is in the foreground for as long as that stays.
+    Launcher,
+    Observer,
+}
+
 impl ClientId {
-    pub const LAUNCHER: Self = Self(0);
+    const LAUNCHER: Self = Self(0);
+
+    pub fn role(self) -> Role {
+        if self == Self::LAUNCHER { Role::Launcher } else { Role::Observer }
+    }
+}
+
+/// Where a reply goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Asker {
+    pub client: ClientId,
+    request_id: RequestId,
+}
+
+impl Asker {
+    pub const LAUNCH: Self = Self { client: ClientId::LAUNCHER, request_id: RequestId::LAUNCH };
 }
 
 #[derive(Clone, Copy)]
@@ -27,7 +49,8 @@ struct Client {
 }
 
 pub struct Clients {
-    listener: UnixListener,
+    /// Absent once the supervisor is leaving.
+    listener: Option<Listener>,
     connected: BTreeMap<ClientId, Client>,
     newest: ClientId,
     /// Descriptors have run out; callers stay queued until a client leaves.
@@ -35,52 +58,59 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn new(listener: UnixListener, launcher: UnixStream) -> io::Result<Self> {
-        let launcher = Client { link: Link::new(launcher)?, watches_output: false };
+    pub fn new(listener: Listener, launcher: Stream) -> Self {
+        let launcher = Client { link: Link::new(launcher), watches_output: false };
         let connected = BTreeMap::from([(ClientId::LAUNCHER, launcher)]);
-        Ok(Self { listener, connected, newest: ClientId::LAUNCHER, is_full: false })
+        Self { listener: Some(listener), connected, newest: ClientId::LAUNCHER, is_full: false }
     }
 
     pub fn enlist<'a, Label: From<Call>>(&'a self, poll: &mut Poll<'a, Label>) {
-        if !self.is_full {
-            poll.readable(Call::Connecting.into(), self.listener.as_fd());
+        if let Some(listener) = self.listener.as_ref().filter(|_| !self.is_full) {
+            poll.readable(Call::Connecting.into(), listener.source());
         }
         for (&id, client) in &self.connected {
-            poll.readable(Call::From(id).into(), client.link.as_fd());
+            client.link.enlist(poll, || Call::From(id).into());
         }
     }
 
     pub fn accept(&mut self) {
-        match self.listener.accept() {
-            Ok((stream, _)) if xjob_sys::socket::peer_is_trusted(&stream) => {
-                let Ok(mut link) = Link::new(stream) else { return };
+        match self.listener.as_ref().map_or(Ok(None), Listener::accept) {
+            Ok(Some(stream)) => {
+                let mut link = Link::new(stream);
                 // The job may have changed between the client's look and this moment.
                 link.notify();
                 self.newest = ClientId(self.newest.0 + 1);
                 self.connected.insert(self.newest, Client { link, watches_output: false });
             }
-            Ok(_) => {}
+            Ok(None) => {}
             Err(error) => {
-                self.is_full =
-                    error.kind() != io::ErrorKind::WouldBlock && !self.connected.is_empty()
+                self.is_full = xjob_sys::command::is_out_of_resources(&error)
+                    && error.kind() != io::ErrorKind::WouldBlock
+                    && self.connected.keys().any(|id| id.role() == Role::Observer);
             }
         }
     }
 
-    pub fn requests(&mut self, id: ClientId) -> Vec<Request> {
-        let Some(client) = self.connected.get_mut(&id) else { return Vec::new() };
-        client.link.receive();
+    pub fn requests(&mut self, id: ClientId) -> Vec<(Asker, Request)> {
+        #[derive(Deserialize)]
+        struct Anything {}
+
+        let Some(Client { link, .. }) = self.connected.get_mut(&id) else { return Vec::new() };
+        link.exchange();
         let mut requests = Vec::new();
-        while let Some(message) = client.link.next_message() {
-            match message {
-                Ok(request) => requests.push(request),
-                Err(_) => {
-                    let reason = "the job was started by an older xjob, which lacks this".into();
-                    client.link.send(&Reply::Refused { reason });
-                }
+        while let Some(line) = link.next_line() {
+            if let Ok(Numbered { request_id, message }) = serde_json::from_slice(&line) {
+                requests.push((Asker { client: id, request_id }, message));
+            } else {
+                let known = serde_json::from_slice::<Numbered<Anything>>(&line);
+                let request_id = known.map_or(RequestId::LAUNCH, |request| request.request_id);
+                let message = Reply::refusal(
+                    "the job was started by another release of xjob, which lacks this",
+                );
+                link.send(&Numbered { request_id, message });
             }
         }
-        if client.link.is_closed() {
+        if link.is_closed() {
             self.connected.remove(&id);
             self.is_full = false;
         }
@@ -91,9 +121,9 @@ impl Clients {
         self.connected.contains_key(&id)
     }
 
-    pub fn reply(&mut self, id: ClientId, reply: &Reply) {
-        if let Some(client) = self.connected.get_mut(&id) {
-            client.link.send(reply);
+    pub fn reply(&mut self, Asker { client, request_id }: Asker, message: Reply) {
+        if let Some(client) = self.connected.get_mut(&client) {
+            client.link.send(&Numbered { request_id, message });
         }
     }
 
@@ -108,12 +138,19 @@ impl Clients {
         self.connected.values_mut().for_each(|client| client.link.notify());
     }
 
-    pub fn tell_all(&mut self, state: &State) {
-        self.connected.values_mut().for_each(|client| client.link.tell(state));
+    pub fn send_state(&mut self, state: &State) {
+        self.connected.values_mut().for_each(|client| client.link.send_state(state));
     }
 
     pub fn notify_of_output(&mut self) {
         let watchers = self.connected.values_mut().filter(|client| client.watches_output);
         watchers.for_each(|client| client.link.notify());
+    }
+
+    /// Closes every connection that has been sent all its messages. Says whether that was all of them.
+    pub fn close_finished(&mut self) -> bool {
+        self.listener = None;
+        self.connected.retain(|_, client| client.link.has_unsent());
+        self.connected.is_empty()
     }
 }

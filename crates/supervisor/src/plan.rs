@@ -1,101 +1,103 @@
-//! What a supervisor needs beyond the job's spec. It crosses the fork in memory and is never
-//! stored, since it holds environment values.
+//! What a supervisor needs beyond the job's spec. It holds variables' values, so it is never stored.
+//! It crosses a fork in memory, and reaches a spawned supervisor over a pipe.
 
 use crate::StageReport;
+use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
-use std::io::PipeWriter;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::Duration;
-use xjob_common::JobDir;
-use xjob_common::control::Checks;
+use xjob_common::control::{Checks, Silences};
 use xjob_common::secrets::SecretNames;
-use xjob_common::units::{Delay, Size};
+use xjob_common::units::Size;
+use xjob_common::word::{self, Word};
+use xjob_common::{JobDir, JobId};
 use xjob_ledger::retention::Retention;
 use xjob_sandbox::INSIDE_PREFIX;
-use xjob_settings::Settings;
-use xjob_sys::process::ExitWatch;
+use xjob_sys::Pid;
 use xjob_sys::pty::WindowSize;
 use xjob_text::{Markers, Secrets};
 
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
+    pub workload: WorkloadPlan,
+    /// Probes run in its folder, with its environment.
     pub program: Program,
+    pub launcher: Launcher,
     pub secrets: Secrets,
     pub secret_names: SecretNames,
-    /// The launcher waits for the end, and lends the job its descriptors above stderr.
-    pub foreground: bool,
-    /// The launcher gets every byte of output, and the job waits for it to take them.
-    pub relay: bool,
-    /// The launcher will not wait for anything.
-    pub background: bool,
     pub timeout: Option<Timeout>,
-    pub tie: Option<ExitWatch>,
+    /// The job is stopped when this process ends.
+    pub tie: Option<Pid>,
+    pub wake: Vec<String>,
+    pub fail_on: Vec<String>,
+    /// Those patterns, compiled. A forked supervisor then need not compile them again.
+    #[serde(skip)]
     pub markers: Option<Markers>,
-    /// The patterns in `markers` that wake, which stay armed after a failure has matched.
-    pub wake_patterns: Vec<String>,
     pub checks: Checks,
-    pub quiet_after: Delay,
-    pub stuck_after: Delay,
-    /// Gets a line for each event.
-    pub notifier: Option<PipeWriter>,
-    /// Set if the command has a pipeline, whose status could hide a failure.
-    pub stage_report: Option<StageReport>,
-    /// The size of its pseudo-terminal, if it is to have one.
-    pub window: Option<WindowSize>,
-    pub terminal: Option<TerminalPlan>,
+    pub silences: Silences,
     /// A file that its sandbox could not keep it from making, and that must not outlast it.
-    pub forbidden: Option<PathBuf>,
+    pub forbidden: Option<Word>,
     pub max_log: Size,
     pub retention: Retention,
 }
 
-impl Plan {
-    /// For a job that nobody waits for, with nothing but the settings to go by.
-    pub fn new(program: Program, settings: &Settings) -> Self {
-        Self {
-            secrets: Secrets::default(),
-            secret_names: SecretNames::default(),
-            program,
-            foreground: false,
-            relay: false,
-            background: true,
-            timeout: None,
-            tie: None,
-            markers: None,
-            wake_patterns: Vec::new(),
-            checks: Checks::default(),
-            quiet_after: settings.quiet_after(),
-            stuck_after: settings.stuck_after(),
-            notifier: None,
-            stage_report: None,
-            window: None,
-            terminal: None,
-            forbidden: None,
-            max_log: settings.max_log(),
-            retention: Retention { keep_for: settings.keep_for(), keep_size: settings.keep_size() },
-        }
+/// What the call that starts a job does next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Launcher {
+    /// It gets every byte of output, and the job waits for it to take them.
+    Streams,
+    Waits,
+    /// It waits for a wake condition, but lends the job nothing of its own.
+    AwaitsCondition,
+    Leaves,
+}
+
+impl Launcher {
+    /// It waits for the end, and lends the job its descriptors above stderr.
+    pub fn is_foreground(self) -> bool {
+        matches!(self, Self::Streams | Self::Waits)
     }
 }
 
-/// For the job that is a named terminal's shell.
-pub struct TerminalPlan {
-    /// What the shell's marks carry.
-    pub secret: String,
-    /// What its log begins with.
-    pub scrollback: Vec<u8>,
-    /// Gets a line for each command that a person types.
-    pub clerk: PipeWriter,
-    /// The FIFO to which the shell writes its variables.
-    pub variables: PathBuf,
+#[derive(Clone, Serialize, Deserialize)]
+pub enum WorkloadPlan {
+    Process(ProcessPlan),
+    Shell(ShellPlan),
+    /// A command in the named terminal that has this job.
+    TerminalCommand(JobId),
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ProcessPlan {
+    /// The size of its pseudo-terminal, if it is to have one.
+    pub window: Option<WindowSize>,
+    /// Set if the command has a pipeline, whose status could hide a failure.
+    pub stage_report: Option<StageReport>,
+    /// Its stdin is a pipe whose writer the caller's shell waits for. See `spool`.
+    pub spools_input: bool,
+}
+
+/// For the job that is a named terminal's shell.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ShellPlan {
+    pub window: WindowSize,
+    /// What the shell's marks carry.
+    pub secret: String,
+    /// The line that makes the shell run the command that has been stored for it.
+    pub trigger: String,
+    /// What its log begins with.
+    pub scrollback: Vec<u8>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Program {
     /// The words that put a command in the job's sandbox.
     pub wrapper: Vec<OsString>,
     /// A path, or a name to find on the job's `PATH`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
+    #[serde(with = "word")]
     pub cwd: PathBuf,
     /// Start from no environment instead of the caller's.
     pub clear_environment: bool,
@@ -132,7 +134,7 @@ impl Program {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Timeout {
     pub after: Duration,
     /// It is lifted when the job goes to the background.

@@ -3,7 +3,7 @@
 //! The kernel announces none of these, so they are tried less and less often, and sooner after
 //! output, since a server mostly says when it is ready.
 
-use crate::clients::ClientId;
+use crate::clients::Asker;
 use crate::{Program, child};
 use std::net::{SocketAddr, TcpStream};
 use std::time::{Duration, Instant};
@@ -12,7 +12,7 @@ use xjob_common::state::{Condition, exit_status};
 use xjob_sys::family::Family;
 use xjob_sys::poll::is_due;
 use xjob_sys::tree::{Nested, descendants, signal_groups};
-use xjob_sys::{Exit, Pid, Signal, ports};
+use xjob_sys::{Exit, Ignore, Pid, Signal, ports};
 use xjob_text::LocalUrl;
 
 const FASTEST: Duration = Duration::from_millis(10);
@@ -28,7 +28,7 @@ pub type Passed = (Condition, String);
 
 pub struct Readiness {
     /// The client that asked; none for the conditions that the job was started with.
-    pub asker: Option<ClientId>,
+    pub asker: Option<Asker>,
     checks: Checks,
     family: Family,
     since: Instant,
@@ -43,7 +43,7 @@ pub struct Readiness {
 
 impl Readiness {
     /// The job's processes are those below `root`.
-    pub fn new(asker: Option<ClientId>, checks: Checks, root: Pid) -> Self {
+    pub fn new(asker: Option<Asker>, checks: Checks, root: Pid) -> Self {
         let now = Instant::now();
         Self {
             asker,
@@ -130,7 +130,7 @@ impl Readiness {
     pub fn on_exit(&mut self, pid: Pid, exit: Exit) -> Option<Passed> {
         self.probe.take_if(|(probe, _)| *probe == pid)?;
         // What it left in the background would pass for the job's own.
-        let _ = pid.signal_group(Signal::KILL);
+        pid.signal_group(Signal::KILL).ignore("it fails if it left nothing");
         self.next_probe = self.after_a_pause();
         self.probe_status = match exit {
             Exit::Code(0) => None,
@@ -151,9 +151,9 @@ impl Drop for Readiness {
 /// Its own group is not enough: `timeout`, common in probes, starts another.
 fn kill_probe(probe: Pid) {
     // Held still, it can neither fork nor orphan its children while they are listed.
-    let _ = probe.signal_group(Signal::STOP);
+    probe.signal_group(Signal::STOP).ignore("it may have ended");
     signal_groups(&descendants(probe, Nested::Enter), Signal::KILL);
-    let _ = probe.signal_group(Signal::KILL);
+    probe.signal_group(Signal::KILL).ignore("it may have ended");
 }
 
 /// One that the job serves itself is preferred, since it may also have named another server.

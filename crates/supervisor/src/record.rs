@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io;
 use std::time::{Duration, Instant};
 use xjob_common::{Job, store};
+use xjob_sys::Ignore;
 
 const RETRY: Duration = Duration::from_secs(1);
 
@@ -17,15 +18,25 @@ pub struct Record {
     pub retry_at: Option<Instant>,
     /// Clients have been sent a state, so they must be sent each later one.
     pub has_ever_failed: bool,
+    /// The state has changed since it was saved.
+    pub has_news: bool,
 }
 
 impl Record {
     pub fn new(job: Job, reserve: File) -> Self {
-        Self { job, reserve: Some(reserve), unsynced: None, retry_at: None, has_ever_failed: false }
+        Self {
+            job,
+            reserve: Some(reserve),
+            unsynced: None,
+            retry_at: None,
+            has_ever_failed: false,
+            has_news: false,
+        }
     }
 
     /// The job must go on whether or not this works.
     pub fn save(&mut self) {
+        self.has_news = false;
         let saved = store::json_line(&self.job.state).and_then(|text| {
             let path = self.job.dir.state();
             self.save_in_reserve(&text).or_else(|_| store::replace(&path, &text)).or_else(|_| {
@@ -48,15 +59,17 @@ impl Record {
     pub fn remove_spare_files(&self) {
         // The script is the command's own text, which may hold a secret.
         for spare in [self.job.dir.state_reserve(), self.job.dir.socket(), self.job.dir.script()] {
-            let _ = store::remove(&spare);
+            store::remove(&spare).ignore("most jobs have no such file");
         }
         if self.job.spec.sandbox.is_some() {
-            let _ = store::remove_folder(&self.job.dir.temporary());
+            store::remove_folder(&self.job.dir.temporary()).ignore("it goes with the job");
         }
     }
 
     pub fn sync(&self) {
-        let _ = self.unsynced.as_ref().map(File::sync_all);
+        self.unsynced
+            .iter()
+            .for_each(|file| file.sync_all().ignore("a power cut then leaves the job lost"));
     }
 }
 

@@ -1,31 +1,34 @@
 //! Passing output on to a launcher that streams it.
 
+use std::collections::VecDeque;
 use std::io::{self, PipeWriter, Write};
-use std::os::fd::{AsFd, BorrowedFd};
+use xjob_sys::poll::{Pollable, Source};
 
 pub struct Relay {
     pipe: PipeWriter,
-    /// What the pipe had no room for. No more output is read until it has gone.
-    backlog: Vec<u8>,
+    /// What the pipe had no room for.
+    backlog: VecDeque<u8>,
+    /// No more output is read while the backlog is longer than this.
+    pub allowance: usize,
     is_accepting: bool,
 }
 
 impl Relay {
     pub fn new(pipe: PipeWriter) -> io::Result<Self> {
         xjob_sys::descriptors::set_nonblocking(&pipe)?;
-        Ok(Self { pipe, backlog: Vec::new(), is_accepting: true })
+        Ok(Self { pipe, backlog: VecDeque::new(), allowance: 0, is_accepting: true })
     }
 
     pub fn pass(&mut self, bytes: &[u8]) {
         if self.is_accepting {
             let taken = if self.backlog.is_empty() { self.write(bytes) } else { 0 };
-            self.backlog.extend_from_slice(&bytes[taken..]);
+            self.backlog.extend(&bytes[taken..]);
         }
     }
 
     pub fn flush(&mut self) {
         let mut backlog = std::mem::take(&mut self.backlog);
-        backlog.drain(..self.write(&backlog));
+        backlog.drain(..self.write(backlog.as_slices().0));
         self.backlog = backlog;
     }
 
@@ -51,7 +54,7 @@ impl Relay {
     }
 
     pub fn holds_up_the_job(&self) -> bool {
-        self.is_accepting && self.has_backlog()
+        self.is_accepting && self.backlog.len() > self.allowance
     }
 
     pub fn is_finished(&self) -> bool {
@@ -59,8 +62,8 @@ impl Relay {
     }
 }
 
-impl AsFd for Relay {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.pipe.as_fd()
+impl Pollable for Relay {
+    fn source(&self) -> Source<'_> {
+        self.pipe.source()
     }
 }

@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use xjob_common::{JobDir, store};
+use xjob_sys::Ignore;
 
 /// Read through `BASH_ENV`, which it then puts back. The trap appends the answer to this same file.
 const PRELUDE: &str = r#"printf -v BASH_ENV %q "$XJOB_DIR/stages"
@@ -15,7 +16,7 @@ if [[ -z $BASH_ENV ]]; then unset BASH_ENV; elif [[ -r $BASH_ENV ]]; then . "$BA
 "#;
 
 /// How the shell comes to append its answer to the job's `stages` file.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum StageReport {
     /// bash is given an exit trap.
     ByTrap,
@@ -39,8 +40,9 @@ pub fn prepare(dir: &JobDir, program: &Program, how: StageReport) -> Vec<(&'stat
 /// Empty unless some stage failed.
 pub fn collect(dir: &JobDir) -> Vec<u8> {
     let mut text = String::new();
-    let _ = File::open(dir.stages()).and_then(|file| file.take(64 << 10).read_to_string(&mut text));
-    let _ = store::remove(&dir.stages());
+    let mut read = || File::open(dir.stages())?.take(64 << 10).read_to_string(&mut text);
+    read().or_else(|_| read()).ignore("the command's own status holds without it");
+    store::remove(&dir.stages()).ignore("it goes with the job");
     parse(text.strip_prefix(PRELUDE).unwrap_or(&text))
 }
 

@@ -1,8 +1,10 @@
-//! A job's pseudo-terminal: its size, and the answers that a real terminal would give.
+//! A job's pseudo-terminal: its size, its input, and the answers that a real terminal would give.
 
 use crate::clients::ClientId;
+use crate::input::{InputQueue, Undelivered};
 use std::collections::BTreeMap;
 use std::io;
+use xjob_sys::Ignore;
 use xjob_sys::pty::{Pty, WindowSize};
 use xjob_text::terminal::{Query, Screen};
 
@@ -10,9 +12,13 @@ use xjob_text::terminal::{Query, Screen};
 const REMEMBERED: usize = 16 << 10;
 /// A flood of queries, as from a binary file, is not worth that work each time.
 const MOST_ANSWERS: usize = 4;
+/// A pty holds far less than this many reads' worth.
+pub const READS_A_TURN: usize = 64;
+pub const END_OF_INPUT: &[u8] = b"\x04";
 
 pub struct Tty {
     pub pty: Pty,
+    pub input: InputQueue,
     pub size: WindowSize,
     viewers: BTreeMap<ClientId, WindowSize>,
     recent: Vec<u8>,
@@ -20,11 +26,22 @@ pub struct Tty {
 
 impl Tty {
     pub fn open(size: WindowSize) -> io::Result<Self> {
-        Ok(Self { pty: Pty::open(size)?, size, viewers: BTreeMap::new(), recent: Vec::new() })
+        let pty = Pty::open(size)?;
+        let input = InputQueue::new(pty.master.try_clone()?);
+        Ok(Self { pty, input, size, viewers: BTreeMap::new(), recent: Vec::new() })
     }
 
-    /// Returns some output, and what to type in answer to it. No output means none for now.
-    pub fn read(&mut self) -> (Vec<u8>, String) {
+    /// With `eof`, the reader then meets the end of its input.
+    pub fn type_in(&mut self, bytes: &[u8], eof: bool) -> Result<(), Undelivered> {
+        // The first Ctrl-D only hands over an unfinished line.
+        let is_inside_line =
+            || bytes.last().is_some_and(|last| !b"\r\n".contains(last)) && self.pty.reads_lines();
+        let ends = if eof { 1 + usize::from(is_inside_line()) } else { 0 };
+        self.input.send(&[bytes, &END_OF_INPUT.repeat(ends)].concat())
+    }
+
+    /// Returns some output, having answered the queries in it. No output means none for now.
+    pub fn read(&mut self) -> Vec<u8> {
         let mut output = vec![0; 4096];
         let length = self.pty.read(&mut output);
         output.truncate(length);
@@ -43,7 +60,9 @@ impl Tty {
                 screen
             })
         });
-        (output, answers.collect())
+        let answers: String = answers.collect();
+        self.input.send(answers.as_bytes()).ignore("a job that reads nothing waits for no answer");
+        output
     }
 
     /// The size is the largest that every viewer has room for. `None` is a viewer that has left.

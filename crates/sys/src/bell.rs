@@ -4,8 +4,8 @@
 
 use crate::platform::bell;
 use rustix::fs::{Mode, OFlags, open};
-use std::io;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, BorrowedFd};
 use std::path::Path;
 
 /// Readable from the first ring after it was made. Make another to hear the next.
@@ -13,27 +13,29 @@ pub struct Bell(bell::Ear);
 
 impl Bell {
     pub fn listen(path: &Path) -> io::Result<Self> {
-        fifo_to_read(path).and_then(bell::listen).map(Self)
+        fifo_to_read(path).and_then(|fifo| bell::listen(fifo.into())).map(Self)
     }
 
     /// Returns whether anyone was listening.
     pub fn ring(path: &Path) -> bool {
-        fifo_to_write(path).map(bell::ring).is_ok()
+        fifo_to_write(path).map(|fifo| bell::ring(fifo.into())).is_ok()
     }
 }
 
 /// Makes it if need be. Neither opening nor reading blocks.
-pub fn fifo_to_read(path: &Path) -> io::Result<OwnedFd> {
+pub fn fifo_to_read(path: &Path) -> io::Result<PipeReader> {
     match rustix::fs::mkfifoat(rustix::fs::CWD, path, Mode::RUSR | Mode::WUSR) {
         Ok(()) | Err(rustix::io::Errno::EXIST) => {}
         Err(error) => return Err(error.into()),
     }
-    Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
+    crate::faults::before_descriptor()?;
+    Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
 /// Fails if it has no reader.
-pub fn fifo_to_write(path: &Path) -> io::Result<OwnedFd> {
-    Ok(open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?)
+pub fn fifo_to_write(path: &Path) -> io::Result<PipeWriter> {
+    crate::faults::before_descriptor()?;
+    Ok(open(path, OFlags::WRONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
 impl AsFd for Bell {

@@ -1,10 +1,11 @@
 //! Pipes, and the descriptors a process inherits.
 
-use crate::platform;
+use crate::poll::Pollable;
+use crate::{Ignore, platform};
 use rustix::fs::fstat;
 use std::fs::File;
 use std::io;
-use std::os::fd::{AsFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, IntoRawFd, RawFd};
 
 pub use platform::grow_pipe;
 
@@ -25,12 +26,22 @@ pub fn close_inherited() -> io::Result<()> {
     Ok(())
 }
 
-/// Points stdin, stdout and stderr at the null device.
-pub fn release_standard_streams() -> io::Result<()> {
-    let null = File::options().read(true).write(true).open("/dev/null")?;
-    rustix::stdio::dup2_stdin(&null)?;
-    rustix::stdio::dup2_stdout(&null)?;
-    Ok(rustix::stdio::dup2_stderr(&null)?)
+/// Points stdin, stdout and stderr at the null device. It works even if no descriptor is free.
+pub fn release_standard_streams() {
+    let open = || File::options().read(true).write(true).open("/dev/null");
+    let null = open().or_else(|_| {
+        // SAFETY: no Rust value owns stdin, and its number is filled again at once.
+        unsafe { libc::close(0) };
+        open()
+    });
+    let Ok(null) = null.map(IntoRawFd::into_raw_fd) else { return };
+    // SAFETY: no Rust value owns the standard streams, and `null` is ours alone.
+    unsafe {
+        (0..=2).filter(|&stream| stream != null).for_each(|stream| _ = libc::dup2(null, stream));
+        if null > 2 {
+            libc::close(null);
+        }
+    }
 }
 
 pub fn set_nonblocking(descriptor: impl AsFd) -> io::Result<()> {
@@ -57,7 +68,7 @@ pub fn write_fully(descriptor: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
             Err(rustix::io::Errno::INTR) => {}
             Err(rustix::io::Errno::AGAIN) => {
                 let mut poll = crate::poll::Poll::new();
-                poll.writable((), descriptor.as_fd());
+                poll.writable((), descriptor.source());
                 poll.wait(None)?;
             }
             Err(error) => return Err(error.into()),
@@ -67,22 +78,24 @@ pub fn write_fully(descriptor: impl AsFd, mut bytes: &[u8]) -> io::Result<()> {
 }
 
 /// Lets this process hold as many descriptors as the system allows it, to wait on many jobs.
+/// Its children would inherit the limit, so it must start no job afterwards.
 pub fn raise_limit() {
     use rustix::process::{Resource, getrlimit, setrlimit};
     let mut limit = getrlimit(Resource::Nofile);
     let most = limit.maximum.into_iter().chain(platform::MOST_DESCRIPTORS).min();
     limit.current = limit.current.zip(most).map(|(now, most)| now.max(most));
-    let _ = setrlimit(Resource::Nofile, limit);
+    setrlimit(Resource::Nofile, limit).ignore("running out of descriptors is an error of its own");
 }
 
 /// Whether this process may read the terminal without being suspended for it.
 pub fn is_in_foreground(terminal: impl AsFd) -> bool {
-    rustix::termios::tcgetpgrp(terminal).is_ok_and(|group| group == rustix::process::getpgrp())
+    // SAFETY: these take and return integers. An id is 0 if it lies outside the pid namespace.
+    unsafe { libc::tcgetpgrp(terminal.as_fd().as_raw_fd()) == libc::getpgrp() }
 }
 
 /// Whether the other end of a pipe is still there.
 pub fn is_open(pipe: impl AsFd) -> bool {
     let mut poll = crate::poll::Poll::new();
-    poll.closed((), pipe.as_fd());
+    poll.closed((), pipe.source());
     poll.wait(Some(std::time::Instant::now())).is_ok_and(|closed| closed.is_empty())
 }

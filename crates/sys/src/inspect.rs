@@ -3,9 +3,7 @@
 //! The system may hide these for another user's process, or for one that has asked for privacy.
 
 use crate::{Pid, platform};
-use rustix::fs::{FileType, fstat};
 use std::ffi::OsString;
-use std::io::{self, IsTerminal};
 use std::os::unix::ffi::OsStringExt;
 
 /// The same in every process that has the file open, and for both ends of a pipe.
@@ -19,25 +17,6 @@ impl Descriptor {
     pub const STDIN: Self = Self(0);
     pub const STDOUT: Self = Self(1);
     pub const STDERR: Self = Self(2);
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
-    Terminal,
-    Pipe,
-    Socket,
-    Regular,
-    Other,
-}
-
-pub fn stdout_kind() -> FileKind {
-    match fstat(io::stdout()).map(|stat| FileType::from_raw_mode(stat.st_mode)) {
-        Ok(FileType::Fifo) => FileKind::Pipe,
-        Ok(FileType::Socket) => FileKind::Socket,
-        Ok(FileType::RegularFile) => FileKind::Regular,
-        _ if io::stdout().is_terminal() => FileKind::Terminal,
-        _ => FileKind::Other,
-    }
 }
 
 pub fn arguments(pid: Pid) -> Vec<OsString> {

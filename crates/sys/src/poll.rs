@@ -2,7 +2,7 @@
 
 use crate::platform::readiness;
 use std::io;
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Instant;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +12,27 @@ pub(crate) enum Interest {
     Closed,
 }
 
-/// One wait. Each descriptor has a label, by which it is reported.
+/// Something to wait on, borrowed from its owner.
+#[derive(Clone, Copy)]
+pub struct Source<'a>(pub(crate) BorrowedFd<'a>);
+
+impl AsFd for Source<'_> {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0
+    }
+}
+
+pub trait Pollable {
+    fn source(&self) -> Source<'_>;
+}
+
+impl<T: AsFd> Pollable for T {
+    fn source(&self) -> Source<'_> {
+        Source(self.as_fd())
+    }
+}
+
+/// One wait. Each source has a label, by which it is reported.
 pub struct Poll<'fd, Label> {
     descriptors: Vec<(BorrowedFd<'fd>, Interest)>,
     labels: Vec<Label>,
@@ -24,21 +44,21 @@ impl<'fd, Label> Poll<'fd, Label> {
         Self { descriptors: Vec::new(), labels: Vec::new() }
     }
 
-    pub fn readable(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, Interest::Readable);
+    pub fn readable(&mut self, label: Label, source: Source<'fd>) {
+        self.add(label, source, Interest::Readable);
     }
 
-    pub fn writable(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, Interest::Writable);
+    pub fn writable(&mut self, label: Label, source: Source<'fd>) {
+        self.add(label, source, Interest::Writable);
     }
 
     /// Reports only that the other end has gone.
-    pub fn closed(&mut self, label: Label, descriptor: BorrowedFd<'fd>) {
-        self.add(label, descriptor, Interest::Closed);
+    pub fn closed(&mut self, label: Label, source: Source<'fd>) {
+        self.add(label, source, Interest::Closed);
     }
 
-    fn add(&mut self, label: Label, descriptor: BorrowedFd<'fd>, interest: Interest) {
-        self.descriptors.push((descriptor, interest));
+    fn add(&mut self, label: Label, source: Source<'fd>, interest: Interest) {
+        self.descriptors.push((source.0, interest));
         self.labels.push(label);
     }
 

@@ -1,10 +1,12 @@
 //! Single processes: ids, forking, reaping and signalling.
 
+use crate::poll::{Poll, Pollable};
 use crate::{Signal, platform};
 use rustix::io::Errno;
-use rustix::process::{WaitOptions, wait};
+use rustix::process::{WaitOptions, wait, waitpid};
 use serde::{Deserialize, Serialize};
 use std::os::fd::{AsFd, BorrowedFd};
+use std::time::Instant;
 use std::{fmt, io};
 
 /// Always positive, because `kill` reads 0 and negative numbers as "many processes".
@@ -98,20 +100,51 @@ pub fn reap() -> Reaped {
 }
 
 pub enum Forked {
-    Parent,
+    /// With the child's id.
+    Parent(Pid),
     Child,
 }
 
-/// Forks. The process must have one thread, since the child goes on to allocate and lock.
-pub fn fork() -> io::Result<Forked> {
-    // SAFETY: only the single-threaded command-line tools launch jobs, and they do so before
-    // starting any thread, so the child inherits no lock that another thread holds.
+/// Forks, unless that is not known to be safe. It is safe only in a process with one thread, since
+/// the child goes on to allocate and to take locks that another thread may hold.
+pub fn fork() -> io::Result<Option<Forked>> {
+    crate::faults::before_fork();
+    if !platform::may_fork() {
+        return Ok(None);
+    }
+    // SAFETY: this is the only thread, so no other can have started since the check.
     match unsafe { libc::fork() } {
         -1 => Err(io::Error::last_os_error()),
-        0 if platform::after_fork().is_err() => exit_now(1),
-        0 => Ok(Forked::Child),
-        _ => Ok(Forked::Parent),
+        0 => Ok(Some(Forked::Child)),
+        child => Ok(Some(Forked::Parent(Pid(child)))),
     }
+}
+
+/// Replaces the command line that `ps` shows, which a forked child has from its parent.
+/// The title is cut to the length of that. [`std::env::args`] is of no use afterwards.
+pub fn set_title(title: &str) {
+    platform::set_title(title);
+}
+
+/// Collects a child if it ends by the deadline.
+pub fn reap_by(child: Pid, deadline: Instant) -> io::Result<()> {
+    let exit = ExitWatch::new(child)?;
+    let mut poll = Poll::new();
+    poll.readable((), exit.source());
+    poll.wait(Some(deadline))?;
+    waitpid(rustix::process::Pid::from_raw(child.0), WaitOptions::NOHANG)?;
+    Ok(())
+}
+
+/// False where a process that outlives its parent may stay a zombie, as in many containers.
+pub fn orphans_are_reaped() -> bool {
+    platform::orphans_are_reaped()
+}
+
+/// Whether the parent is suspended along with this process, as a script is and a prompt is not.
+pub fn shares_group_with_parent() -> bool {
+    // SAFETY: these take and return integers. An id is 0 if it lies outside the pid namespace.
+    unsafe { libc::getppid() > 0 && libc::getpgid(libc::getppid()) == libc::getpgrp() }
 }
 
 /// Leaves the caller's session and terminal, and adopts every orphaned descendant from now on.
@@ -131,6 +164,7 @@ pub struct ExitWatch(platform::ExitDescriptor);
 
 impl ExitWatch {
     pub fn new(pid: Pid) -> io::Result<Self> {
+        crate::faults::before_descriptor()?;
         platform::watch_exit(pid).map(Self)
     }
 }

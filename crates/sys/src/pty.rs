@@ -1,7 +1,8 @@
 //! Pseudo-terminals, and the caller's own terminal.
 
-use crate::Pid;
 use crate::activity::Input;
+use crate::poll::Source;
+use crate::{Ignore, Pid};
 use rustix::fs::{Mode, OFlags};
 use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 use rustix::termios::{self, InputModes, LocalModes, OptionalActions, Termios, Winsize};
@@ -44,6 +45,7 @@ pub struct Pty {
 
 impl Pty {
     pub fn open(size: WindowSize) -> io::Result<Self> {
+        crate::faults::before_descriptor()?;
         let master = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY)?;
         rustix::io::fcntl_setfd(&master, rustix::io::FdFlags::CLOEXEC)?;
         grantpt(&master)?;
@@ -72,7 +74,7 @@ impl Pty {
 
     pub fn resize(&self, size: WindowSize) {
         let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
-        let _ = termios::tcsetwinsize(&self.master, size);
+        termios::tcsetwinsize(&self.master, size).ignore("the window keeps its old size");
     }
 
     /// Makes it the command's three streams, and the controlling terminal of a new session.
@@ -125,21 +127,25 @@ pub fn start_session(command: &mut Command, on_stdin: bool) {
     unsafe { command.pre_exec(start) };
 }
 
-/// While it lives, every key on stdin's terminal is passed on as it is typed.
-pub struct RawMode(Termios);
+/// While it lives, every key on a terminal is passed on as it is typed.
+pub struct RawMode {
+    terminal: Source<'static>,
+    before: Termios,
+}
 
 impl RawMode {
-    pub fn enter() -> io::Result<Self> {
-        let before = termios::tcgetattr(io::stdin())?;
+    pub fn enter(terminal: Source<'static>) -> io::Result<Self> {
+        let before = termios::tcgetattr(terminal)?;
         let mut raw = before.clone();
         raw.make_raw();
-        termios::tcsetattr(io::stdin(), OptionalActions::Now, &raw)?;
-        Ok(Self(before))
+        termios::tcsetattr(terminal, OptionalActions::Now, &raw)?;
+        Ok(Self { terminal, before })
     }
 }
 
 impl Drop for RawMode {
     fn drop(&mut self) {
-        let _ = termios::tcsetattr(io::stdin(), OptionalActions::Now, &self.0);
+        termios::tcsetattr(self.terminal, OptionalActions::Now, &self.before)
+            .ignore("it fails only if the terminal has gone");
     }
 }

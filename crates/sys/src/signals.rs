@@ -1,5 +1,6 @@
 //! Signal names, and signals delivered through a descriptor that can be polled.
 
+use crate::Ignore;
 use crate::platform::HIGHEST_SIGNAL;
 use serde::{Deserialize, Serialize};
 use signal_hook::iterator::{backend::SignalDelivery, exfiltrator::SignalOnly};
@@ -52,7 +53,8 @@ impl Signal {
 
     /// Ends this process by the signal, so that a calling shell sees an interruption.
     pub fn die(self) -> ! {
-        let _ = signal_hook::low_level::emulate_default_handler(self.number());
+        signal_hook::low_level::emulate_default_handler(self.number())
+            .ignore("the exit status then names the signal");
         crate::process::exit_now(self.shell_status())
     }
 
@@ -82,9 +84,27 @@ impl fmt::Display for Signal {
     }
 }
 
-/// Holds signals back until an [`Inbox`] opens, so that none is lost around a fork.
-pub fn hold(signals: &[Signal]) {
-    set_mask(signals);
+/// Signals that are held back until they are caught, so that none is lost around a fork.
+pub struct Held {
+    signals: Vec<Signal>,
+}
+
+impl Held {
+    /// Any others that the caller had blocked are let through.
+    pub fn new(signals: &[Signal]) -> Self {
+        set_mask(signals);
+        Self { signals: signals.into() }
+    }
+
+    pub fn catch(self) -> io::Result<Inbox> {
+        Inbox::open(&self.signals)
+    }
+}
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        set_mask(&[]);
+    }
 }
 
 fn set_mask(blocked: &[Signal]) {

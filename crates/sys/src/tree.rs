@@ -1,6 +1,6 @@
 //! The process table, and which of its processes belong to a job.
 
-use crate::{Pid, Signal, platform};
+use crate::{Ignore, Pid, Signal, inspect, platform};
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::ffi::{CStr, OsStr};
@@ -24,6 +24,7 @@ pub struct Process {
     pub birth: Birth,
     /// It has ended, and waits only to be reaped.
     pub is_zombie: bool,
+    pub is_suspended: bool,
     pub is_supervisor: bool,
 }
 
@@ -53,7 +54,7 @@ impl Process {
 
     pub fn signal(&self, signal: Signal) {
         if self.is_alive() {
-            let _ = self.pid.signal(signal);
+            self.pid.signal(signal).ignore("whoever needs it to end looks again");
         }
     }
 }
@@ -131,6 +132,12 @@ pub struct Lineage {
     pub boot: Option<String>,
     /// The inode of the pipe that the job writes to.
     pub output_pipe: Option<u64>,
+    /// The name of the machine that it runs on.
+    #[serde(default)]
+    pub host: Option<String>,
+    /// Its process ids mean nothing in another namespace.
+    #[serde(default)]
+    pub pid_namespace: Option<u64>,
 }
 
 impl Lineage {
@@ -143,7 +150,21 @@ impl Lineage {
             birth,
             boot: platform::boot_id(),
             output_pipe,
+            host: Some(host_name()),
+            pid_namespace: platform::pid_namespace(),
         }
+    }
+
+    /// The supervisor, if it still lives and its id means the same here.
+    pub fn supervisor(&self) -> Option<Process> {
+        let is_here = || {
+            self.boot == platform::boot_id()
+                && self.pid_namespace.is_none_or(|it| Some(it) == platform::pid_namespace())
+        };
+        // A later process with its id would be younger than its command.
+        let is_old_enough = |it: &Process| self.birth.is_none_or(|command| it.birth <= command);
+        Process::find(self.supervisor_pid)
+            .filter(|it| it.is_supervisor && is_old_enough(it) && is_here())
     }
 
     fn session(&self) -> Pid {
@@ -157,10 +178,42 @@ impl Lineage {
     }
 }
 
-/// The live processes of a job that has no supervisor: those with its variable in their
-/// environment, those in its session, and all below them. A session id is a pid and can be
-/// reused, so the session counts only once one member is proved to be the job's.
-pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<Process> {
+fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// Why a job may have processes that cannot be seen from here.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum BlindSpot {
+    NoProcessTable,
+    OtherHost(String),
+    OtherNamespace,
+}
+
+/// With `None`, a job of which [`strays`] finds nothing has nothing left.
+pub fn blind_spot(lineage: Option<&Lineage>) -> Option<BlindSpot> {
+    let own = platform::own_pid();
+    if platform::processes().iter().all(|process| process.pid != own) {
+        return Some(BlindSpot::NoProcessTable);
+    }
+    let lineage = lineage?;
+    if lineage.boot != platform::boot_id() {
+        // On this same machine, a restart has ended them all.
+        return lineage.host.clone().filter(|host| *host != host_name()).map(BlindSpot::OtherHost);
+    }
+    let is_elsewhere =
+        lineage.pid_namespace.is_some_and(|it| Some(it) != platform::pid_namespace());
+    (is_elsewhere && !platform::sees_whole_machine()).then_some(BlindSpot::OtherNamespace)
+}
+
+/// The live processes of a job that has no supervisor: those that have its value in `variable`,
+/// those in its session, and all below them. A session id is a pid and can be reused, so the
+/// session counts only once one member is proved to be the job's.
+pub fn strays(
+    lineage: Option<&Lineage>,
+    variable: &str,
+    is_its_value: impl Fn(&OsStr) -> bool,
+) -> Vec<Process> {
     if lineage.is_some_and(|lineage| lineage.boot != platform::boot_id()) {
         return Vec::new();
     }
@@ -170,7 +223,8 @@ pub fn strays(lineage: Option<&Lineage>, variable: &str, value: &OsStr) -> Vec<P
     let mut found: Vec<Process> = candidates()
         .filter(|process| {
             lineage.is_some_and(|lineage| lineage.proves(process))
-                || platform::has_variable(process.pid, variable, value)
+                || (inspect::environment(process.pid).into_iter().flatten())
+                    .any(|(name, value)| name == variable && is_its_value(&value))
         })
         .cloned()
         .collect();
@@ -192,7 +246,9 @@ pub fn signal_groups<'a>(descendants: impl IntoIterator<Item = &'a Process>, sig
     let mut signalled = HashSet::new();
     for process in descendants {
         match process.group.filter(|&group| group != Pid::current()) {
-            Some(group) if signalled.insert(group) => drop(group.signal_group(signal)),
+            Some(group) if signalled.insert(group) => {
+                group.signal_group(signal).ignore("whoever needs them to end looks again")
+            }
             Some(_) => {}
             None => process.signal(signal),
         }

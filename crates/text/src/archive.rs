@@ -117,7 +117,7 @@ pub trait Archive: Sync {
     fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece>;
 
     /// The gap as it is now, if there is one.
-    fn gap(&self) -> Option<Gap>;
+    fn gap(&self) -> io::Result<Option<Gap>>;
 
     /// The line that the byte at `at` belongs to. Costs about as much as reading 1 MiB.
     fn line_at(&self, at: Offset) -> io::Result<LineNumber>;

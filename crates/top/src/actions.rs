@@ -2,17 +2,16 @@
 
 use crate::app::App;
 use crate::tasks::Done;
-use std::os::fd::AsFd;
 use std::process::{Command, Stdio};
 use xjob_common::home::variable;
 use xjob_common::{Context, ErrorKind, JobId, JobRef, Result};
 use xjob_ops::browse::Browser;
-use xjob_ops::gate::requests::{self, RequestId};
-use xjob_ops::gate::{Answer, Asking};
+use xjob_ops::gate::requests::{self, Question, RequestId};
+use xjob_ops::gate::{Answer, Asking, Person};
 use xjob_ops::manage;
 use xjob_ops::stop::{self, Manner};
 use xjob_settings::Settings;
-use xjob_sys::poll::Poll;
+use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::signals::Inbox;
 use xjob_sys::{Pid, Signal};
 use xjob_text::{Pattern, Query};
@@ -24,19 +23,23 @@ pub enum Direction {
     Newer,
 }
 
+/// The person has just said yes in top's own dialog.
+struct HasConfirmed;
+
+impl Person for HasConfirmed {
+    fn ask(&self, _: &Question) -> Option<Answer> {
+        Some(Answer::Once)
+    }
+}
+
 pub fn stop(app: &mut App, id: JobId, label: String) {
     app.say(format!("stopping job {label}…"));
     let caller = app.caller.clone();
     app.tasks.act(move || {
         let settings = Settings::despite_errors(caller.project_root().ok());
-        // The person has just confirmed it.
-        let asking = Asking { prompt: Some(|_| Some(Answer::Once)), ..Asking::default() };
+        let asking = Asking { person: Some(&HasConfirmed), ..Asking::default() };
         let stopped = stop::stop(&caller, &settings, asking, &[id], Manner::Graceful(None))?;
-        Ok(match stopped.first().map(|it| (it.had_processes, it.remaining.len())) {
-            Some((_, left @ 1..)) => format!("could not end {left} of job {label}'s processes"),
-            Some((true, _)) => format!("stopped job {label}"),
-            _ => format!("job {label} had already ended"),
-        })
+        Ok(stopped.iter().flat_map(|it| it.sentences()).collect::<Vec<_>>().join("; "))
     });
 }
 
@@ -87,9 +90,9 @@ pub fn search(app: &mut App, direction: Direction) {
         return app.say("a search is still under way");
     }
     app.say("searching…");
-    let (caller, from) = (app.caller.clone(), app.output.current_match);
+    let from = app.output.current_match;
     app.tasks.start(move || {
-        let found = Browser::open(&caller, &job).and_then(|log| match (direction, from) {
+        let found = Browser::open(&job).and_then(|log| match (direction, from) {
             (Direction::Newer, Some(line)) => log.match_after(&pattern, line),
             _ => log.match_before(&pattern, from.unwrap_or(log.span.end)),
         });
@@ -138,7 +141,7 @@ pub fn attach(app: &mut App, id: JobId, signals: &mut Inbox) -> Result<Option<Si
             return Ok(None);
         }
         let mut poll = Poll::new();
-        poll.readable((), signals.as_fd());
+        poll.readable((), signals.source());
         poll.wait(None)?;
         if let Some(signal) = crate::ending_signal(signals) {
             // The child has the terminal now, and restores it on its way out.

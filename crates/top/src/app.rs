@@ -152,7 +152,7 @@ impl App {
 
     pub fn move_output(&mut self, change: impl FnOnce(&mut Output, &Browser) -> Result<()>) {
         let Some(entry) = self.selected() else { return };
-        let browser = Browser::open(&self.caller, &entry.job);
+        let browser = Browser::open(&entry.job);
         let outcome = browser.and_then(|browser| change(&mut self.output, &browser));
         self.tell_failure(outcome);
     }

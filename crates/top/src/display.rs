@@ -7,6 +7,7 @@ use ratatui::style::Color;
 use ratatui::{Frame, Terminal};
 use std::io::{self, Stdout};
 use std::mem::ManuallyDrop;
+use xjob_sys::Ignore;
 
 pub struct Display {
     /// Its own clean-up panics on a terminal that has hung up.
@@ -51,8 +52,9 @@ impl Drop for Display {
 }
 
 fn restore() {
-    let _ = execute!(io::stdout(), terminal::LeaveAlternateScreen, cursor::Show);
-    let _ = terminal::disable_raw_mode();
+    execute!(io::stdout(), terminal::LeaveAlternateScreen, cursor::Show)
+        .ignore("the terminal may have gone");
+    terminal::disable_raw_mode().ignore("the terminal may have gone");
 }
 
 /// A release build aborts on a panic, and drops nothing.

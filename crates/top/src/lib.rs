@@ -13,12 +13,10 @@ mod view;
 use app::{App, Leave};
 use display::Display;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
 use xjob_common::Result;
-use xjob_ops::gate::requests::Question;
-use xjob_ops::{Caller, Report};
+use xjob_ops::Caller;
 use xjob_sys::Signal;
-use xjob_sys::poll::Poll;
+use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::signals::Inbox;
 
 const ENDING: [Signal; 4] = [Signal::TERMINATE, Signal::HANG_UP, Signal::INTERRUPT, Signal::QUIT];
@@ -29,9 +27,6 @@ const KEY_BYTES: usize = 16 << 10;
 pub struct Options {
     pub everywhere: bool,
     pub has_colour: bool,
-    /// The other tools' words, so that top cannot differ from them.
-    pub word_state: fn(&Report) -> String,
-    pub word_question: fn(&Question) -> Vec<String>,
 }
 
 /// Returns when the person quits. A signal ends the process, once the terminal is restored.
@@ -65,9 +60,9 @@ fn interact(app: &mut App, signals: &mut Inbox) -> Result<Leave> {
         app.advance();
         display.show(|buffer| view::draw(app, buffer))?;
         let mut poll = Poll::new();
-        poll.readable(true, keyboard.as_fd());
-        poll.readable(false, signals.as_fd());
-        poll.readable(false, app.tasks.as_fd());
+        poll.readable(true, keyboard.source());
+        poll.readable(false, signals.source());
+        poll.readable(false, app.tasks.source());
         let has_keys = poll.wait(app.next_look())?.contains(&true);
         if let Some(signal) = ending_signal(signals) {
             return Ok(Leave::Signalled(signal));

@@ -36,7 +36,7 @@ impl Output {
     }
 
     pub fn read(&mut self, caller: &Caller, job: &Job) -> Result<()> {
-        let browser = Browser::open(caller, job)?;
+        let browser = Browser::open(job)?;
         self.end = browser.span.end;
         let stage = Some((job.is_running(), job.state.activity));
         if std::mem::replace(&mut self.hinted_at, stage) != stage {

@@ -3,7 +3,8 @@
 use xjob_common::{Job, Result};
 use xjob_ops::gate::requests::{self, Request};
 use xjob_ops::list::{ListRequest, list};
-use xjob_ops::{Caller, Report, Survey};
+use xjob_ops::{Caller, Survey};
+use xjob_report::Report;
 
 pub struct Entry {
     pub job: Job,
@@ -27,7 +28,7 @@ impl Snapshot {
         // Showing the job that top runs in would redraw it for ever.
         let jobs = listing.jobs.into_iter().rev().filter(|job| !caller.runs_in(job.id()));
         let mut entries: Vec<Entry> =
-            jobs.map(|job| Entry { report: Report::surveyed(&survey, &job), job }).collect();
+            jobs.map(|job| Entry { report: survey.report(&job), job }).collect();
         entries.sort_by_key(|entry| !entry.job.is_running());
         let mut requests = requests::pending(&caller.home);
         if !everywhere {

@@ -2,12 +2,13 @@
 
 use crate::snapshot::Snapshot;
 use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::JoinHandle;
 use xjob_common::{JobId, Result};
+use xjob_sys::Ignore;
+use xjob_sys::poll::{Pollable, Source};
+use xjob_sys::socket::Stream;
 use xjob_text::Offset;
 
 pub enum Done {
@@ -20,23 +21,22 @@ pub enum Done {
 pub struct Tasks {
     sender: Sender<Done>,
     results: Receiver<Done>,
-    ringer: Arc<UnixStream>,
-    bell: UnixStream,
+    ringer: Arc<Stream>,
+    bell: Stream,
     actions: Vec<JoinHandle<()>>,
 }
 
 impl Tasks {
     pub fn new() -> io::Result<Self> {
-        let ((sender, results), (ringer, bell)) = (channel(), UnixStream::pair()?);
-        bell.set_nonblocking(true)?;
+        let ((sender, results), (ringer, bell)) = (channel(), Stream::pair()?);
         Ok(Self { sender, results, ringer: ringer.into(), bell, actions: Vec::new() })
     }
 
     pub fn start(&self, task: impl FnOnce() -> Done + Send + 'static) -> JoinHandle<()> {
         let (sender, ringer) = (self.sender.clone(), self.ringer.clone());
         std::thread::spawn(move || {
-            let _ = sender.send(task());
-            let _ = (&*ringer).write(&[0]);
+            sender.send(task()).ignore("top has quit");
+            (&*ringer).write(&[0]).ignore("the bell is ringing already, or top has quit");
         })
     }
 
@@ -47,17 +47,17 @@ impl Tasks {
     }
 
     pub fn take_done(&mut self) -> Vec<Done> {
-        let _ = self.bell.read(&mut [0; 64]);
+        (&self.bell).read(&mut [0; 64]).ignore("no task may be done");
         self.results.try_iter().collect()
     }
 
     pub fn finish_actions(&mut self) {
-        self.actions.drain(..).for_each(|action| drop(action.join()));
+        self.actions.drain(..).for_each(|action| action.join().ignore("an action has no result"));
     }
 }
 
-impl AsFd for Tasks {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.bell.as_fd()
+impl Pollable for Tasks {
+    fn source(&self) -> Source<'_> {
+        self.bell.source()
     }
 }

@@ -3,6 +3,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 /// How a snippet ended. Its checks chain, and show the whole call when they fail.
+#[derive(Clone)]
 pub struct Ran {
     snippet: String,
     /// As a shell gives it: 128+N after signal N.

@@ -1,20 +1,16 @@
 //! Options that several tools have.
 
-mod sandbox;
 mod start;
 
 pub use start::StartOptions;
 
 use crate::console::Console;
-use crate::prompt;
+use crate::prompt::PersonAtTerminal;
 use clap::Args;
-use xjob_common::control::WantedPort;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Owner, Result};
-use xjob_ops::Caller;
 use xjob_ops::gate::Asking;
-use xjob_ops::show::PreviewOptions;
-use xjob_ops::wait::Conditions;
+use xjob_ops::{Caller, PreviewOptions};
 use xjob_policy::Mode;
 use xjob_settings::{Profile, STREAM, Settings, parse_excerpt};
 use xjob_text::Excerpt;
@@ -63,37 +59,6 @@ fn warn(settings: &Settings, console: &mut Console) {
 }
 
 #[derive(Args, Default)]
-pub struct WakeOptions {
-    /// Return when the output matches; the job runs on (repeatable)
-    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
-    wake: Vec<String>,
-    /// Return 1 when the output matches; the job runs on (repeatable)
-    #[arg(long, value_name = "RE", allow_hyphen_values = true)]
-    fail_on: Vec<String>,
-    /// Return when the job listens on this TCP port, or on any
-    #[arg(long, value_name = "N|any")]
-    wake_port: Option<WantedPort>,
-    /// Return when a local URL that it printed accepts connections
-    #[arg(long)]
-    wake_url: bool,
-    /// Return when this probe, retried, exits 0
-    #[arg(long, value_name = "TEXT")]
-    wake_cmd: Option<String>,
-}
-
-impl WakeOptions {
-    pub fn conditions(&self) -> Conditions {
-        Conditions {
-            wake: self.wake.clone(),
-            fail_on: self.fail_on.clone(),
-            port: self.wake_port,
-            url: self.wake_url,
-            probe: self.wake_cmd.clone(),
-        }
-    }
-}
-
-#[derive(Args, Default)]
 pub struct PreviewFlags {
     /// Show at most this much: small, medium, large (5, 10, 20 KiB) or a size
     #[arg(long, value_name = "SIZE", value_parser = Size::of_preview)]
@@ -131,7 +96,7 @@ impl GateOptions {
         Asking {
             mode: self.mode,
             wait: self.ask_wait,
-            prompt: if console.is_json { None } else { Some(prompt::ask) },
+            person: if console.is_json { None } else { Some(&PersonAtTerminal) },
         }
     }
 }

@@ -9,12 +9,12 @@ use xjob_text::Offset;
 pub struct Clock(Option<(Timestamp, Option<Offset>)>);
 
 impl Clock {
-    pub fn at(&mut self, source: &Source, offset: Offset) -> Timestamp {
+    pub fn at(&mut self, source: &Source, offset: Offset) -> std::io::Result<Timestamp> {
         self.0.take_if(|(_, until)| until.is_some_and(|until| until <= offset));
-        let look_up = || {
-            let (checkpoint, until) = source.log.checkpoints().at(offset);
-            (checkpoint.time, until)
-        };
-        self.0.get_or_insert_with(look_up).0
+        if let Some((time, _)) = self.0 {
+            return Ok(time);
+        }
+        let (checkpoint, until) = source.log.checkpoints()?.at(offset)?;
+        Ok(self.0.insert((checkpoint.time, until)).0)
     }
 }

@@ -28,18 +28,18 @@ impl Printer<'_> {
             }
             Item::Text { offset, text } => {
                 if self.style.timestamps && !self.page.is_inside_line {
-                    let time = self.clock.at(source, offset).to_the_second();
-                    self.add_to_page(source.id, &format!("{time} "))?;
+                    let time = self.clock.at(source, offset)?.to_the_second();
+                    self.add_to_page(source.id, &format!("{time} "));
                 }
                 self.add_to_page(source.id, text)
             }
             Item::Found(Found::Match { line, offset, text }) => {
-                self.found(source, (line, offset), text, "")
+                self.found(source, (line, offset), text, "")?
             }
             Item::Found(Found::Context { line, offset, text }) => {
-                self.found(source, (line, offset), text, r#","context":true"#)
+                self.found(source, (line, offset), text, r#","context":true"#)?
             }
-            Item::Found(Found::Separator) => Ok(()),
+            Item::Found(Found::Separator) => {}
             Item::Gap(gap) | Item::Found(Found::Gap(gap)) if self.style.gaps_apart => {
                 self.console.json(&serde_json::json!({ "id": source.id, "gap": gap }))
             }
@@ -50,34 +50,36 @@ impl Printer<'_> {
             }
             Item::Pause(summary) => self.close_page(summary),
         }
+        Ok(())
     }
 
-    pub(super) fn ensure_page(&mut self, summary: Summary) -> io::Result<()> {
+    pub(super) fn ensure_page(&mut self, summary: Summary) {
         if !self.page.jobs_printed.contains(&summary.id) {
-            self.add_to_page(summary.id, "")?;
+            self.add_to_page(summary.id, "");
         }
         self.close_page(summary)
     }
 
-    fn add_to_page(&mut self, id: JobId, text: &str) -> io::Result<()> {
+    fn add_to_page(&mut self, id: JobId, text: &str) {
         if !std::mem::replace(&mut self.page.is_open, true) {
             self.page.jobs_printed.insert(id);
-            write!(self.console.out, r#"{{"id":"{id}","output":""#)?;
+            self.console.print(&format!(r#"{{"id":"{id}","output":""#));
         }
         self.page.is_inside_line = !text.ends_with('\n');
         self.escaped(text)
     }
 
-    fn close_page(&mut self, summary: Summary) -> io::Result<()> {
+    fn close_page(&mut self, summary: Summary) {
         if !self.page.is_open {
-            return Ok(());
+            return;
         }
         let jobs_printed = std::mem::take(&mut self.page.jobs_printed);
         let page = std::mem::replace(&mut self.page, Page { jobs_printed, ..Page::default() });
-        self.escaped(&String::from_utf8_lossy(&page.undecoded))?;
+        self.escaped(&String::from_utf8_lossy(&page.undecoded));
         let (next, total, dropped) = (summary.next_offset, summary.total_bytes, page.dropped_bytes);
+        let may_grow = summary.may_grow;
         self.console.line(format_args!(
-            r#"","next_offset":{next},"total_bytes":{total},"dropped_bytes":{dropped}}}"#
+            r#"","next_offset":{next},"total_bytes":{total},"dropped_bytes":{dropped},"may_grow":{may_grow}}}"#
         ))
     }
 
@@ -91,20 +93,22 @@ impl Printer<'_> {
         let (id, out) = (source.id, &mut self.console.out);
         write!(out, r#"{{"id":"{id}","line":{line},"offset":{offset},"#)?;
         if self.style.timestamps {
-            write!(out, r#""time":"{}","#, self.clock.at(source, offset).to_the_second())?;
+            write!(out, r#""time":"{}","#, self.clock.at(source, offset)?.to_the_second())?;
         }
-        self.console.print(r#""text":""#)?;
+        self.console.print(r#""text":""#);
         match text {
-            LineText::Short(text) => self.escaped(text)?,
-            LineText::Long(span) => {
-                source.read_long_line(span, &mut |piece| self.escaped(piece))?
-            }
+            LineText::Short(text) => self.escaped(text),
+            LineText::Long(span) => source.read_long_line(span, &mut |piece| {
+                self.escaped(piece);
+                Ok(())
+            })?,
         }
-        self.console.line(format_args!(r#""{more_fields}}}"#))
+        self.console.line(format_args!(r#""{more_fields}}}"#));
+        Ok(())
     }
 
-    fn escaped(&mut self, text: &str) -> io::Result<()> {
-        let quoted = serde_json::to_string(text)?;
-        self.console.print(&quoted[1..quoted.len() - 1])
+    fn escaped(&mut self, text: &str) {
+        let quoted = serde_json::Value::from(text).to_string();
+        self.console.print(&quoted[1..quoted.len() - 1]);
     }
 }

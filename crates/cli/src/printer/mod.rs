@@ -10,7 +10,7 @@ pub use table::table;
 use crate::console::Console;
 use clock::Clock;
 use std::io;
-use xjob_ops::log::{Item, Source, Summary};
+use xjob_ops::log::{Item, Source, Summary, enough};
 use xjob_text::Pattern;
 
 #[derive(Clone, Copy, Default)]
@@ -47,13 +47,15 @@ impl<'a> Printer<'a> {
         }
         if is_pause {
             self.clock = Clock::default();
-            self.console.flush()?;
+            self.console.flush();
         }
-        Ok(())
+        if self.console.failure().is_some() { Err(enough()) } else { Ok(()) }
     }
 
     /// With `--json`, a job gets an object even if it had no output.
-    pub fn end_job(&mut self, summary: Summary) -> io::Result<()> {
-        if self.console.is_json { self.ensure_page(summary) } else { Ok(()) }
+    pub fn end_job(&mut self, summary: Summary) {
+        if self.console.is_json {
+            self.ensure_page(summary);
+        }
     }
 }

@@ -1,13 +1,12 @@
 //! Rows of cells, in columns.
 
 use crate::console::Console;
-use std::io;
 use unicode_width::UnicodeWidthStr;
 use xjob_text::printable;
 
 /// Control characters in a cell are escaped.
-pub fn table(console: &mut Console, rows: &[Vec<String>]) -> io::Result<()> {
-    lines(rows).try_for_each(|line| console.line(line.trim_end()))
+pub fn table(console: &mut Console, rows: &[Vec<String>]) {
+    lines(rows).for_each(|line| console.line(line.trim_end()))
 }
 
 fn lines(rows: &[Vec<String>]) -> impl Iterator<Item = String> {

@@ -29,13 +29,16 @@ impl Printer<'_> {
                 self.prefix(source, Some(line), offset, "-")?;
                 self.found_line(source, text)
             }
-            Item::Found(Found::Separator) => self.console.line("--"),
+            Item::Found(Found::Separator) => {
+                self.console.line("--");
+                Ok(())
+            }
             Item::Gap(gap) | Item::Found(Found::Gap(gap)) if self.style.gaps_apart => {
                 self.console.notice(format_args!("job {}: {}", source.id, gap.notice()));
                 Ok(())
             }
             Item::Gap(gap) | Item::Found(Found::Gap(gap)) => {
-                self.end_line()?;
+                self.end_line();
                 self.running_text(source, gap.start, &(gap.notice() + "\n"))
             }
         }
@@ -43,15 +46,18 @@ impl Printer<'_> {
 
     fn running_text(&mut self, source: &Source, offset: Offset, text: &str) -> io::Result<()> {
         if self.text.inside_line_of != Some(source.id) {
-            self.end_line()?;
+            self.end_line();
             self.prefix(source, None, offset, ":")?;
         }
         self.text.inside_line_of = (!text.ends_with('\n')).then_some(source.id);
-        self.console.print(text)
+        self.console.print(text);
+        Ok(())
     }
 
-    fn end_line(&mut self) -> io::Result<()> {
-        self.text.inside_line_of.take().map_or(Ok(()), |_| self.console.print("\n"))
+    fn end_line(&mut self) {
+        if self.text.inside_line_of.take().is_some() {
+            self.console.print("\n");
+        }
     }
 
     fn prefix(
@@ -69,7 +75,7 @@ impl Printer<'_> {
             write!(out, "{line}{separator}")?;
         }
         if self.style.timestamps {
-            write!(out, "{} ", self.clock.at(source, offset).to_the_second())?;
+            write!(out, "{} ", self.clock.at(source, offset)?.to_the_second())?;
         }
         Ok(())
     }
@@ -77,9 +83,11 @@ impl Printer<'_> {
     fn found_line(&mut self, source: &Source, text: LineText) -> io::Result<()> {
         match (text, self.style.highlight) {
             (LineText::Long(span), _) => {
-                source.read_long_line(span, &mut |piece| self.console.print(piece))?;
+                source.read_long_line(span, &mut |piece| {
+                    self.console.out.write_all(piece.as_bytes())
+                })?;
             }
-            (LineText::Short(line), None) => self.console.print(line)?,
+            (LineText::Short(line), None) => self.console.print(line),
             (LineText::Short(line), Some(pattern)) => {
                 let mut printed = 0;
                 for found in pattern.find_in(line) {
@@ -87,9 +95,10 @@ impl Printer<'_> {
                     write!(self.console.out, "{before}{MATCH_COLOUR}{matched}{NO_COLOUR}")?;
                     printed = found.end;
                 }
-                self.console.print(&line[printed..])?;
+                self.console.print(&line[printed..]);
             }
         }
-        self.console.print("\n")
+        self.console.print("\n");
+        Ok(())
     }
 }

@@ -2,16 +2,15 @@
 
 use crate::console::Console;
 use crate::printer::table;
-use crate::status;
 use clap::Args;
-use std::io;
 use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Size, rough_duration};
 use xjob_common::{Job, Result};
 use xjob_ledger::failures;
 use xjob_ops::list::{ListRequest, list};
-use xjob_ops::{Caller, Report, Survey};
+use xjob_ops::{Caller, Survey};
+use xjob_report::Report;
 use xjob_text::clip;
 
 const LONGEST_COMMAND: usize = 80;
@@ -50,13 +49,13 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
     let listing =
         list(&survey, ListRequest { all, everywhere, running, failed, every_failure: failed })?;
     if quiet && !console.is_json {
-        listing.jobs.iter().try_for_each(|job| console.line(job.id()))?;
+        listing.jobs.iter().for_each(|job| console.line(job.id()));
     } else if listing.jobs.is_empty() {
         let place = if everywhere { "" } else { " in this project; --everywhere looks in all" };
         console
             .notice(format_args!("no {}jobs{place}", if running || failed { "such " } else { "" }));
     } else {
-        print_jobs(&survey, &listing.jobs, everywhere, console)?;
+        print_jobs(&survey, &listing.jobs, everywhere, console);
         if listing.has_older {
             console.notice("--all lists older jobs too");
         }
@@ -65,15 +64,10 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
     Ok(0)
 }
 
-pub fn print_jobs(
-    survey: &Survey,
-    jobs: &[Job],
-    with_project: bool,
-    console: &mut Console,
-) -> io::Result<()> {
-    let mut reports = jobs.iter().map(|job| Report::surveyed(survey, job));
+pub fn print_jobs(survey: &Survey, jobs: &[Job], with_project: bool, console: &mut Console) {
+    let reports = jobs.iter().map(|job| survey.report(job));
     if console.is_json || jobs.is_empty() {
-        return reports.try_for_each(|report| console.json(&report));
+        return reports.for_each(|report| console.json(&report));
     }
     let heading =
         ["ID", "NAME", "STATUS", "STARTED", "TOOK", "UNREAD", "URL", "PROJECT", "COMMAND"];
@@ -89,7 +83,7 @@ pub fn print_jobs(
 
 fn row(report: &Report, job: &Job, with_project: bool) -> Vec<String> {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| NOTHING.into());
-    let mut status = vec![status::brief(report)];
+    let mut status = vec![report.brief()];
     let silence = report.activity.filter(|&activity| activity != Activity::Active);
     status.extend(silence.map(|activity| activity.word().into()));
     status.extend(failures::masked(job).map(|stage| format!("a stage exited {}", stage.status)));

@@ -1,27 +1,24 @@
 //! `xcheck`: list jobs, read their new output, and wait for them.
 
-pub(crate) mod events;
+mod events;
 mod green;
 mod listing;
 
 use crate::console::Console;
-use crate::options::{GateOptions, PreviewFlags, Shared, WakeOptions, load_settings};
+use crate::options::{GateOptions, PreviewFlags, Shared, load_settings};
 use crate::printer::{Printer, Style};
-use crate::status;
 use crate::tool::{self, Tool};
 use clap::Parser;
 use listing::ListOptions;
 use serde_json::json;
-use std::io;
-use std::os::fd::AsFd;
 use std::process::ExitCode;
+use xjob_common::recipe::Conditions;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::check::{CheckRequest, WaitRequest, check};
-use xjob_ops::events::{EventRequest, Patience};
+use xjob_ops::events::{EventRequest, Waiting};
 use xjob_ops::show::Shown;
-use xjob_ops::wait::Alarm;
 use xjob_settings::Settings;
 
 const EXAMPLES: &str =
@@ -74,7 +71,7 @@ pub(crate) struct Xcheck {
     #[arg(long, group = "mode", requires = "jobs", conflicts_with_all = ["follow", "watch"])]
     url: bool,
     #[command(flatten)]
-    wake: WakeOptions,
+    wake: Conditions,
     /// Match and follow output that has been read, too
     #[arg(long)]
     from_start: bool,
@@ -140,7 +137,7 @@ impl Tool for Xcheck {
 
 impl Xcheck {
     fn wait_request(&self) -> Result<Option<WaitRequest>> {
-        let conditions = self.wake.conditions();
+        let conditions = self.wake.clone();
         if self.jobs.is_empty() && !conditions.is_empty() {
             return Err(Error::usage("a wake condition needs a JOB: an id, a name or `last`"));
         }
@@ -158,10 +155,10 @@ impl Xcheck {
     ) -> Result<u8> {
         let silently = |caller| check(caller, settings, request, &[], &mut |_, _| Ok(()));
         if self.events {
-            let patience = match request.wait {
-                _ if self.follow => Patience::Follow,
-                Some(_) => Patience::Watch,
-                None => Patience::None,
+            let waiting = match request.wait {
+                _ if self.follow => Waiting::Follow,
+                Some(_) => Waiting::Watch,
+                None => Waiting::No,
             };
             if self.follow && self.peek {
                 return Err(Error::usage(
@@ -169,8 +166,13 @@ impl Xcheck {
                 ));
             }
             let max_wait = self.max_wait.unwrap_or(Delay::Never);
-            let request =
-                EventRequest { patience, max_wait, preview: request.preview, peek: self.peek };
+            let request = EventRequest {
+                waiting,
+                most: usize::MAX,
+                max_wait,
+                preview: request.preview,
+                peek: self.peek,
+            };
             events::print(&caller, &request, console)
         } else if self.green {
             if request.wait.is_some() {
@@ -178,7 +180,7 @@ impl Xcheck {
             }
             green::print(&caller, console)
         } else if self.url {
-            print_urls(&silently(&caller)?.jobs, console)
+            Ok(print_urls(&silently(&caller)?.jobs, console))
         } else {
             caller.is_brief = !console.is_json;
             self.read(&caller, settings, request, console)
@@ -193,48 +195,45 @@ impl Xcheck {
         console: &mut Console,
     ) -> Result<u8> {
         let names_jobs = self.jobs.len() != 1;
-        let stdout = io::stdout();
         // A plain wait is often run for its status alone, with nobody reading.
-        let alarms = Vec::from_iter(self.follow.then(|| Alarm::Closed(stdout.as_fd())));
+        let alarms = Vec::from_iter(self.follow.then_some(Console::READER_LEFT));
         let mut printer = Printer::new(console, Style { ids: names_jobs, ..Style::default() });
         let checked = check(caller, settings, request, &alarms, &mut |source, item| {
             printer.take(source, item)
         })?;
-        if checked.jobs.is_empty() {
+        if checked.jobs.is_empty() && checked.unreadable.is_empty() {
             console.notice("this owner has no running job");
         }
         for shown in &checked.jobs {
             let output = shown.report.output.as_deref().unwrap_or_default();
             let has_heading = names_jobs && !console.is_json && !output.is_empty();
             if has_heading {
-                console.line(format_args!("==> {} <==", shown.report.label()))?;
+                console.line(format_args!("==> {} <==", shown.report.label()));
             }
-            match status::print(console, shown) {
-                Ok(()) => shown.mark_read(),
-                // `xcheck JOB --wait | head` must not turn a failure into a success.
-                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => break,
-                Err(error) => return Err(error.into()),
-            }
+            console.show(shown);
             if has_heading && !output.ends_with('\n') {
-                console.print("\n")?;
+                console.print("\n");
             }
-            status::tell(console, shown, true);
+            if console.flush() {
+                console.explain(shown, true);
+            }
         }
+        checked.unreadable.iter().for_each(|error| console.error(error));
         Ok(checked.exit_status)
     }
 }
 
-fn print_urls(jobs: &[Shown], console: &mut Console) -> Result<u8> {
+fn print_urls(jobs: &[Shown], console: &mut Console) -> u8 {
     let mut status = 0;
     for Shown { report, .. } in jobs {
         match report.urls.first() {
             _ if console.is_json => {
-                console.json(&json!({ "id": report.id, "url": report.urls.first() }))?
+                console.json(&json!({ "id": report.id, "url": report.urls.first() }))
             }
-            Some(url) => console.line(url)?,
+            Some(url) => console.line(url),
             None => console.notice(format_args!("job {} has printed no local URL", report.label())),
         }
         status = if report.urls.is_empty() { NO_URL } else { status };
     }
-    Ok(status)
+    status
 }

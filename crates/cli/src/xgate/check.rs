@@ -62,7 +62,7 @@ impl Check {
         } else {
             Command::Argv(words)
         })?;
-        print(&judged, console)?;
+        print(&judged, console);
         Ok(match judged.verdict.decision {
             Decision::Allow => 0,
             Decision::Ask => exit_status::NEEDS_APPROVAL,
@@ -80,11 +80,12 @@ fn batch(judge: &dyn Fn(Command) -> Result<Judged>, console: &mut Console) -> Re
         } else if !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
-        let text = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        match serde_json::from_slice(text) {
-            Ok(text) => print(&judge(Command::Shell(text))?, console)?,
-            Err(_) if text.is_empty() => {}
-            Err(_) => {
+        let decoded = xjob_text::decode_file(&line);
+        let text = decoded.text.trim();
+        match serde_json::from_str(text).ok().filter(|_| !decoded.is_malformed) {
+            Some(text) => print(&judge(Command::Shell(text))?, console),
+            None if text.is_empty() => {}
+            None => {
                 console.error(&Error::usage(format!(
                     "line {number} is not one JSON string of at most 1 MiB"
                 )));
@@ -92,14 +93,14 @@ fn batch(judge: &dyn Fn(Command) -> Result<Judged>, console: &mut Console) -> Re
             }
         }
         // The caller may be waiting for this answer before it sends the next line.
-        if !input.buffer().contains(&b'\n') {
-            console.flush()?;
+        if !input.buffer().contains(&b'\n') && !console.flush() {
+            return Ok(exit_status::OUTPUT_CLOSED);
         }
     }
     Ok(status)
 }
 
-fn print(Judged { analysis, verdict, .. }: &Judged, console: &mut Console) -> io::Result<()> {
+fn print(Judged { analysis, verdict, .. }: &Judged, console: &mut Console) {
     if console.is_json {
         return console.json(&json!({
             "decision": verdict.decision,

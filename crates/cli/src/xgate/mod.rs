@@ -5,7 +5,6 @@ mod check;
 use crate::console::Console;
 use crate::options::{Shared, load_settings};
 use crate::printer::table;
-use crate::prompt;
 use crate::tool::{self, Tool};
 use clap::{Parser, Subcommand, ValueEnum};
 use serde_json::json;
@@ -119,12 +118,12 @@ impl Tool for Xgate {
                     prefix,
                     if always { Scope::Always } else { Scope::Owner },
                 )?;
-                tell(console, &kept, format!("allowed `{}` {}", kept.rule, scope(&kept)))?;
+                tell(console, &kept, format!("allowed `{}` {}", kept.rule, scope(&kept)));
             }
             Verb::Rules => rules(&caller, console)?,
             Verb::Forget { rule } => {
                 for gone in remembered::forget(&caller, &one_text(&rule))? {
-                    tell(console, &gone, format!("forgot `{}` {}", gone.rule, scope(&gone)))?;
+                    tell(console, &gone, format!("forgot `{}` {}", gone.rule, scope(&gone)));
                 }
             }
             Verb::Log { tail } => log(&caller, tail, console)?,
@@ -150,9 +149,11 @@ fn scope(kept: &Remembered) -> String {
     kept.owner.as_ref().map_or("always".into(), |owner| format!("for owner {}", owner.as_str()))
 }
 
-fn tell(console: &mut Console, value: &impl serde::Serialize, text: String) -> std::io::Result<()> {
+fn tell(console: &mut Console, value: &impl serde::Serialize, text: String) {
     console.notice(text);
-    if console.is_json { console.json(value) } else { Ok(()) }
+    if console.is_json {
+        console.json(value);
+    }
 }
 
 fn pending(caller: &Caller, console: &mut Console) -> Result<()> {
@@ -161,8 +162,8 @@ fn pending(caller: &Caller, console: &mut Console) -> Result<()> {
         let age = rough_duration(Timestamp::now().since(request.asked_at));
         let heading =
             format!("{}, asked {age} ago by {}", request.id, request.question.owner.as_str());
-        let lines = prompt::describe(&request.question).join("\n");
-        console.either(request, format_args!("{}\n{lines}\n", printable(&heading)))?;
+        let lines = request.question.describe().join("\n");
+        console.either(request, format_args!("{}\n{lines}\n", printable(&heading)));
     }
     if open.is_empty() {
         console.notice("no request is open");
@@ -180,7 +181,8 @@ fn respond(caller: &Caller, id: RequestId, answer: Answer, console: &mut Console
         }
         _ => format!("approved {id} for one run: {command}"),
     };
-    Ok(tell(console, &request, text)?)
+    tell(console, &request, text);
+    Ok(())
 }
 
 fn rules(caller: &Caller, console: &mut Console) -> Result<()> {
@@ -209,9 +211,10 @@ fn rules(caller: &Caller, console: &mut Console) -> Result<()> {
     }
     let as_json = |row: &Vec<String>| json!({ "effect": row[0], "kind": row[1], "rule": row[2], "source": row[3] });
     match console.is_json {
-        true => Ok(rows.iter().try_for_each(|row| console.json(&as_json(row)))?),
-        false => Ok(table(console, &rows)?),
+        true => rows.iter().for_each(|row| console.json(&as_json(row))),
+        false => table(console, &rows),
     }
+    Ok(())
 }
 
 fn log(caller: &Caller, tail: Option<usize>, console: &mut Console) -> Result<()> {
@@ -223,7 +226,7 @@ fn log(caller: &Caller, tail: Option<usize>, console: &mut Console) -> Result<()
             logged.rule.as_ref().map_or_else(|| word(&logged.by), |rule| format!("rule {rule}"));
         let mut line = format!("{time}  {decision:5}  {owner}  [{why}]  {}", logged.command);
         line.extend(logged.options.iter().map(|option| format!("  ({option})")));
-        console.either(logged, printable(&line))?;
+        console.either(logged, printable(&line));
     }
     Ok(())
 }

@@ -2,7 +2,6 @@
 
 use crate::console::Console;
 use crate::options::Shared;
-use crate::{status, xcheck};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use xjob_common::{Error, Result};
@@ -47,12 +46,14 @@ impl Hook {
             mode: self.mode,
             wraps: self.wrap,
             wakes: self.wake,
-            word_state: status::brief,
-            word_event: xcheck::events::lines,
         };
         Ok(match hook::respond(&options, std::io::stdin().lock())? {
             Response::Nothing => 0,
-            Response::Object(object) => console.json(&object).map(|()| 0)?,
+            Response::Object(object) => {
+                console.json(&object);
+                // An objection that has not arrived must not let the command through.
+                if console.flush() { 0 } else { BLOCK }
+            }
             Response::Woken => BLOCK,
             Response::Warning(error) => {
                 console.error(&error);

@@ -1,20 +1,13 @@
 //! `xjob mcp`.
 
 use crate::options::Shared;
-use crate::{prompt, status, tool};
+use crate::tool;
 use clap::Args;
 use xjob_common::home::variable;
 use xjob_common::{Error, Result};
 use xjob_harness::Harness;
-use xjob_mcp::Wording;
 use xjob_ops::Caller;
 use xjob_policy::Mode;
-
-const WORDING: Wording = Wording {
-    state: status::brief,
-    cause_of_waking: status::cause_of_waking,
-    question: prompt::describe,
-};
 
 #[derive(Args)]
 pub struct Mcp {
@@ -40,8 +33,8 @@ impl Mcp {
         });
         let caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
         if self.worker {
-            return xjob_mcp::work(caller, self.mode, self.harness, WORDING);
+            return xjob_mcp::work(caller, self.mode, self.harness);
         }
-        xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect(), WORDING)
+        xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect())
     }
 }

@@ -15,8 +15,7 @@ use crate::console::Console;
 use crate::options::Shared;
 use crate::tool::{self, Tool};
 use crate::{
-    status, xbg::Xbg, xcheck::Xcheck, xgate::Xgate, xlog::Xlog, xrun::Xrun, xsend::Xsend,
-    xstop::Xstop,
+    xbg::Xbg, xcheck::Xcheck, xgate::Xgate, xlog::Xlog, xrun::Xrun, xsend::Xsend, xstop::Xstop,
 };
 use clap::{ArgGroup, CommandFactory, Parser, Subcommand};
 use std::ffi::OsString;
@@ -25,7 +24,8 @@ use std::process::ExitCode;
 use xjob_common::spec::Changes;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Context, ErrorKind, JobName, JobRef, Result};
-use xjob_ops::{Report, manage};
+use xjob_ops::manage;
+use xjob_report::Report;
 
 const EXAMPLES: &str = "  xjob doctor               # is this machine set up right?
   xjob config               # each setting, and where it comes from
@@ -167,7 +167,7 @@ enum Verb {
 }
 
 pub fn main() -> ExitCode {
-    let mut arguments: Vec<OsString> = tool::own_arguments().collect();
+    let mut arguments = tool::arguments_unless_detached();
     // Shared options may stand before the verb, and mean the same after it.
     let mut verb = 0;
     while let Some(option) = arguments.get(verb).and_then(|argument| argument.to_str()) {
@@ -210,8 +210,8 @@ impl Tool for Xjob {
             Verb::Mcp(mcp) => mcp.run(&self.shared)?,
             Verb::Release { job } => {
                 let report = manage::release(&caller()?, &job)?;
-                print_if_json(console, &report)?;
-                console.notice(status::sentence(&report));
+                print_if_json(console, &report);
+                console.advise(&report.sentence());
             }
             Verb::Set { job, name, pin, unpin, expect_quiet } => {
                 let changes = Changes {
@@ -219,7 +219,7 @@ impl Tool for Xjob {
                     pinned: (pin || unpin).then_some(pin),
                     expect_quiet: expect_quiet.then_some(true),
                 };
-                print_if_json(console, &manage::set(&caller()?, &job, changes)?)?;
+                print_if_json(console, &manage::set(&caller()?, &job, changes)?);
             }
             Verb::Gc { keep_for, keep_size } => {
                 upkeep::collect(&caller()?, keep_for, keep_size, console)?;
@@ -227,11 +227,11 @@ impl Tool for Xjob {
             Verb::Rm { jobs } => return upkeep::remove(&caller()?, &jobs, console),
             Verb::Config { profile } => upkeep::config(&caller()?, profile.as_deref(), console)?,
             Verb::Doctor => return upkeep::doctor(caller(), console),
-            Verb::Review => review::run(console)?,
+            Verb::Review => review::run(console),
             Verb::Schema => {
                 let schema = schemars::generate::SchemaSettings::default().for_serialize();
                 let schema = schema.into_generator().into_root_schema_for::<Report>().to_value();
-                console.either(&schema, format_args!("{schema:#}"))?;
+                console.either(&schema, format_args!("{schema:#}"));
             }
             Verb::Man { tool, dir } => {
                 let tool = tool.or_else(|| dir.is_none().then(|| Self::NAME.into()));
@@ -240,15 +240,17 @@ impl Tool for Xjob {
             Verb::Completions { shell, dir } => deliver(completions::files(shell), dir, console)?,
             Verb::Names => {
                 let words = caller()?.recent_words(OFFERED_JOBS).into_iter();
-                words.chain(["last".into()]).try_for_each(|word| console.line(word))?;
+                words.chain(["last".into()]).for_each(|word| console.line(word));
             }
         }
         Ok(0)
     }
 }
 
-fn print_if_json(console: &mut Console, report: &Report) -> std::io::Result<()> {
-    if console.is_json { console.json(report) } else { Ok(()) }
+fn print_if_json(console: &mut Console, report: &Report) {
+    if console.is_json {
+        console.json(report);
+    }
 }
 
 /// A generated file.
@@ -261,14 +263,14 @@ struct Document {
 fn deliver(documents: Vec<Document>, dir: Option<PathBuf>, console: &mut Console) -> Result<()> {
     for document in documents {
         let Some(dir) = &dir else {
-            console.either(&document, document.text.trim_end())?;
+            console.either(&document, document.text.trim_end());
             continue;
         };
         let path = dir.join(&document.name);
         std::fs::create_dir_all(dir)
             .and_then(|()| std::fs::write(&path, &document.text))
             .context(ErrorKind::Io, || format!("cannot write {}", path.display()))?;
-        console.either(&serde_json::json!({ "path": path.to_string_lossy() }), path.display())?;
+        console.either(&serde_json::json!({ "path": path.to_string_lossy() }), path.display());
     }
     Ok(())
 }

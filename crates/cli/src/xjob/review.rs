@@ -23,7 +23,7 @@ The user message is a JSON record of the command, its folder, and what a parser 
 Judge every part and option; the worst decides. Reply with one JSON object and nothing else:
 {"decision": "allow" or "ask" or "deny", "reason": "one short sentence"}"#;
 
-pub fn run(console: &mut Console) -> io::Result<()> {
+pub fn run(console: &mut Console) {
     let opinion = consult().unwrap_or_else(|cause| Opinion {
         decision: Decision::Ask,
         reason: format!("no opinion, since {cause}"),

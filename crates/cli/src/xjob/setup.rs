@@ -45,7 +45,7 @@ impl Setup {
         let folder = folder.context(ErrorKind::BadFolder, || "cannot find the project".into())?;
         let setup = setup::Setup {
             harness: self.harness,
-            project: folder.as_deref().map(Project::root_of),
+            project: folder.as_deref().map(Project::root_of).transpose()?,
             only: self.only.map(|only| match only {
                 Only::Hooks => Part::Hooks,
                 Only::Mcp => Part::Server,
@@ -59,10 +59,8 @@ impl Setup {
         if !self.write && !self.remove {
             for (path, text) in setup.additions()? {
                 console.notice(format_args!("--write would add this to {}:", path.display()));
-                console.either(
-                    &json!({ "path": path.to_string_lossy(), "text": text }),
-                    text.trim(),
-                )?;
+                console
+                    .either(&json!({ "path": path.to_string_lossy(), "text": text }), text.trim());
             }
             return Ok(());
         }
@@ -73,7 +71,7 @@ impl Setup {
             console.either(
                 &json!({ "path": path, "changed": changed }),
                 format_args!("{word} {path}"),
-            )?;
+            );
             has_changed |= changed;
         }
         if has_changed && self.write && self.harness == Harness::Codex {

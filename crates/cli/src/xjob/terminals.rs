@@ -2,12 +2,14 @@
 
 use crate::console::Console;
 use crate::options::{PreviewFlags, load_settings};
-use crate::status;
 use clap::{Args, ValueEnum};
 use xjob_common::{JobName, JobRef, Result};
-use xjob_ops::context::{self, Purpose};
-use xjob_ops::terminal::{self, Opening};
-use xjob_ops::{Caller, Report, attach};
+use xjob_ops::{Alarm, Caller, attach, show, start};
+use xjob_report::Purpose;
+use xjob_sys::Signal;
+use xjob_sys::poll::Pollable;
+use xjob_sys::signals::Inbox;
+use xjob_sys::stdio::Streams;
 
 #[derive(Args)]
 pub struct Attach {
@@ -27,32 +29,28 @@ impl Attach {
         let job = match &self.term {
             Some(name) => {
                 let (settings, window) =
-                    (load_settings(caller, console)?, attach::require_window()?);
-                let opening = Opening {
-                    name,
-                    shell: self.shell.as_deref(),
-                    cwd: caller.folder()?,
-                    login: false,
-                    window: Some(window),
-                    sandbox: None,
-                    secret_names: &settings.secret_names(&[]),
-                };
-                terminal::open(caller, &settings, &opening)?
+                    (load_settings(caller, console)?, attach::require_window(Streams::STANDARD)?);
+                start::open_for_person(caller, &settings, name, self.shell.as_deref(), window)?
             }
             None => caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?,
         };
         console.notice(format_args!("attaching to job {}; Ctrl-\\ detaches", job.id()));
-        let (job, signal) = attach::attach(caller, job)?;
-        if let Some(signal) = signal {
+        let mut signals =
+            Inbox::open(&[Signal::INTERRUPT, Signal::TERMINATE, Signal::HANG_UP, Signal::QUIT])?;
+        let attached =
+            attach::attach(caller, job, Streams::STANDARD, Alarm::Readable(signals.source()));
+        // The terminal has been restored by now.
+        if let Some(signal) = signals.take().pop() {
             signal.die();
         }
-        let report = Report::of(caller, &job);
-        super::print_if_json(console, &report)?;
+        let job = attached?;
+        let report = caller.report(&job);
+        super::print_if_json(console, &report);
         if job.is_running() {
             console.notice(format_args!("detached; job {} runs on", report.label()));
             return Ok(0);
         }
-        console.notice(status::sentence(&report));
+        console.advise(&report.sentence());
         Ok(job.status().exit_status())
     }
 }
@@ -82,19 +80,17 @@ pub struct Context {
 impl Context {
     pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<()> {
         let preview = self.preview.over(&load_settings(caller, console)?);
-        let report = context::gather(
-            caller,
-            caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?,
-            preview,
-        )?;
+        let report =
+            show::whole(caller, caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?, preview)?;
         let purpose = self.purpose.map(|purpose| match purpose {
             As::Fix => Purpose::Fix,
             As::Explain => Purpose::Explain,
         });
-        let markdown = context::markdown(&report, &status::sentence(&report), purpose);
-        Ok(console.either(
+        let markdown = report.markdown(purpose);
+        console.either(
             &serde_json::json!({ "markdown": markdown, "job": report }),
             markdown.trim_end(),
-        )?)
+        );
+        Ok(())
     }
 }

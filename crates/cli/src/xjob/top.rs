@@ -1,7 +1,6 @@
 //! `xjob top`.
 
 use crate::console::Console;
-use crate::{prompt, status};
 use clap::Args;
 use std::io::{self, IsTerminal};
 use xjob_common::{Error, Result};
@@ -21,12 +20,8 @@ impl Top {
         } else if !io::stdout().is_terminal() || !io::stdin().is_terminal() {
             return Err(Error::usage("top needs a terminal; `xcheck` lists the jobs"));
         }
-        let options = xjob_top::Options {
-            everywhere: self.everywhere,
-            has_colour: console.has_colour(),
-            word_state: status::brief,
-            word_question: prompt::describe,
-        };
+        let options =
+            xjob_top::Options { everywhere: self.everywhere, has_colour: console.has_colour() };
         xjob_top::run(caller, options)
     }
 }

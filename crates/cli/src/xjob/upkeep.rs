@@ -33,7 +33,8 @@ pub fn collect(
     }
     let (freed, used) = (Size(done.freed_bytes), Size(done.kept_bytes));
     let (removed, kept) = (done.removed_jobs, done.kept_jobs);
-    Ok(console.either(&done, format_args!("removed {removed} ({freed}), kept {kept} ({used})"))?)
+    console.either(&done, format_args!("removed {removed} ({freed}), kept {kept} ({used})"));
+    Ok(())
 }
 
 pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {
@@ -44,7 +45,7 @@ pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result
     let mut status = 0;
     for id in ids {
         match manage::remove(caller, id) {
-            Ok(()) if console.is_json => console.json(&json!({ "id": id, "removed": true }))?,
+            Ok(()) if console.is_json => console.json(&json!({ "id": id, "removed": true })),
             Ok(()) => {}
             Err(error) => {
                 console.error(&error);
@@ -70,14 +71,14 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
             }
         };
         match console.is_json {
-            true => console.json(&json!({ "key": key, "value": value, "source": source }))?,
+            true => console.json(&json!({ "key": key, "value": value, "source": source })),
             false => rows.push(vec![format!("{key} = {value}"), format!("# {source}")]),
         }
     }
-    table(console, &rows)?;
+    table(console, &rows);
     if let Some(path) = user_file().filter(|_| !console.is_json) {
         let path = xjob_text::printable(&path.to_string_lossy());
-        console.line(format_args!("# Your own settings go in {path}"))?;
+        console.line(format_args!("# Your own settings go in {path}"));
     }
     Ok(())
 }
@@ -98,10 +99,10 @@ pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<u8> {
             Health::Failure => "FAILURE",
         };
         match console.is_json {
-            true => console.json(finding)?,
+            true => console.json(finding),
             false => rows.push([health, finding.check, &finding.detail].map(String::from).into()),
         }
     }
-    table(console, &rows)?;
+    table(console, &rows);
     Ok(if findings.iter().any(|finding| finding.status == Health::Failure) { UNHEALTHY } else { 0 })
 }

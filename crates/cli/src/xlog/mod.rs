@@ -9,13 +9,11 @@ use crate::tool::{self, Tool};
 use clap::Parser;
 use options::{GrepOptions, PartOptions};
 use serde_json::json;
-use std::io;
-use std::os::fd::AsFd;
 use std::process::ExitCode;
+use xjob_common::state::exit_status;
 use xjob_common::{ErrorKind, Job, JobName, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
-use xjob_ops::wait::Alarm;
 use xjob_text::{Found, Pattern};
 
 const NO_MATCH: u8 = 1;
@@ -98,12 +96,12 @@ impl Tool for Xlog {
         let request =
             LogRequest { selection: self.part.selection()?, stream: self.part.stream(), reading };
         if self.path {
-            print_paths(&caller, &jobs, console)?;
+            print_paths(&jobs, console);
         } else if self.screen {
             for job in &jobs {
                 let text = xjob_ops::screen::of(&caller, job)?.text();
                 let as_json = json!({ "id": job.id(), "output": text });
-                if console.is_json { console.json(&as_json) } else { console.print(&text) }?;
+                if console.is_json { console.json(&as_json) } else { console.print(&text) }
             }
         } else if self.preview.is_given() {
             self.print_previews(&caller, &jobs, request, console)?;
@@ -112,7 +110,8 @@ impl Tool for Xlog {
             if has_trouble || read.has_trouble {
                 return Ok(Self::TROUBLE);
             } else if !self.search.grep.is_empty() && !read.has_match {
-                return Ok(NO_MATCH);
+                // A search that was cut short has not found out that nothing matches.
+                return Ok(if read.is_cut { exit_status::OUTPUT_CLOSED } else { NO_MATCH });
             }
         }
         Ok(0)
@@ -123,6 +122,8 @@ impl Tool for Xlog {
 struct Read {
     has_match: bool,
     has_trouble: bool,
+    /// The reader left before the end.
+    is_cut: bool,
 }
 
 impl Xlog {
@@ -176,31 +177,35 @@ impl Xlog {
         mut printer: Printer,
     ) -> Result<Read> {
         let (prints_lines, has_context) = (self.search.prints_lines(), self.search.has_context());
-        let mut last_to_match = None;
-        let mut take = |printer: &mut Printer, source: &Source, item: Item| match item {
-            Item::Found(_) if !prints_lines => Ok(()),
-            Item::Found(_) if has_context => {
-                if last_to_match.replace(source.id).is_some_and(|last| last != source.id) {
-                    printer.take(source, Item::Found(Found::Separator))?;
+        let (mut last_to_match, has_printed_match) = (None, std::cell::Cell::new(false));
+        let mut take = |printer: &mut Printer, source: &Source, item: Item| {
+            // A search that is cut short may not have counted its last matches.
+            has_printed_match.update(|it| it || matches!(item, Item::Found(Found::Match { .. })));
+            match item {
+                Item::Found(_) if !prints_lines => Ok(()),
+                Item::Found(_) if has_context => {
+                    if last_to_match.replace(source.id).is_some_and(|last| last != source.id) {
+                        printer.take(source, Item::Found(Found::Separator))?;
+                    }
+                    printer.take(source, item)
                 }
-                printer.take(source, item)
+                _ => printer.take(source, item),
             }
-            _ => printer.take(source, item),
         };
         let mut read = Read::default();
         if self.follow {
-            let stdout = io::stdout();
-            let alarms = [Alarm::Closed(stdout.as_fd())];
             let sink: &mut log::Sink = &mut |source, item| take(&mut printer, source, item);
-            for summary in log::follow(caller, jobs, request, &alarms, sink)? {
-                read.has_match |= self.sum_up(summary, request, &mut printer)?;
+            for (summary, job) in log::follow(caller, jobs, request, &[Console::READER_LEFT], sink)?
+            {
+                self.sum_up(summary, request, &mut printer, &mut read);
+                tell_of_survivors(caller, &job, summary, printer.console);
             }
+            read.has_match |= has_printed_match.get();
             return Ok(read);
         }
         for job in &jobs {
-            match log::read(caller, job, request, &mut |from, item| take(&mut printer, from, item))
-            {
-                Ok(summary) => read.has_match |= self.sum_up(summary, request, &mut printer)?,
+            match log::read(job, request, &mut |from, item| take(&mut printer, from, item)) {
+                Ok(summary) => self.sum_up(summary, request, &mut printer, &mut read),
                 Err(error) if error.kind == ErrorKind::BadRecord && jobs.len() > 1 => {
                     // One that was collected meanwhile is no trouble.
                     if job.dir.exists() {
@@ -210,29 +215,39 @@ impl Xlog {
                 }
                 Err(error) => return Err(error),
             }
+            if read.is_cut {
+                break;
+            }
         }
+        read.has_match |= has_printed_match.get();
         Ok(read)
     }
 
-    /// Returns whether the job matched.
-    fn sum_up(&self, summary: Summary, request: LogRequest, printer: &mut Printer) -> Result<bool> {
+    fn sum_up(
+        &self,
+        summary: Summary,
+        request: LogRequest,
+        printer: &mut Printer,
+        read: &mut Read,
+    ) {
         let Summary { id, matches, next_offset, .. } = summary;
         if self.search.jobs_with_matches {
             if matches > 0 {
-                printer.console.either(&json!({ "id": id }), id)?;
+                printer.console.either(&json!({ "id": id }), id);
             }
         } else if self.search.count {
             let has_ids = self.searches_all() || self.jobs.len() > 1;
             let prefix = if has_ids { format!("{id}:") } else { String::new() };
             let count = json!({ "id": id, "count": matches });
-            printer.console.either(&count, format_args!("{prefix}{matches}"))?;
+            printer.console.either(&count, format_args!("{prefix}{matches}"));
         } else if !matches!(request.reading, Reading::Search(_)) {
-            printer.end_job(summary)?;
+            printer.end_job(summary);
         }
         if self.part.limit.is_some() && summary.has_more {
             printer.console.notice(format_args!("job {id} goes on at --offset {next_offset}"));
         }
-        Ok(matches > 0)
+        read.has_match |= matches > 0;
+        read.is_cut |= summary.is_cut;
     }
 
     fn print_previews(
@@ -244,7 +259,7 @@ impl Xlog {
     ) -> Result<()> {
         let options = self.preview.over(&load_settings(caller, console)?);
         for job in jobs {
-            let (preview, summary) = log::preview(caller, job, request, options)?;
+            let (preview, summary) = log::preview(job, request, options)?;
             if console.is_json {
                 console.json(&json!({
                     "id": summary.id,
@@ -252,20 +267,33 @@ impl Xlog {
                     "next_offset": summary.next_offset,
                     "total_bytes": summary.total_bytes,
                     "truncated": preview.truncated,
-                }))?;
+                }));
             } else if jobs.len() > 1 {
-                console.line(format_args!("==> {} <==\n{}", job.id(), preview.text.trim_end()))?;
+                console.line(format_args!("==> {} <==\n{}", job.id(), preview.text.trim_end()));
             } else {
-                console.print(&preview.text)?;
+                console.print(&preview.text);
             }
         }
         Ok(())
     }
 }
 
-fn print_paths(caller: &Caller, jobs: &[Job], console: &mut Console) -> io::Result<()> {
-    jobs.iter().try_for_each(|job| {
-        let path = caller.home.job(job.spec.log.job).log();
-        console.either(&json!({ "id": job.id(), "log": path.to_string_lossy() }), path.display())
-    })
+/// Following ends with the command, since a daemon that it has left may never end.
+fn tell_of_survivors(caller: &Caller, job: &Job, summary: Summary, console: &mut Console) {
+    if !job.is_running() && summary.may_grow && !summary.is_cut {
+        let more = format!(
+            "`xlog {} --offset {}` shows whatever is printed later",
+            job.id(),
+            summary.next_offset
+        );
+        let left = caller.report(job).survivors_notice();
+        left.into_iter().for_each(|left| console.notice(format_args!("{}; {more}", left.text)));
+    }
+}
+
+fn print_paths(jobs: &[Job], console: &mut Console) {
+    for job in jobs {
+        let path = job.dir.log();
+        console.either(&json!({ "id": job.id(), "log": path.to_string_lossy() }), path.display());
+    }
 }

@@ -13,14 +13,15 @@ pub(super) fn publish(file: &File, gap: Option<&Gap>) -> io::Result<()> {
 }
 
 /// A read that overlaps a write may mix the two, so it counts only once repeated.
-pub(super) fn read(path: &Path) -> Option<Gap> {
-    let mut text = std::fs::read(path).ok()?;
-    for _ in 0..100 {
-        let again = std::fs::read(path).ok()?;
+pub(super) fn read(path: &Path) -> io::Result<Option<Gap>> {
+    let mut text = store::read_if_present(path)?;
+    for _ in 0..text.as_ref().map_or(0, |_| 100) {
+        let again = store::read_if_present(path)?;
         if again == text {
             break;
         }
         text = again;
     }
-    serde_json::from_slice(&text).ok()
+    // No bytes are freed until the record is whole, so one that is half made stands for no gap.
+    Ok(text.and_then(|text| serde_json::from_slice(&text).ok()))
 }

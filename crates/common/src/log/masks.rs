@@ -9,9 +9,10 @@ use crate::{JobDir, store};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use xjob_sys::Ignore;
+use xjob_sys::files::AtOffset;
 use xjob_text::{Gap, LONGEST_FRAGMENT, Offset, Secrecy, SecretScanner, Secrets, Span};
 
 const RECORD_BYTES: u64 = 24;
@@ -60,6 +61,11 @@ impl Masks {
         Self { dir, file: OnceLock::new(), is_live, hint: AtomicU64::new(0) }
     }
 
+    /// For a log that is known to hold no secret.
+    pub fn none(dir: JobDir) -> Self {
+        Self { file: None.into(), ..Self::new(dir, false) }
+    }
+
     pub fn exist(&self) -> io::Result<bool> {
         self.file().map(|file| file.is_some())
     }
@@ -84,13 +90,10 @@ impl Masks {
         let mut bytes = vec![0; (count * RECORD_BYTES) as usize];
         let length = file.read_at(&mut bytes, index * RECORD_BYTES)?;
         // Records are freed with the bytes that they cover, once the gap has been published.
-        let freed = || {
-            let start = gap::read(&self.dir.gap())?.start;
-            Some(Record { span: start..start, secrecy: Secrecy::Plain })
-        };
-        let mut stand_in = None;
+        let gap = if bytes[..length].contains(&0) { gap::read(&self.dir.gap())? } else { None };
+        let freed = gap.map(|gap| Record { span: gap.start..gap.start, secrecy: Secrecy::Plain });
         let parse = |line: &[u8]| match line.contains(&0) {
-            true => stand_in.get_or_insert_with(freed).clone(),
+            true => freed.clone(),
             false => Record::parse(line),
         };
         let all = bytes[..length].chunks_exact(RECORD_BYTES as usize).map(parse);
@@ -182,6 +185,10 @@ impl MaskWriter {
         self.streams[0].scanner.secrets()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.file.is_none()
+    }
+
     pub fn suspects(&self) -> impl Iterator<Item = &[u8]> {
         self.streams.iter().flat_map(|stream| stream.scanner.suspects())
     }
@@ -239,8 +246,7 @@ impl MaskWriter {
             if let Some(file) =
                 self.file.as_ref().filter(|_| scan.scanner.suspects().all(|it| it.len() < TELLING))
             {
-                // If this fails, a few plain bytes stay masked.
-                let _ = scan.revise(file, &BTreeMap::new());
+                scan.revise(file, &BTreeMap::new()).ignore("a few plain bytes stay masked");
             }
         }
     }

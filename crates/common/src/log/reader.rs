@@ -3,12 +3,12 @@
 use super::masks::Masks;
 use super::{Checkpoints, Stream, gap};
 use crate::time::Timestamp;
-use crate::{Context, ErrorKind, Home, Job, JobDir, Result};
+use crate::{Context, ErrorKind, Job, JobDir, Result};
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
+use xjob_sys::files::AtOffset;
 use xjob_text::{Archive, Gap, LineNumber, Offset, Piece, Raw, Secrecy, Secrets, Span};
 
 /// How far back from a line's end, or from the log's, its secrets are looked for.
@@ -17,10 +17,9 @@ const LONGEST_SUSPECT: u64 = 64 << 10;
 
 /// As an [`Archive`] it gives a `*` for each byte of a secret, unless it is [`Log::unmasked`].
 pub struct Log {
-    file: File,
+    file: Arc<File>,
     dir: JobDir,
     started_at: Timestamp,
-    start: Offset,
     /// The gap as known when the job had ended.
     recorded_gap: Option<Gap>,
     /// A supervisor may still write it, so the gap may grow.
@@ -30,16 +29,17 @@ pub struct Log {
 }
 
 impl Log {
-    pub fn open(home: &Home, job: &Job) -> Result<Self> {
-        let dir = home.job(job.spec.log.job);
-        let file = File::open(dir.log());
+    pub fn open(job: &Job) -> Result<Self> {
+        let (dir, file) = (job.dir.clone(), job.open_log());
         if file.is_err() && !dir.exists() {
             return Err(crate::job::missing(&dir));
         }
-        let file = file
-            .context(ErrorKind::BadRecord, || format!("cannot open the log of job {}", job.id()))?;
+        // A lack of descriptors or a failing disk says nothing against the record.
+        let is_lasting = file.as_ref().is_err_and(crate::store::is_absence);
+        let kind = if is_lasting { ErrorKind::BadRecord } else { ErrorKind::Io };
+        let file = file.context(kind, || format!("cannot open the log of job {}", job.id()))?;
         let is_live = job.is_running() || job.state.has_survivors;
-        let mut gap = if is_live { None } else { gap::read(&dir.gap()) };
+        let mut gap = if is_live { None } else { gap::read(&dir.gap())? };
         if let Some(end) = job.status().end() {
             gap = gap.or(end.gap);
             let stored = Offset(file.metadata()?.len());
@@ -50,7 +50,10 @@ impl Log {
             }
         }
         // They are opened now, since the job may be collected while its log is being read.
-        let masks = Masks::new(dir.clone(), is_live);
+        let masks = match job.status().end().is_some_and(|end| end.has_no_secrets) {
+            true => Masks::none(dir.clone()),
+            false => Masks::new(dir.clone(), is_live),
+        };
         if masks.exist().is_err() && !dir.exists() {
             return Err(crate::job::missing(&dir));
         }
@@ -60,7 +63,6 @@ impl Log {
             file,
             dir,
             started_at: job.spec.started_at,
-            start: job.spec.log.start,
             recorded_gap: gap,
             is_live,
         })
@@ -120,30 +122,27 @@ impl Log {
         self.dir.log()
     }
 
-    pub fn gap(&self) -> Option<Gap> {
-        if self.is_live {
-            gap::read(&self.dir.gap()).or(self.recorded_gap)
-        } else {
-            self.recorded_gap
-        }
+    pub fn gap(&self) -> io::Result<Option<Gap>> {
+        let latest = if self.is_live { gap::read(&self.dir.gap())? } else { None };
+        Ok(latest.or(self.recorded_gap))
     }
 
     /// All that the job has written so far, kept or not.
     pub fn span(&self) -> io::Result<Span> {
         let stored = Offset(self.file.metadata()?.len());
-        Ok(self.start..self.gap().map_or(stored, |gap| gap.end.max(stored)))
+        Ok(Offset::ZERO..self.gap()?.map_or(stored, |gap| gap.end.max(stored)))
     }
 
-    pub fn checkpoints(&self) -> Checkpoints {
-        let gap_start = self.gap().map_or(Offset::ZERO, |gap| gap.start);
+    pub fn checkpoints(&self) -> io::Result<Checkpoints> {
+        let gap_start = self.gap()?.map_or(Offset::ZERO, |gap| gap.start);
         Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap_start)
     }
 
     /// Where a line starts, or `end` if that comes first.
     pub fn line_start(&self, line: LineNumber, end: Offset) -> io::Result<Offset> {
-        let near = self.checkpoints().before_line(line).offset.min(end);
+        let near = self.checkpoints()?.before_line(line)?.offset.min(end);
         let from = self
-            .gap()
+            .gap()?
             .filter(|gap| (gap.start..gap.end).contains(&near))
             .map_or(near, |gap| gap.start);
         xjob_text::skip_lines(self, from..end, line.0.saturating_sub(self.line_at(from)?.0))
@@ -160,7 +159,7 @@ impl Archive for Log {
             })?;
         }
         // A gap is published before its bytes are freed, so asking afterwards misses none.
-        Ok(match self.gap() {
+        Ok(match self.gap()? {
             Some(gap) if (gap.start..gap.end).contains(&at) => Piece::Gap(gap),
             _ if length == 0 => Piece::End,
             Some(gap) if at < gap.start => {
@@ -170,7 +169,7 @@ impl Archive for Log {
         })
     }
 
-    fn gap(&self) -> Option<Gap> {
+    fn gap(&self) -> io::Result<Option<Gap>> {
         Log::gap(self)
     }
 
@@ -182,12 +181,12 @@ impl Archive for Log {
         // halfway. That can still happen if the gap appears meanwhile, but only once, since its
         // start never moves.
         let count = || {
-            let checkpoints = self.checkpoints();
-            let (mut from, _) = checkpoints.at(at);
+            let checkpoints = self.checkpoints()?;
+            let (mut from, _) = checkpoints.at(at)?;
             if let Some(gap) =
-                self.gap().filter(|gap| gap.start < from.offset && from.offset < gap.end)
+                self.gap()?.filter(|gap| gap.start < from.offset && from.offset < gap.end)
             {
-                (from, _) = checkpoints.at(gap.start);
+                (from, _) = checkpoints.at(gap.start)?;
             }
             let mut line = Some(from.line);
             xjob_text::read_raw(self, from.offset..at, &mut |raw| {
@@ -217,7 +216,7 @@ pub struct OneStream {
 
 impl OneStream {
     pub fn new(log: Log, stream: Stream) -> Self {
-        Self { counted: Mutex::new((log.start, LineNumber::FIRST)), log, stream }
+        Self { counted: Mutex::new((Offset::ZERO, LineNumber::FIRST)), log, stream }
     }
 }
 
@@ -225,28 +224,28 @@ impl Archive for OneStream {
     fn read_at(&self, at: Offset, buffer: &mut [u8]) -> io::Result<Piece> {
         // A checkpoint is written before its bytes, so the length is taken before the checkpoints.
         let end = self.log.span()?.end;
-        let (checkpoint, next) = self.log.checkpoints().at(at);
+        let (checkpoint, next) = self.log.checkpoints()?.at(at)?;
         let until = next.map_or(end, |next| next.min(end));
         let wanted = if checkpoint.stream == self.stream { until - at } else { 1 };
         let length = wanted.clamp(1, buffer.len().max(1) as u64) as usize;
         Ok(match self.log.read_at(at, buffer.get_mut(..length).unwrap_or_default())? {
             Piece::Bytes(_) if until <= at => Piece::End,
             Piece::Bytes(_) if checkpoint.stream != self.stream => {
-                let gap_ahead = self.log.gap().map(|gap| gap.start).filter(|&start| start > at);
+                let gap_ahead = self.log.gap()?.map(|gap| gap.start).filter(|&start| start > at);
                 Piece::Hidden { until: gap_ahead.map_or(until, |start| start.min(until)) }
             }
             piece => piece,
         })
     }
 
-    fn gap(&self) -> Option<Gap> {
+    fn gap(&self) -> io::Result<Option<Gap>> {
         self.log.gap()
     }
 
     fn line_at(&self, at: Offset) -> io::Result<LineNumber> {
         let mut counted = self.counted.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let (from, mut line) =
-            if counted.0 <= at { *counted } else { (self.log.start, LineNumber::FIRST) };
+            if counted.0 <= at { *counted } else { (Offset::ZERO, LineNumber::FIRST) };
         xjob_text::read_raw(self, from..at, &mut |raw| {
             if let Raw::Bytes { bytes, .. } = raw {
                 line = line + xjob_text::count_lines(bytes);

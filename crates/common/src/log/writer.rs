@@ -9,7 +9,8 @@ use crate::units::Size;
 use crate::{JobDir, store};
 use std::fs::File;
 use std::io;
-use std::os::unix::fs::FileExt;
+use xjob_sys::Ignore;
+use xjob_sys::files::AtOffset;
 use xjob_text::{Gap, LineNumber, Offset, Secrets, count_lines};
 
 const CHECKPOINT_SPACING: u64 = 256 << 10;
@@ -84,6 +85,11 @@ impl LogWriter {
         self.masks.include(secrets);
     }
 
+    /// Whether readers have nothing to mask in what has been stored so far.
+    pub fn has_no_secrets(&self) -> bool {
+        self.masks.is_empty()
+    }
+
     pub fn secrets(&self) -> &Secrets {
         self.masks.secrets()
     }
@@ -131,7 +137,7 @@ impl LogWriter {
             let lines = gap.lines.saturating_sub(count_lines(&self.unwritten));
             self.gap = Some(Gap { end: start, lines, ..gap }).filter(|gap| gap.start < gap.end);
             self.unwritten.clear();
-            let _ = self.publish_gap();
+            self.publish_gap().ignore("the state repeats the gap");
         }
     }
 
@@ -143,8 +149,8 @@ impl LogWriter {
         let mut echo = self.read(start, self.end - start);
         xjob_text::blot_out(&mut echo);
         xjob_text::blot_out(&mut self.unwritten);
-        // These bytes have their room on the disk, and there is nobody to tell of a failure.
-        let _ = store::write_at(&self.file, start.0, &echo);
+        store::write_at(&self.file, start.0, &echo)
+            .ignore("these bytes have their room on the disk");
     }
 
     /// Call it when the command has ended, and its output has been taken in.
@@ -183,7 +189,7 @@ impl LogWriter {
             self.head_limit = self.head_limit.min(self.end.0.max(little));
             self.tail_limit = self.tail_limit.min(tail.max(little));
             // Claims the gap record's block while there may still be one.
-            let _ = self.publish_gap();
+            self.publish_gap().ignore("the state repeats the gap");
         }
     }
 
@@ -244,10 +250,10 @@ impl LogWriter {
         self.gap = self.gap.map(|gap| Gap { end: self.end, lines: gap.lines + lines, ..gap });
         self.unwritten.extend_from_slice(&bytes[bytes.len().saturating_sub(LEAST_END as usize)..]);
         self.unwritten.drain(..self.unwritten.len().saturating_sub(LEAST_END as usize));
-        let _ = self.publish_gap();
+        self.publish_gap().ignore("the state repeats the gap");
         if let Some(gap) = self.gap {
             // Nothing follows the gap, so shortening the file frees it on any file system.
-            let _ = store::set_length(&self.file, gap.start.0);
+            store::set_length(&self.file, gap.start.0).ignore("the bytes only take up room");
         }
     }
 
@@ -263,19 +269,16 @@ impl LogWriter {
         let Some(gap) = self.gap else { return };
         let freed = store::punch_hole(&self.file, gap.start.0..gap.end.0);
         self.can_free = !freed.is_err_and(|error| error.kind() == io::ErrorKind::Unsupported);
-        // If this fails, the records only take up room.
-        let _ = self.masks.free(gap);
+        self.masks.free(gap).ignore("the records only take up room");
         if let Some(file) = &self.checkpoint_file
             && self.checkpoint_count * RECORD_BYTES > BLOCK
         {
-            let records = Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap.start);
-            let first = records.count_while(|checkpoint| checkpoint.offset <= gap.start);
-            // The last record in the gap still holds for the bytes after it.
-            let last =
-                records.count_while(|checkpoint| checkpoint.offset <= gap.end).saturating_sub(1);
-            if first < last {
-                let _ = store::punch_hole(file, first * RECORD_BYTES..last * RECORD_BYTES);
-            }
+            Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap.start)
+                .and_then(|records| records.bytes_within(gap))
+                .and_then(
+                    |bytes| if bytes.is_empty() { Ok(()) } else { store::punch_hole(file, bytes) },
+                )
+                .ignore("the records only take up room");
         }
     }
 }

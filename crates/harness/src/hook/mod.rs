@@ -16,7 +16,6 @@ use event::Event;
 use serde_json::Value;
 use std::io::Read;
 use xjob_common::{Error, Owner, Result};
-use xjob_ops::{Report, events};
 use xjob_policy::Mode;
 
 pub struct Options {
@@ -28,8 +27,6 @@ pub struct Options {
     pub wraps: bool,
     /// Wait for an event, and do nothing else.
     pub wakes: bool,
-    pub word_state: fn(&Report) -> String,
-    pub word_event: fn(&events::Event) -> Vec<String>,
 }
 
 pub enum Response {

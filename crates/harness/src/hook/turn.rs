@@ -5,15 +5,15 @@ use super::{Options, Response, dialect};
 use serde_json::json;
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::fd::AsFd;
 use xjob_common::home::variable;
+use xjob_common::state::exit_status::OUTPUT_CLOSED;
 use xjob_common::units::{Delay, Size};
-use xjob_common::{Context, ErrorKind, Result};
-use xjob_ops::events::{self, EventRequest, Patience};
-use xjob_ops::show::PreviewOptions;
-use xjob_ops::wait::Alarm;
-use xjob_ops::{Report, green};
+use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_ops::events::{self, EventRequest, Waiting};
+use xjob_ops::{Alarm, PreviewOptions, green};
 use xjob_policy::join;
+use xjob_report::Face;
+use xjob_sys::poll::Pollable;
 use xjob_text::{Excerpt, clip, printable};
 
 const MOST_NAMED: usize = 5;
@@ -38,12 +38,13 @@ pub fn hold_if_red(options: &Options, event: &Event) -> Result<Response> {
     let caller = event.enter(options)?;
     let standing = green::standing(&caller)?;
     if !standing.is_red() {
-        return Ok(Response::Nothing);
+        // What cannot be read is no reason to hold the turn, but must not pass in silence.
+        return standing.unreadable.into_iter().next().map_or(Ok(Response::Nothing), Err);
     }
     let mut lines = vec!["xjob: these commands failed, and have not passed since:".to_owned()];
     lines.extend(standing.failed.iter().rev().take(MOST_NAMED).map(|job| {
-        let report = Report::of(&caller, job);
-        let (state, command) = ((options.word_state)(&report), clip(report.command.trim(), 120));
+        let report = caller.report(job);
+        let (state, command) = (report.brief(), clip(report.command.trim(), 120));
         printable(&format!("  job {} {state}: {command}", report.label()))
     }));
     lines.push(
@@ -58,16 +59,23 @@ pub fn hold_if_red(options: &Options, event: &Event) -> Result<Response> {
 pub fn await_events(options: &Options, event: &Event) -> Result<Response> {
     let caller = event.enter(options)?;
     let request = EventRequest {
-        patience: Patience::Wake,
+        most: MOST_NAMED,
+        waiting: Waiting::Wake,
         max_wait: if dialect::is_headless() { LONGEST_HEADLESS_WAIT } else { Delay::Never },
         preview: PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart },
         peek: false,
     };
-    let (stderr, mut response) = (io::stderr(), Response::Nothing);
-    let alarms = [Alarm::Closed(stderr.as_fd())];
-    events::read_at_most(&caller, &request, MOST_NAMED, &alarms, &mut |event| {
-        response = Response::Woken;
-        writeln!(&stderr, "xjob: {}", (options.word_event)(event).join("\n"))
+    let stderr = io::stderr();
+    let alarms = [Alarm::Closed(stderr.source())];
+    let delivered = events::read(&caller, &request, &alarms, &mut |event| {
+        writeln!(&stderr, "xjob: {}", event.lines(Face::Commands).join("\n")).is_ok()
     })?;
-    Ok(response)
+    match (delivered.count, delivered.unreadable.into_values().next()) {
+        (1.., _) => Ok(Response::Woken),
+        (0, Some(error)) => Err(error),
+        _ if delivered.exit_status == OUTPUT_CLOSED => {
+            Err(Error::new(ErrorKind::Io, "the harness has gone"))
+        }
+        _ => Ok(Response::Nothing),
+    }
 }

@@ -69,7 +69,7 @@ fn commands(text: &str) -> Option<Subject> {
 /// The pattern is as in `.gitignore`. `//` is the root, `~/` the home folder, and `/` the project
 /// or the settings' own folder.
 fn paths(text: &str, place: &str, cwd: &Path) -> Option<Regex> {
-    let (project, settings_folder) = (Project::root_of(cwd), Path::new(place).parent());
+    let (project, settings_folder) = (Project::root_of(cwd).ok()?, Path::new(place).parent());
     let home = std::env::home_dir();
     let (roots, rest): (Vec<&Path>, &str) = match text.split_once('/') {
         _ if text.starts_with("//") => (vec![Path::new("")], &text[2..]),

@@ -4,7 +4,6 @@
 //! an answer is good for that exact call, once.
 
 use super::Context;
-use crate::Wording;
 use crate::exchange::{Order, Reply};
 use rmcp::model::{
     ClientResult, ElicitRequest, ElicitRequestParams, ElicitResult, ElicitationAction,
@@ -20,6 +19,7 @@ use xjob_ops::Caller;
 use xjob_ops::gate::Answer;
 use xjob_ops::gate::remembered::Scope;
 use xjob_ops::gate::requests::{self, Request, RequestId};
+use xjob_sys::Ignore;
 
 /// After this the call comes back, and its request stays pending.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(10 * 60);
@@ -34,7 +34,6 @@ const CHOICES: [(&str, &str, Answer); 4] = [
 
 pub struct Approvals {
     caller: Caller,
-    wording: Wording,
     /// The questions that a client has been sent away with, and the call that each is about.
     awaited: Mutex<BTreeMap<RequestId, Order>>,
 }
@@ -47,8 +46,8 @@ pub enum Asked {
 }
 
 impl Approvals {
-    pub fn new(caller: Caller, wording: Wording) -> Self {
-        Self { caller, wording, awaited: Mutex::default() }
+    pub fn new(caller: Caller) -> Self {
+        Self { caller, awaited: Mutex::default() }
     }
 
     pub async fn ask(&self, reply: &Reply, order: &Order, context: &Context) -> Result<Asked> {
@@ -116,7 +115,7 @@ impl Approvals {
             json!({ "type": "object", "properties": { "answer": field }, "required": ["answer"] });
         Ok(ElicitRequest::new(ElicitRequestParams::FormElicitationParams {
             meta: None,
-            message: (self.wording.question)(&request.question).join("\n"),
+            message: request.question.describe().join("\n"),
             requested_schema: serde_json::from_value(form).map_err(std::io::Error::from)?,
         }))
     }
@@ -149,7 +148,7 @@ async fn elicit(question: ElicitRequest, context: &Context) -> Option<ElicitResu
         () = context.ct.cancelled() => {}
         () = tokio::time::sleep(TIME_TO_ANSWER) => {}
     }
-    let _ = asking.cancel(None).await;
+    asking.cancel(None).await.ignore("the client may have gone");
     None
 }
 

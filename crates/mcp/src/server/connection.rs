@@ -7,6 +7,7 @@ use rmcp::transport::async_rw::AsyncRwTransport;
 use std::io;
 use tokio::io::{Stdin, Stdout, stdin, stdout};
 use tokio::sync::watch;
+use xjob_sys::Ignore;
 
 pub struct Connection {
     streams: AsyncRwTransport<RoleServer, Stdin, Stdout>,
@@ -18,7 +19,11 @@ pub struct HangUp(watch::Receiver<bool>);
 
 impl HangUp {
     pub async fn happens(&self) {
-        let _ = self.0.clone().wait_for(|&has_ended| has_ended).await;
+        self.0
+            .clone()
+            .wait_for(|&has_ended| has_ended)
+            .await
+            .ignore("a dropped connection has ended too");
     }
 }
 

@@ -9,10 +9,12 @@ use std::process::Stdio;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use xjob_common::{Context as _, Error, ErrorKind, Result, store};
-use xjob_sys::{Pid, Signal};
+use xjob_sys::{Ignore, Pid, Signal};
 
 pub struct Dispatcher {
     pub program: PathBuf,
+    /// Where the server was started. A folder of that path may have been made anew since.
+    pub folder: Option<PathBuf>,
     pub arguments: Vec<OsString>,
     pub hang_up: HangUp,
 }
@@ -56,6 +58,10 @@ impl Dispatcher {
     fn spawn(&self) -> Result<Child> {
         let mut command = Command::new(&self.program);
         command.args(&self.arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
+        self.folder
+            .as_ref()
+            .filter(|folder| folder.is_dir())
+            .map(|folder| command.current_dir(folder));
         // A client may end the server by signalling its group, and that must stop no job.
         command.process_group(0);
         command.spawn().context(ErrorKind::Io, || format!("cannot run {}", self.program.display()))
@@ -80,12 +86,12 @@ impl Answered {
 /// still has its pid.
 fn interrupt(worker: &Child) {
     if let Some(pid) = worker.id().and_then(|id| Pid::try_from(id.cast_signed()).ok()) {
-        let _ = pid.signal(Signal::TERMINATE);
+        pid.signal(Signal::TERMINATE).ignore("the worker may have finished");
     }
 }
 
 fn cancelled() -> Error {
-    Error::new(ErrorKind::OutputClosed, "the call was cancelled")
+    Error::new(ErrorKind::Io, "the call was cancelled")
 }
 
 fn no_reply() -> Error {

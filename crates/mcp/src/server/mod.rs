@@ -4,8 +4,8 @@ mod approval;
 mod connection;
 mod dispatch;
 
+use crate::catalogue;
 use crate::exchange::{Order, Reply};
-use crate::{Wording, catalogue};
 use approval::{Approvals, Asked};
 use connection::Connection;
 use dispatch::Dispatcher;
@@ -22,21 +22,27 @@ use std::time::{Duration, Instant};
 use xjob_common::units::rough_duration;
 use xjob_common::{Context as _, Error, ErrorKind, Result};
 use xjob_ops::Caller;
+use xjob_sys::Ignore;
 
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
 
 type Context = RequestContext<RoleServer>;
 
 /// Serves until stdin ends. With `worker_arguments`, this program must call [`crate::work`].
-pub fn serve(caller: Caller, worker_arguments: Vec<OsString>, wording: Wording) -> Result<()> {
+pub fn serve(caller: Caller, worker_arguments: Vec<OsString>) -> Result<()> {
     let program = std::env::current_exe()
         .context(ErrorKind::Io, || "cannot find this program's own file".into())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
         let (connection, hang_up) = Connection::on_stdio();
         let server = Server {
-            dispatcher: Dispatcher { program, arguments: worker_arguments, hang_up },
-            approvals: Approvals::new(caller, wording),
+            dispatcher: Dispatcher {
+                program,
+                folder: caller.folder().ok().map(Into::into),
+                arguments: worker_arguments,
+                hang_up,
+            },
+            approvals: Approvals::new(caller),
         };
         match server.serve(connection).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
@@ -131,6 +137,6 @@ async fn report_progress(context: &Context) -> Infallible {
         let waited = start.elapsed();
         let progress = ProgressNotificationParam::new(token.clone(), waited.as_secs() as f64)
             .with_message(format!("still waiting after {}", rough_duration(waited)));
-        let _ = context.peer.notify_progress(progress).await;
+        context.peer.notify_progress(progress).await.ignore("the client may have gone");
     }
 }

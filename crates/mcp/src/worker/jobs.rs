@@ -4,19 +4,22 @@ use super::{Done, EVENT_PREVIEW, Worker, words};
 use crate::arguments::{Check, Input, List, Run, Start, Stop, given};
 use crate::exchange::{Reply, Rider};
 use serde_json::json;
-use xjob_common::spec::Stdin;
+use xjob_common::recipe::{CommandText, Conditions, Recipe};
+use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
+use xjob_ops::Survey;
 use xjob_ops::check::{self, CheckRequest, WaitRequest};
-use xjob_ops::events::{self, EventRequest, Patience};
+use xjob_ops::events::{self, EventRequest};
 use xjob_ops::list::{self, ListRequest};
-use xjob_ops::run::{self, Background, Delivery};
+use xjob_ops::run::{self, Background, Delivery, Waiting};
 use xjob_ops::send::{self, SendRequest};
 use xjob_ops::show::Shown;
-use xjob_ops::start::{CommandText, NameClash, StartRequest};
+use xjob_ops::start::{Attendance, NameClash, Prepared, StartRequest, judge, prepare, resolve};
 use xjob_ops::stop::{self, Manner};
-use xjob_ops::wait::Conditions;
-use xjob_ops::{Report, Survey};
+use xjob_report::Report;
+use xjob_sys::Signal;
+use xjob_sys::signals::Held;
 
 /// Well within the minute after which many clients give a call up.
 const USUAL_WAIT: Delay = Delay::seconds(30);
@@ -34,27 +37,43 @@ fn markers(wake: Option<String>, fail_on: Option<String>) -> Conditions {
 
 impl Worker<'_> {
     fn show(&self, shown: Shown) -> Done {
-        Done { reply: words::job(&shown, self.wording), shown: Some(shown) }
+        Done { reply: words::job(&shown.report), shown: Some(shown) }
+    }
+
+    /// The job gets no stdin, which is the line from the server.
+    fn prepare(
+        &self,
+        recipe: Recipe,
+        name_clash: NameClash,
+        attendance: Attendance,
+    ) -> Result<Prepared> {
+        let request = StartRequest { recipe, name_clash, wrapped: true, ..StartRequest::default() };
+        prepare(judge(resolve(self.caller, &self.settings, request)?, self.asking)?, attendance)
     }
 
     pub fn run(&self, run: Run) -> Result<Done> {
-        let mut request = StartRequest {
-            cwd: run.cwd,
+        let recipe = Recipe {
+            command: CommandText::shell(run.command),
+            cwd: run.cwd.map(Into::into),
             timeout: given(run.timeout),
             conditions: markers(run.wake, None),
-            terminal: given(run.terminal),
+            term: given(run.terminal),
             tty: run.tty == Some(true),
             may_fail: run.may_fail == Some(true),
-            asking: self.asking,
-            wrapped: true,
-            ..StartRequest::of(CommandText::shell(run.command))
+            ..Recipe::default()
         };
-        // The job would inherit the line from the server.
-        request.stdin = (!request.has_pty()).then_some(Stdin::Null);
-        let bg_after = given(run.bg_after).unwrap_or(self.settings.bg_after());
-        let waiting = (Delivery::Preview(self.preview()), bg_after);
-        let (release, sink) = (Some(self.abandoned()), &mut |_: &_, _: xjob_ops::log::Item| Ok(()));
-        let ran = run::run(self.caller, &self.settings, &request, waiting, release, sink)?;
+        let waiting = Waiting {
+            delivery: Delivery::Preview(self.preview()),
+            bg_after: given(run.bg_after).unwrap_or(self.settings.bg_after()),
+            bg_on_input: self.settings.bg_on_input(),
+            release: Some(self.abandoned()),
+        };
+        let attendance = waiting.attendance(recipe.has_pty());
+        let prepared = self.prepare(recipe, NameClash::Refuse, attendance)?;
+        // The server cancels a call with TERM.
+        let signals = Held::new(&[Signal::TERMINATE, Signal::INTERRUPT, Signal::HANG_UP]);
+        let ran = run::run(self.caller, prepared, waiting, signals, &mut |_, _| Ok(()))?;
+        ran.leaving.into_iter().for_each(run::Leaving::reap);
         Ok(self.show(ran.shown))
     }
 
@@ -63,23 +82,26 @@ impl Worker<'_> {
         if replaces && start.name.is_none() {
             return Err(Error::usage("replace needs the name of the job to replace"));
         }
-        let request = StartRequest {
-            cwd: start.cwd,
+        let recipe = Recipe {
+            command: CommandText::shell(start.command),
+            cwd: start.cwd.map(Into::into),
             name: given(start.name),
-            name_clash: if replaces { NameClash::Replace } else { NameClash::Refuse },
             timeout: given(start.timeout),
             expect_quiet: start.expect_quiet == Some(true),
             conditions: Conditions {
-                url: start.wake_url == Some(true),
-                port: given(start.wake_port),
+                wake_url: start.wake_url == Some(true),
+                wake_port: given(start.wake_port),
                 ..markers(start.wake, start.fail_on)
             },
             tty: start.tty == Some(true),
-            asking: self.asking,
-            wrapped: true,
-            ..StartRequest::of(CommandText::shell(start.command))
+            ..Recipe::default()
         };
-        let job = Background::start(self.caller, &self.settings, &request, true)?;
+        let (waits, name_clash) = (
+            recipe.conditions.wants_wake(),
+            if replaces { NameClash::Replace } else { NameClash::Refuse },
+        );
+        let prepared = self.prepare(recipe, name_clash, Background::attendance(waits))?;
+        let job = Background::start(self.caller, prepared, waits)?;
         let max_wait = given(start.wait).unwrap_or(USUAL_WAIT);
         Ok(self.show(job.finish(self.caller, max_wait, self.preview(), &[self.abandoned()])?))
     }
@@ -116,17 +138,18 @@ impl Worker<'_> {
     /// The events stay unread here, and then ride along as they do with any reply.
     fn await_news(&self, max_wait: Delay) -> Result<Reply> {
         let request = EventRequest {
-            patience: Patience::Watch,
+            waiting: events::Waiting::Watch,
+            most: usize::MAX,
             max_wait,
             preview: EVENT_PREVIEW,
             peek: true,
         };
-        let found = events::read(self.caller, &request, &[self.abandoned()], &mut |_| Ok(()))?;
+        let found = events::read(self.caller, &request, &[self.abandoned()], &mut |_| true)?;
         let mut reply = Reply { text: String::new(), structured: json!({ "events": [] }) };
         match (found.count, found.exit_status) {
             (0, 0) => reply
                 .carry(Rider::Note("no news, and no job is running that could have any".into())),
-            (0, _) => reply.carry(Rider::Note("no news yet".into())),
+            (0, exit_status::RUNNING) => reply.carry(Rider::Note("no news yet".into())),
             _ => {}
         }
         Ok(reply)
@@ -158,7 +181,7 @@ impl Worker<'_> {
         let id = self.caller.find_id(&stop.job.as_str().into())?;
         let manner = Manner::Graceful((stop.force == Some(true)).then_some(Delay::ZERO));
         let mut all = stop::stop(self.caller, &self.settings, self.asking, &[id], manner)?;
-        words::stopped(all.pop().ok_or_else(no_such_job)?, self.wording)
+        words::stopped(all.pop().ok_or_else(no_such_job)?)
     }
 
     pub fn list(&self, list: &List) -> Result<Reply> {
@@ -169,8 +192,7 @@ impl Worker<'_> {
         };
         let survey = Survey::new(self.caller);
         let listing = list::list(&survey, request)?;
-        let mut reports: Vec<Report> =
-            listing.jobs.iter().map(|job| Report::surveyed(&survey, job)).collect();
+        let mut reports: Vec<Report> = listing.jobs.iter().map(|job| survey.report(job)).collect();
         let mut notes: Vec<String> =
             listing.unreadable.iter().take(3).map(Error::to_string).collect();
         let excess = reports.len().saturating_sub(MOST_LISTED);
@@ -180,7 +202,7 @@ impl Worker<'_> {
             reports.sort_by_key(|report| report.id);
             notes.push(format!("{excess} older jobs are left out; `xcheck --all` lists them"));
         }
-        Ok(words::listing(&reports, notes, self.wording))
+        Ok(words::listing(&reports, notes))
     }
 }
 

@@ -4,22 +4,20 @@ mod jobs;
 mod page;
 mod words;
 
-use crate::Wording;
 use crate::arguments::Call;
 use crate::exchange::{Order, Reply, Rider};
 use serde::Serialize;
 use std::io::{self, BufRead, Stdin};
-use std::os::fd::AsFd;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Result, store};
 use xjob_harness::{Harness, Restrictions};
-use xjob_ops::Caller;
-use xjob_ops::events::{self, EventRequest, Patience};
+use xjob_ops::events::{self, EventRequest, Waiting};
 use xjob_ops::gate::Asking;
-use xjob_ops::show::{PreviewOptions, Shown};
-use xjob_ops::wait::Alarm;
+use xjob_ops::show::Shown;
+use xjob_ops::{Alarm, Caller, PreviewOptions};
 use xjob_policy::Mode;
 use xjob_settings::{AGENT, Profile, Settings};
+use xjob_sys::poll::Pollable;
 use xjob_text::Excerpt;
 
 /// The most output in one result, whatever the settings or the arguments say.
@@ -32,7 +30,6 @@ struct Worker<'w> {
     caller: &'w Caller,
     settings: Settings,
     asking: Asking,
-    wording: Wording,
     server: Stdin,
 }
 
@@ -49,12 +46,7 @@ impl From<Reply> for Done {
 }
 
 /// Answers the call that the server sends on stdin.
-pub fn work(
-    mut caller: Caller,
-    mode: Option<Mode>,
-    harness: Option<Harness>,
-    wording: Wording,
-) -> Result<()> {
+pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) -> Result<()> {
     // A cancellation comes as a signal, which the client may have left ignored.
     xjob_sys::signals::restore_defaults();
     let order: Order = serde_json::from_str(&receive()?).map_err(io::Error::from)?;
@@ -65,17 +57,17 @@ pub fn work(
         caller.harness_rules = Restrictions::of(harness, folder).rules;
     }
     let caller = &caller;
-    let done = answer(caller, mode, wording, &order);
+    let done = answer(caller, mode, &order);
     let Done { reply, shown } = done.unwrap_or_else(|error| Reply::from(error).into());
     send(&reply)?;
     if receive()?.is_empty() {
         return Ok(());
     }
     shown.iter().for_each(Shown::mark_read);
-    send_events(caller, wording)
+    send_events(caller)
 }
 
-fn answer(caller: &Caller, mode: Option<Mode>, wording: Wording, order: &Order) -> Result<Done> {
+fn answer(caller: &Caller, mode: Option<Mode>, order: &Order) -> Result<Done> {
     let call = Call::parse(&order.tool, &order.arguments)?;
     let settings = match call {
         Call::StopCommand(_) | Call::ReadCommandOutput(_) | Call::ListJobs(_) => {
@@ -84,7 +76,7 @@ fn answer(caller: &Caller, mode: Option<Mode>, wording: Wording, order: &Order) 
         _ => caller.run_settings(Some(Profile::because(AGENT, "the call came by MCP")))?,
     };
     let asking = Asking { mode: settings.mode_for_agent(mode), ..Asking::default() };
-    let worker = Worker { caller, settings, asking, wording, server: io::stdin() };
+    let worker = Worker { caller, settings, asking, server: io::stdin() };
     match call {
         Call::RunCommand(run) => worker.run(run),
         Call::StartCommand(start) => worker.start(start),
@@ -99,7 +91,7 @@ fn answer(caller: &Caller, mode: Option<Mode>, wording: Wording, order: &Order) 
 impl Worker<'_> {
     /// The server sends nothing before the reply, so this rings only when it has stopped waiting.
     fn abandoned(&self) -> Alarm<'_> {
-        Alarm::Readable(self.server.as_fd())
+        Alarm::Readable(self.server.source())
     }
 
     fn preview(&self) -> PreviewOptions {
@@ -108,19 +100,20 @@ impl Worker<'_> {
     }
 }
 
-fn send_events(caller: &Caller, wording: Wording) -> Result<()> {
+fn send_events(caller: &Caller) -> Result<()> {
     let request = EventRequest {
-        patience: Patience::None,
+        most: MOST_EVENTS,
+        waiting: Waiting::No,
         max_wait: Delay::ZERO,
         preview: EVENT_PREVIEW,
         peek: false,
     };
-    let mut count = 0;
-    events::read_at_most(caller, &request, MOST_EVENTS, &[], &mut |event| {
-        count += 1;
-        send(&words::event(event, wording))
-    })?;
-    if count == MOST_EVENTS && events::are_waiting(caller) {
+    let delivered =
+        events::read(caller, &request, &[], &mut |event| send(&words::event(event)).is_ok())?;
+    for error in delivered.unreadable.values().take(MOST_EVENTS) {
+        send(&Rider::Note(error.to_string()))?;
+    }
+    if delivered.count == MOST_EVENTS && events::are_waiting(caller) {
         send(&Rider::Note("more events wait; check_command with no job gives them".into()))?;
     }
     Ok(())

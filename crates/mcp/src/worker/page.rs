@@ -39,10 +39,10 @@ pub fn read(caller: &Caller, read: Read) -> Result<Reply> {
     let (job, request) =
         (caller.find(&read.job.as_str().into())?, LogRequest { selection, stream: None, reading });
     let mut page = Page { text: String::new(), limit: limit as usize, full_at: None };
-    let outcome = log::read(caller, &job, request, &mut |source, item| page.take(source, item));
+    let summary = log::read(&job, request, &mut |source, item| page.take(source, item))?;
     let (next_offset, has_more) = match page.full_at {
         Some(offset) => (offset, true),
-        None => outcome.map(|summary| (summary.next_offset, summary.has_more))?,
+        None => (summary.next_offset, summary.has_more),
     };
     let id = job.id();
     let note = match (page.text.is_empty(), &pattern) {
@@ -73,7 +73,6 @@ struct Page {
 }
 
 impl Page {
-    /// An error with `full_at` set only ends the search.
     fn take(&mut self, source: &Source, item: Item) -> io::Result<()> {
         match item {
             Item::Text { text, .. } => self.text.push_str(text),
@@ -98,7 +97,7 @@ impl Page {
     fn add_line(&mut self, offset: Offset, line: &str) -> io::Result<()> {
         if !self.text.is_empty() && self.text.len() + line.len() >= self.limit {
             self.full_at.get_or_insert(offset);
-            return Err(io::ErrorKind::QuotaExceeded.into());
+            return Err(log::enough());
         }
         self.text.extend([line, "\n"]);
         Ok(())

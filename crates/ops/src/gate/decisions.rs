@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use xjob_common::time::Timestamp;
 use xjob_common::{Home, Owner, Result, store};
 use xjob_policy::{Class, Decision, mask_values};
+use xjob_sys::Ignore;
 
 /// Past this the log starts anew, and the one before is kept.
 const LARGEST_FILE: u64 = 8 << 20;
@@ -69,7 +70,6 @@ impl Logged {
         }
     }
 
-    /// A full disk must not change a verdict, so failure is not reported.
     pub(super) fn append(&self, home: &Home) {
         let [old, current] = files(home);
         let write = || -> io::Result<()> {
@@ -84,7 +84,7 @@ impl Logged {
             }
             Ok(())
         };
-        let _ = write();
+        write().ignore("a full disk must not change a verdict");
     }
 }
 

@@ -5,20 +5,20 @@ pub mod remembered;
 pub mod requests;
 mod reviewer;
 mod screening;
-mod values_key;
 
 pub use reviewer::Opinion;
 pub use screening::{Runner, Screened};
 
-use crate::sandbox::SandboxRequest;
-use crate::{Caller, audience};
+use crate::audience;
+use crate::caller::Caller;
+use crate::sandbox::Demand;
 use decisions::{Decider, Logged};
 use remembered::Scope;
 use requests::{Question, RequestId, Standing};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
 use xjob_common::home::variable;
+use xjob_common::sandbox::SandboxRequest;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
 use xjob_policy::{
@@ -27,7 +27,7 @@ use xjob_policy::{
 use xjob_sandbox::CREDENTIALS;
 use xjob_sandbox::os::Os;
 use xjob_settings::{Settings, user_file};
-use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_text::Secrets;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,15 +43,20 @@ pub struct Asking {
     pub mode: Option<Mode>,
     /// How long to wait for `xgate approve`.
     pub wait: Option<Delay>,
-    /// Asks a person. `None` from it means that nobody can answer.
-    pub prompt: Option<fn(&Question) -> Option<Answer>>,
+    pub person: Option<&'static dyn Person>,
+}
+
+/// Someone who can be asked whether a command may run.
+pub trait Person {
+    /// `None` if there is nobody to answer after all.
+    fn ask(&self, question: &Question) -> Option<Answer>;
 }
 
 /// The policy in force for one caller.
 pub struct Gate<'a> {
     caller: &'a Caller,
     settings: &'a Settings,
-    /// The call's own.
+    /// The mode given with `--mode`, if any.
     mode: Option<Mode>,
     policy: Policy,
     places: Option<Places>,
@@ -67,7 +72,12 @@ pub struct Judged {
 
 impl<'a> Gate<'a> {
     pub fn new(caller: &'a Caller, settings: &'a Settings, mode: Option<Mode>) -> Result<Self> {
-        Self::within(caller, settings, mode, SandboxRequest::default().reach(settings))
+        Self::within(
+            caller,
+            settings,
+            mode,
+            Demand { request: &SandboxRequest::default(), settings }.reach(),
+        )
     }
 
     /// `reach` is what a sandbox adds to the project, if the command will run in one.
@@ -204,7 +214,8 @@ pub(crate) fn admit_into(
     call: impl FnOnce() -> Call,
 ) -> Result<()> {
     let must_freeze = settings.modes().chain(asking.mode).any(|mode| mode == Mode::Explore);
-    if !SandboxRequest::default().is_met_by(settings, job.spec.sandbox.as_ref(), must_freeze) {
+    let demand = Demand { request: &SandboxRequest::default(), settings };
+    if !demand.is_met_by(job.spec.sandbox.as_ref(), must_freeze) {
         let message = format!(
             "not run, since job {} is not in the sandbox that the settings or the mode ask for",
             job.id()
@@ -270,8 +281,8 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
     question.reason.clone_from(&judged.verdict.reason);
     // An agent on a pty, or whoever started a job, could type the answer.
     let is_persons = || !caller.is_in_a_job() && audience::agent_variable().is_none();
-    let prompt = asking.prompt.filter(|_| asking.wait.is_none() && is_persons());
-    if let Some(answer) = prompt.and_then(|prompt| prompt(&question)) {
+    let person = asking.person.filter(|_| asking.wait.is_none() && is_persons());
+    if let Some(answer) = person.and_then(|person| person.ask(&question)) {
         if let (Answer::Remember(scope), Some(rule)) = (answer, &question.remember) {
             remembered::add(home, rule.clone(), scope.of(&question.owner))?;
         }
@@ -298,7 +309,7 @@ fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<
             Standing::Open(_) => {}
         }
         let mut poll = Poll::new();
-        poll.readable((), bell.as_fd());
+        poll.readable((), bell.source());
         poll.wait(deadline)?;
     }
 }

@@ -1,7 +1,6 @@
 //! Calls that wait for a person's answer. An answer is good for one run of that exact call.
 
 use super::decisions::{Decider, Logged};
-use super::values_key::ValuesKey;
 use super::{Answer, refuse_in_a_job, remembered};
 use crate::Caller;
 use serde::{Deserialize, Serialize};
@@ -10,13 +9,15 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 use std::{fmt, io};
+use xjob_common::directory_key::DirectoryKey;
 use xjob_common::ids::Key;
 use xjob_common::store::{self, Lock};
 use xjob_common::time::Timestamp;
 use xjob_common::{Error, ErrorKind, Home, Owner, Result};
 use xjob_policy::{Call, Class, Command, Decision, Rule, Verdict};
+use xjob_sys::Ignore;
 use xjob_sys::bell::Bell;
-use xjob_text::Secrets;
+use xjob_text::{Secrets, printable};
 
 const LIFETIME: Duration = Duration::from_secs(24 * 3600);
 
@@ -114,11 +115,26 @@ impl Question {
     pub(super) fn keyed(mut self, home: &Home) -> Result<Self> {
         if let Some(unkeyed) = self.unkeyed.take() {
             self.values_key = locked(home, || {
-                let key = ValuesKey::of(home)?;
+                let key = DirectoryKey::of(home)?;
                 migrate(home, &key).map(|()| key.hash(unkeyed))
             })?;
         }
         Ok(self)
+    }
+
+    /// The whole command, with every line of it marked so that none can pass for the tool's own.
+    pub fn describe(&self) -> Vec<String> {
+        let mut lines = vec![format!("This needs approval: {}", self.reason)];
+        lines.extend(self.command.split('\n').map(|line| format!("  | {line}")));
+        lines.push(format!("  in {}", self.cwd));
+        lines.extend(self.options.iter().map(|option| format!("  {option}")));
+        lines.extend(self.remember.as_ref().map(|rule| match rule {
+            Rule::Prefix(prefix) => {
+                format!("  remembering allows every command that starts with `{prefix}`")
+            }
+            Rule::Exact(_) => "  remembering allows exactly this command".into(),
+        }));
+        lines.iter().map(|line| printable(line)).collect()
     }
 
     fn identity(&self) -> Vec<&str> {
@@ -162,13 +178,8 @@ pub(super) fn locked<T>(home: &Home, change: impl FnOnce() -> io::Result<T>) -> 
     hold().and_then(|_held| change()).map_err(|error| home.unusable(&error))
 }
 
-/// Stands for text that holds a secret, and lets no guess be checked without the directory's key.
-pub(crate) fn keyed_hash(home: &Home, text: &str) -> Result<String> {
-    locked(home, || Ok(ValuesKey::of(home)?.hash(Key::of(&[text]))))
-}
-
 /// Gives a keyed hash to the requests that were stored with a plain one, so that they still count.
-fn migrate(home: &Home, key: &ValuesKey) -> io::Result<()> {
+fn migrate(home: &Home, key: &DirectoryKey) -> io::Result<()> {
     for (file, mut request) in stored(home) {
         let unkeyed = request.question.values_key.parse().ok().filter(|&it| it != Key::of(&[]));
         if let Some(unkeyed) = unkeyed {
@@ -192,7 +203,7 @@ pub(super) fn ring(home: &Home) {
 fn read(file: &PathBuf) -> Option<Request> {
     let request: Request = serde_json::from_slice(&fs::read(file).ok()?).ok()?;
     if Timestamp::now().since(request.asked_at) > LIFETIME {
-        let _ = store::remove(file);
+        store::remove(file).ignore("it counts as gone all the same");
         return None;
     }
     Some(request)

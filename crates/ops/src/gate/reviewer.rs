@@ -3,22 +3,21 @@
 //! A chat endpoint is reached through `xjob review`, so that no other tool links an HTTP client.
 
 use super::requests::Question;
-use crate::start::Shell;
+use crate::shell::Shell;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use std::ffi::OsString;
 use std::io::{self, Read, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 use xjob_common::error::cause;
 use xjob_policy::{Analysis, Decision};
 use xjob_settings::{Settings, Value, user_file};
+use xjob_sys::command::CommandOptions;
 use xjob_sys::descriptors::set_nonblocking;
-use xjob_sys::poll::{Poll, is_due};
+use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
-use xjob_sys::{Pid, Signal};
+use xjob_sys::{Ignore, Pid, Signal};
 use xjob_text::clip;
 
 const LONGEST_REPLY: usize = 64 << 10;
@@ -82,14 +81,14 @@ fn run(words: &[OsString], request: &[u8], deadline: Option<Instant>) -> io::Res
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = Command::new(name);
     // Away from the project, whose files could otherwise stand in for the reviewer's own.
-    command.args(arguments).current_dir("/").process_group(0);
+    command.args(arguments).current_dir("/").in_own_group();
     if let Some(file) = user_file() {
         command.env("XJOB_CONFIG", std::path::absolute(file)?);
     }
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let reply = converse(&mut child, request, deadline);
-    let _ = Pid::of(&child).signal_group(Signal::KILL);
+    Pid::of(&child).signal_group(Signal::KILL).ignore("it fails if nothing of it is left");
     match (reply?, child.wait()?) {
         (reply, status) if status.success() => Ok(reply),
         (_, status) => Err(io::Error::other(format!("it ended with {status}"))),
@@ -106,14 +105,14 @@ fn converse(
     let (mut input, mut output, mut reply) = (child.stdin.take(), child.stdout.take(), Vec::new());
     input
         .iter()
-        .map(AsFd::as_fd)
-        .chain(output.iter().map(AsFd::as_fd))
+        .map(Pollable::source)
+        .chain(output.iter().map(Pollable::source))
         .try_for_each(set_nonblocking)?;
     loop {
         let mut poll = Poll::new();
-        poll.readable(true, exit.as_fd());
-        input.iter().for_each(|input| poll.writable(false, input.as_fd()));
-        output.iter().for_each(|output| poll.readable(false, output.as_fd()));
+        poll.readable(true, exit.source());
+        input.iter().for_each(|input| poll.writable(false, input.source()));
+        output.iter().for_each(|output| poll.readable(false, output.source()));
         let has_exited = poll.wait(deadline)?.contains(&true);
         match input.as_mut().map(|input| input.write(request)) {
             Some(Ok(written)) => request = &request[written..],

@@ -22,9 +22,12 @@ pub fn masked_failure(case: &Case) -> Option<String> {
 }
 
 pub fn timeout(case: &Case) -> Option<String> {
-    let limit = case.job.spec.timeout;
-    matches!(case.job.status(), Status::TimedOut(_)).then(|| {
-        format!("it was killed at its limit of {limit}; if it needs longer, raise --timeout, or start it with xbg and no limit")
+    let Status::TimedOut(_) = case.job.status() else { return None };
+    let (limit, ran_for) =
+        (case.job.spec.timeout, case.job.ended_at()?.since(case.job.spec.started_at));
+    Some(match case.job.spec.parents.is_empty() || limit.duration().is_some_and(|it| it <= ran_for) {
+        true => format!("it was killed at its limit of {limit}; if it needs longer, raise --timeout, or start it with xbg and no limit"),
+        false => "it was killed at the limit of the job that it was started in; raise that --timeout, or start it from outside".into(),
     })
 }
 

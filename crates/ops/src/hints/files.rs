@@ -2,11 +2,10 @@
 
 use super::Case;
 use std::collections::VecDeque;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use xjob_common::state::exit_status;
 use xjob_common::units::Size;
-use xjob_sys::files::is_executable;
+use xjob_sys::files::{FileFacts, is_executable};
 use xjob_sys::process::user_id;
 
 /// Each manifest, and what else its tool may call it when it is missing.
@@ -48,7 +47,7 @@ pub fn permission(case: &Case) -> Option<String> {
     } else if file.is_file() && !is_executable(&path) && (cannot_run || user_id() == 0) {
         format!("{shown} is not executable; run `chmod +x {shown}`")
     } else {
-        let (owner, mode, user) = (file.uid(), file.mode() & 0o777, user_id());
+        let (owner, mode, user) = (file.owner(), file.permission_bits(), user_id());
         format!(
             "{shown} belongs to user {owner} with mode {mode:o}, and the job ran as user {user}; use another path, or have its mode changed"
         )

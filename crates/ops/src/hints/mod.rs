@@ -6,38 +6,15 @@ mod not_found;
 mod port;
 mod sandbox;
 
-use crate::Survey;
-use schemars::JsonSchema;
-use serde::Serialize;
+use crate::survey::Survey;
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
 use xjob_common::log::Log;
+use xjob_report::{Hint, HintKind};
 use xjob_text::{Excerpt, PreviewRequest};
 
 /// How much of the output's end is looked at.
 const EVIDENCE: u64 = 16 << 10;
-
-#[derive(Clone, Debug, Serialize, JsonSchema)]
-pub struct Hint {
-    pub kind: HintKind,
-    pub message: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum HintKind {
-    NotFound,
-    Permission,
-    WrongDirectory,
-    PortInUse,
-    NeedsTerminal,
-    Killed,
-    DiskFull,
-    Timeout,
-    Buffered,
-    MaskedFailure,
-    SandboxDenied,
-}
 
 /// What is known of a job that went wrong.
 struct Case<'a> {
@@ -118,6 +95,6 @@ impl Case<'_> {
     fn shown(&self, path: &Path) -> String {
         let near = path.strip_prefix(self.cwd()).map(|rest| Path::new(".").join(rest));
         let path: PathBuf = near.unwrap_or_else(|_| path.to_owned());
-        crate::start::quote(path.as_os_str()).into_owned()
+        xjob_policy::quote(&path.to_string_lossy())
     }
 }

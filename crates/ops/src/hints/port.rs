@@ -2,9 +2,9 @@
 
 use super::Case;
 use crate::list::{self, ListRequest};
-use crate::report::whose;
 use xjob_common::secrets::masked_command;
 use xjob_common::{Job, Result};
+use xjob_report::{Face, NextStep};
 use xjob_sys::ports::listeners;
 use xjob_sys::tree::Process;
 use xjob_text::clip;
@@ -32,7 +32,10 @@ pub fn in_use(case: &Case) -> Option<String> {
         let (id, command) = (job.id(), clip(&job.spec.command, 60));
         let next = match case.survey.caller.owns(job) {
             true => format!("use that one, or end it with `xstop {id}`"),
-            false => format!("{}, so choose another port", whose(&job.spec.owner)),
+            false => format!(
+                "{}, so choose another port",
+                NextStep::LeaveTo(job.spec.owner.clone()).words(Face::Commands)
+            ),
         };
         format!("port {port} is held by job {id} ({command}); {next}")
     };

@@ -4,7 +4,7 @@ use super::masking::Masking;
 use super::{LogRequest, Selection, Source};
 use std::io;
 use xjob_common::log::Stream;
-use xjob_common::{Home, Job, JobId, Result};
+use xjob_common::{Job, JobId, Result};
 use xjob_text::{Archive, Clean, CleanReader, Found, Missed, Offset, Pattern, Raw, Search, Span};
 
 #[derive(Clone, Copy)]
@@ -33,6 +33,22 @@ pub enum Item<'a> {
 
 pub type Sink<'s> = dyn FnMut(&Source, Item) -> io::Result<()> + 's;
 
+/// What a sink returns when it wants no more. That ends the reading, and is no failure.
+pub fn enough() -> io::Error {
+    io::Error::other(Enough)
+}
+
+#[derive(Debug)]
+struct Enough;
+
+impl std::fmt::Display for Enough {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("no more output is wanted")
+    }
+}
+
+impl std::error::Error for Enough {}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Summary {
     pub id: JobId,
@@ -41,6 +57,10 @@ pub struct Summary {
     /// The log holds more after `next_offset`.
     pub has_more: bool,
     pub matches: u64,
+    /// The job runs, or has survivors, which may print more.
+    pub may_grow: bool,
+    /// The sink had [`enough`], so the reading ended early.
+    pub is_cut: bool,
 }
 
 enum Reader<'p> {
@@ -50,7 +70,6 @@ enum Reader<'p> {
 }
 
 pub struct Cursor<'p> {
-    home: Home,
     source: Source,
     was_running: bool,
     stream: Option<Stream>,
@@ -60,14 +79,15 @@ pub struct Cursor<'p> {
     reader: Option<Reader<'p>>,
     read: Span,
     available: Span,
+    may_grow: bool,
+    is_cut: bool,
 }
 
 impl<'p> Cursor<'p> {
-    pub(crate) fn open(home: &Home, job: &Job, request: LogRequest<'p>) -> Result<Self> {
+    pub(crate) fn open(job: &Job, request: LogRequest<'p>) -> Result<Self> {
         let LogRequest { selection, stream, reading } = request;
         Ok(Self {
-            home: home.clone(),
-            source: Source::open(home, job, stream)?,
+            source: Source::open(job, stream)?,
             was_running: job.is_running(),
             stream,
             selection,
@@ -75,18 +95,44 @@ impl<'p> Cursor<'p> {
             reader: None,
             read: Span::default(),
             available: Span::default(),
+            may_grow: false,
+            is_cut: false,
         })
     }
 
     /// Reads what has been written since the last call. True once there is no more to look for.
     pub(crate) fn advance(&mut self, job: &Job, sink: &mut Sink) -> Result<bool> {
-        let is_done = self.read_on(job, sink)?;
-        sink(&self.source, Item::Pause(self.summary()))?;
-        Ok(is_done)
+        let mut is_done = true;
+        self.until_enough(sink, |cursor, sink| {
+            is_done = cursor.read_on(job, sink)?;
+            Ok(sink(&cursor.source, Item::Pause(cursor.summary()))?)
+        })?;
+        Ok(is_done || self.is_cut)
     }
 
     /// Reads the rest, and a last line that has no end.
     pub(crate) fn finish(&mut self, job: &Job, sink: &mut Sink) -> Result<Summary> {
+        self.until_enough(sink, |cursor, sink| cursor.read_the_rest(job, sink))
+            .map(|()| self.summary())
+    }
+
+    fn until_enough(
+        &mut self,
+        sink: &mut Sink,
+        read: impl FnOnce(&mut Self, &mut Sink) -> Result<()>,
+    ) -> Result<()> {
+        if self.is_cut {
+            return Ok(());
+        }
+        let mut is_cut = false;
+        let mut note =
+            |error: &io::Error| is_cut |= error.get_ref().is_some_and(|it| it.is::<Enough>());
+        let outcome = read(self, &mut |source, item| sink(source, item).inspect_err(&mut note));
+        self.is_cut = is_cut;
+        if is_cut { Ok(()) } else { outcome }
+    }
+
+    fn read_the_rest(&mut self, job: &Job, sink: &mut Sink) -> Result<()> {
         self.read_on(job, sink)?;
         let source = &self.source;
         match &mut self.reader {
@@ -101,11 +147,10 @@ impl<'p> Cursor<'p> {
             }
             Some(Reader::Raw) | None => {}
         }
-        sink(source, Item::Pause(self.summary()))?;
-        Ok(self.summary())
+        Ok(sink(source, Item::Pause(self.summary()))?)
     }
 
-    fn summary(&self) -> Summary {
+    pub(crate) fn summary(&self) -> Summary {
         let matches = match &self.reader {
             Some(Reader::Search(searching)) => searching.0.matched_lines(),
             _ => 0,
@@ -116,13 +161,16 @@ impl<'p> Cursor<'p> {
             total_bytes: self.available.end - self.available.start,
             has_more: self.read.end < self.available.end,
             matches,
+            may_grow: self.may_grow,
+            is_cut: self.is_cut,
         }
     }
 
     fn read_on(&mut self, job: &Job, sink: &mut Sink) -> Result<bool> {
+        self.may_grow = job.is_running() || job.state.has_survivors;
         if self.was_running && !job.is_running() {
             // The recorded end may tell of a gap that the disk had no room to publish.
-            self.source = Source::open(&self.home, job, self.stream)?;
+            self.source = Source::open(job, self.stream)?;
             self.was_running = false;
         }
         let (source, archive) = (&self.source, self.source.archive());

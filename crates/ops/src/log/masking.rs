@@ -81,7 +81,7 @@ impl<'p> Masking<'p> {
 
     fn line_at(&self, source: &Source, start: Offset) -> io::Result<Span> {
         let end = xjob_text::skip_lines(source.unmasked(), start..self.end, 1)?;
-        let gap = source.log.gap().map(|gap| gap.start).filter(|&gap| gap > start);
+        let gap = source.log.gap()?.map(|gap| gap.start).filter(|&gap| gap > start);
         Ok(start..gap.map_or(end, |gap| gap.min(end)))
     }
 

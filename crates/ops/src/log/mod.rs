@@ -5,15 +5,15 @@ mod masking;
 mod selection;
 mod source;
 
-pub use cursor::{Cursor, Item, Reading, Sink, Summary};
+pub use cursor::{Cursor, Item, Reading, Sink, Summary, enough};
 pub use selection::{LineRange, Selection};
 pub use source::Source;
 
-use crate::Caller;
-use crate::show::PreviewOptions;
-use crate::wait::{Alarm, Subscription, block};
+use crate::caller::Caller;
+use crate::preview::PreviewOptions;
+use crate::subscription::{Alarm, Subscription, block};
 use xjob_common::log::Stream;
-use xjob_common::{Error, ErrorKind, Job, JobId, Result};
+use xjob_common::{Job, JobId, Result};
 use xjob_ledger::failures;
 use xjob_text::Preview;
 
@@ -25,27 +25,28 @@ pub struct LogRequest<'p> {
 }
 
 /// Reads what the job has written by now.
-pub fn read(caller: &Caller, job: &Job, request: LogRequest, sink: &mut Sink) -> Result<Summary> {
-    Cursor::open(&caller.home, job, request)?.finish(job, sink)
+pub fn read(job: &Job, request: LogRequest, sink: &mut Sink) -> Result<Summary> {
+    Cursor::open(job, request)?.finish(job, sink)
 }
 
-/// Reads on until every job has ended, or its part of the selection has been read.
+/// Reads on until every job has ended, or its part of the selection has been read. An alarm cuts
+/// that short. Each job is returned as it stood when its reading ended.
 pub fn follow(
     caller: &Caller,
     jobs: Vec<Job>,
     request: LogRequest,
     alarms: &[Alarm],
     sink: &mut Sink,
-) -> Result<Vec<Summary>> {
+) -> Result<Vec<(Summary, Job)>> {
     xjob_sys::descriptors::raise_limit();
     let (mut following, mut summaries) = (Vec::new(), Vec::new());
     for job in jobs {
         caller.refuse_own(job.id(), "follow")?;
         let subscription = Subscription::open(job, true)?;
-        let mut cursor = Cursor::open(&caller.home, &subscription.job, request)?;
+        let mut cursor = Cursor::open(&subscription.job, request)?;
         match subscription.job.is_running() {
             true => following.push((subscription, cursor)),
-            false => summaries.push(cursor.finish(&subscription.job, sink)?),
+            false => summaries.push((cursor.finish(&subscription.job, sink)?, subscription.job)),
         }
     }
     loop {
@@ -53,26 +54,28 @@ pub fn follow(
             let job = &subscription.job;
             match job.is_running() && !cursor.advance(job, sink)? {
                 true => following.push((subscription, cursor)),
-                false => summaries.push(cursor.finish(job, sink)?),
+                false => summaries.push((cursor.finish(job, sink)?, subscription.job)),
             }
         }
-        if following.is_empty() {
-            return Ok(summaries);
-        }
+        let is_cut = summaries.iter().any(|(summary, _)| summary.is_cut);
         let mut subscriptions: Vec<_> = following.iter_mut().map(|(first, _)| first).collect();
-        if block(&mut subscriptions, None, alarms)?.is_some() {
-            return Err(Error::new(ErrorKind::OutputClosed, "nobody reads the output any more"));
+        if subscriptions.is_empty() || is_cut || block(&mut subscriptions, None, alarms)?.is_some()
+        {
+            let cut = |(it, cursor): (Subscription, Cursor)| {
+                (Summary { is_cut: true, ..cursor.summary() }, it.job)
+            };
+            summaries.extend(following.into_iter().map(cut));
+            return Ok(summaries);
         }
     }
 }
 
 pub fn preview(
-    caller: &Caller,
     job: &Job,
     request: LogRequest,
     options: PreviewOptions,
 ) -> Result<(Preview, Summary)> {
-    let source = Source::open(&caller.home, job, request.stream)?;
+    let source = Source::open(job, request.stream)?;
     let available = source.log.span()?;
     let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
     let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;
@@ -80,14 +83,25 @@ pub fn preview(
     let preview = xjob_text::preview(source.archive(), start..end, &wanted)?;
     let total_bytes = available.end - available.start;
     let has_more = end < available.end;
-    Ok((preview, Summary { id: job.id(), next_offset: end, total_bytes, has_more, matches: 0 }))
+    Ok((
+        preview,
+        Summary {
+            id: job.id(),
+            next_offset: end,
+            total_bytes,
+            has_more,
+            matches: 0,
+            may_grow: job.is_running() || job.state.has_survivors,
+            is_cut: false,
+        },
+    ))
 }
 
 /// The jobs that a search covers when it names none, oldest first. The caller's own are left
 /// out, or the search would find what it has just printed.
 pub fn searchable(caller: &Caller, everywhere: bool) -> Result<Vec<JobId>> {
     let mut ids = match everywhere {
-        true => caller.home.all_jobs(),
+        true => caller.home.all_jobs().map_err(|error| caller.home.unusable(&error))?,
         false => {
             let index = caller.home.project_index(&caller.project()?);
             caller.read_index(&index)?.started().collect()
@@ -96,14 +110,4 @@ pub fn searchable(caller: &Caller, everywhere: bool) -> Result<Vec<JobId>> {
     ids.retain(|&id| !caller.runs_in(id));
     ids.sort_unstable();
     Ok(ids)
-}
-
-impl Caller {
-    /// A job that waits for itself, or follows its own output, would never end.
-    pub(crate) fn refuse_own(&self, id: JobId, action: &str) -> Result<()> {
-        match self.runs_in(id) {
-            true => Err(Error::usage(format!("cannot {action} job {id} from inside it"))),
-            false => Ok(()),
-        }
-    }
 }

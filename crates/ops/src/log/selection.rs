@@ -46,7 +46,7 @@ impl Selection {
         let (archive, end) = (source.archive(), available.end);
         let mut start = available.start.max(self.offset.unwrap_or_default());
         if let Some(time) = self.since {
-            start = start.max(source.log.checkpoints().first_since(time).unwrap_or(end));
+            start = start.max(source.log.checkpoints()?.first_since(time)?.unwrap_or(end));
         }
         if let Some(lines) = self.lines {
             start = start.max(source.line_start(lines.first, available.clone())?);

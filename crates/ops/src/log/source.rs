@@ -2,7 +2,7 @@
 
 use std::io;
 use xjob_common::log::{Log, OneStream, Stream};
-use xjob_common::{Error, Home, Job, JobId, Result};
+use xjob_common::{Error, Job, JobId, Result};
 use xjob_text::{Archive, Clean, CleanReader, LineNumber, Offset, Span};
 
 pub struct Source {
@@ -13,14 +13,14 @@ pub struct Source {
 }
 
 impl Source {
-    pub(super) fn open(home: &Home, job: &Job, stream: Option<Stream>) -> Result<Self> {
+    pub(super) fn open(job: &Job, stream: Option<Stream>) -> Result<Self> {
         if stream.is_some() && !job.spec.split {
             let id = job.id();
             return Err(Error::usage(format!(
                 "job {id} recorded stdout and stderr together; start a job with --split to part them"
             )));
         }
-        let open = || Log::open(home, job);
+        let open = || Log::open(job);
         let (one_stream, unmasked): (_, Box<dyn Archive>) = match stream {
             Some(stream) => (
                 Some(OneStream::new(open()?, stream)),

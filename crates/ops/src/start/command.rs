@@ -1,89 +1,63 @@
 //! The command as the caller wrote it: shell text, or an argument vector.
 
 use super::saved_file;
-use std::borrow::Cow;
-use std::ffi::{OsStr, OsString};
-use std::os::unix::ffi::OsStringExt;
 use std::path::Path;
+use xjob_common::recipe::CommandText;
+use xjob_common::word::Word;
 use xjob_common::{Error, Result};
-use xjob_text::Secrets;
+use xjob_policy::{join, quote};
+use xjob_sys::os_text;
+use xjob_sys::poll::Source;
 
 const LONGEST_TEXT: usize = 1 << 20;
 
-#[derive(Clone, Debug)]
-pub enum CommandText {
-    /// `parameters` become `$0`, `$1` and so on.
-    Shell {
-        text: OsString,
-        parameters: Vec<OsString>,
-    },
-    Argv(Vec<OsString>),
+/// Shell text from a file, or from `stdin` for `-`.
+pub fn read_script(path: &Path, arguments: Vec<Word>, stdin: Source) -> Result<CommandText> {
+    let text = os_text::from_bytes(saved_file::read(path, "script", LONGEST_TEXT, Some(stdin))?);
+    let name = (!arguments.is_empty()).then(|| path.into());
+    Ok(CommandText::Shell {
+        text: text.into(),
+        parameters: name.into_iter().chain(arguments).collect(),
+    })
 }
 
-impl CommandText {
-    pub fn shell(text: impl Into<OsString>) -> Self {
-        Self::Shell { text: text.into(), parameters: Vec::new() }
-    }
-
-    /// Shell text from a file, or from stdin for `-`.
-    pub fn from_script(path: &Path, arguments: Vec<OsString>) -> Result<Self> {
-        let text = OsString::from_vec(saved_file::read(path, "script", LONGEST_TEXT)?);
-        let name = (!arguments.is_empty()).then(|| path.into());
-        Ok(Self::Shell { text, parameters: name.into_iter().chain(arguments).collect() })
-    }
-
-    fn words(&self) -> impl Iterator<Item = &OsString> {
-        let (text, rest) = match self {
-            Self::Shell { text, parameters } => (Some(text), parameters),
-            Self::Argv(words) => (None, words),
-        };
-        text.into_iter().chain(rest)
-    }
-
-    /// Words are masked before they are quoted, since quoting would disguise a value.
-    pub(super) fn masked_text(&self, secrets: &Secrets) -> Result<String> {
-        let mask = |word: &OsString| OsString::from(secrets.mask(&word.to_string_lossy()));
-        let masked = match self {
-            Self::Shell { text, parameters } => {
-                Self::Shell { text: mask(text), parameters: parameters.iter().map(mask).collect() }
-            }
-            Self::Argv(words) => Self::Argv(words.iter().map(mask).collect()),
-        };
-        masked.checked_text()
-    }
-
-    /// The command as shell text.
-    pub(super) fn checked_text(&self) -> Result<String> {
-        if self.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT {
-            let message = "the command is longer than 1 MiB; put it in a file and run that file";
-            return Err(Error::usage(message));
-        } else if self.words().any(|word| word.as_encoded_bytes().contains(&0)) {
-            return Err(Error::usage(
-                "the command holds a NUL byte, which no program can be given",
-            ));
-        }
-        let join = |words: &[OsString]| {
-            words.iter().map(|word| quote(word).into_owned()).collect::<Vec<_>>().join(" ")
-        };
-        Ok(match self {
-            Self::Argv(words) => join(words),
-            Self::Shell { text, parameters } if parameters.len() < 2 => {
-                text.to_string_lossy().into_owned()
-            }
-            Self::Shell { text, parameters } => {
-                format!("set -- {}; {}", join(&parameters[1..]), text.to_string_lossy())
-            }
-        })
-    }
-}
-
-/// The word as a POSIX shell would read it back.
-pub(crate) fn quote(word: &OsStr) -> Cow<'_, str> {
-    let word = word.to_string_lossy();
-    let is_plain = |c: char| c.is_alphanumeric() || "%+,-./:=@_".contains(c);
-    if !word.is_empty() && word.chars().all(is_plain) {
-        word
+pub(super) fn check(command: &CommandText) -> Result<()> {
+    Err(Error::usage(if command.words().next().is_none() {
+        "no command was given"
+    } else if command.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT {
+        "the command is longer than 1 MiB; put it in a file and run that file"
+    } else if command.words().any(|word| word.as_encoded_bytes().contains(&0)) {
+        "the command holds a NUL byte, which no program can be given"
     } else {
-        format!("'{}'", word.replace('\'', r"'\''")).into()
+        return Ok(());
+    }))
+}
+
+/// The command as shell text, as reports show it and the policy reads it.
+pub(super) fn as_text(command: &CommandText) -> String {
+    let words: Vec<_> = command.words().map(|word| word.to_string_lossy()).collect();
+    match (command, &words[..]) {
+        (CommandText::Shell { .. }, [text, _name, arguments @ ..]) if !arguments.is_empty() => {
+            let arguments: Vec<String> = arguments.iter().map(|word| quote(word)).collect();
+            format!("set -- {}; {text}", arguments.join(" "))
+        }
+        (CommandText::Shell { .. }, [text, ..]) => text.to_string(),
+        _ => join(words.iter().map(|word| &**word)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn parameters_are_shown_where_the_shell_would_have_them() {
+        let with = |parameters: &[&str]| {
+            let parameters = parameters.iter().map(Word::from).collect();
+            as_text(&CommandText::Shell { text: "echo $1".into(), parameters })
+        };
+        assert_eq!(with(&["name"]), "echo $1");
+        assert_eq!(with(&["name", "a b", "c=d"]), "set -- 'a b' c=d; echo $1");
+        assert_eq!(as_text(&CommandText::Argv(vec!["echo".into(), "$1".into()])), "echo '$1'");
     }
 }

@@ -1,16 +1,18 @@
 //! The variables that a job gets on top of the caller's. None of their values is ever stored.
 
-use super::{StartRequest, saved_file};
-use crate::Caller;
+use super::saved_file;
+use crate::caller::Caller;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use xjob_common::home::variable;
+use xjob_common::recipe::Recipe;
 use xjob_common::secrets::SecretNames;
 use xjob_common::{Error, JobDir, JobId, Result};
 use xjob_settings::{Settings, parse_assignment};
+use xjob_sys::poll::Source;
 
-type Variables = Vec<(OsString, OsString)>;
+pub(super) type Variables = Vec<(OsString, OsString)>;
 
 const LARGEST_FILE: usize = 1 << 20;
 const KEPT_WHEN_CLEAN: [&str; 4] = ["PATH", "HOME", "USER", "LANG"];
@@ -26,27 +28,20 @@ const UNATTENDED: [(&str, &str); 7] = [
     ("PYTHONUNBUFFERED", "1"),
 ];
 
-#[derive(Clone, Default)]
-pub struct EnvironmentRequest {
-    pub clean: bool,
-    pub files: Vec<PathBuf>,
-    /// One with no value has the caller's.
-    pub values: Vec<(OsString, Option<OsString>)>,
-    /// The names of variables that are secret, whatever they look like.
-    pub secrets: Vec<String>,
-}
-
-impl EnvironmentRequest {
-    /// They win over all others. Weakest first.
-    pub(super) fn variables(&self) -> Result<Variables> {
-        let from_files =
-            self.files.iter().map(|file| read_file(file)).collect::<Result<Vec<_>>>()?;
-        let given = self.values.iter().map(|(name, value)| {
-            let value = value.clone().or_else(|| std::env::var_os(name));
-            Ok((name.clone(), value.ok_or_else(|| unset(name))?))
-        });
-        Ok([from_files.concat(), given.collect::<Result<_>>()?].concat())
+/// The variables that the call asks for, which win over all others. Weakest first. `values` has an
+/// entry for each of the recipe's names; a name with no value has the caller's.
+pub(super) fn asked(
+    recipe: &Recipe,
+    values: &[Option<OsString>],
+    stdin: Option<Source>,
+) -> Result<Variables> {
+    let from_files = recipe.env_file.iter().map(|file| read_file(file.as_path(), stdin));
+    let mut all = from_files.collect::<Result<Vec<_>>>()?.concat();
+    for (position, name) in recipe.variable_names.iter().enumerate() {
+        let value = values.get(position).cloned().flatten().or_else(|| std::env::var_os(&**name));
+        all.push((name.0.clone(), value.ok_or_else(|| unset(name))?));
     }
+    Ok(all)
 }
 
 fn unset(name: &OsStr) -> Error {
@@ -60,7 +55,7 @@ fn unset(name: &OsStr) -> Error {
 
 /// The variables that stay out of a sandbox: the secrets, and any others that hold their values,
 /// as a database's URL may. Those in `asked` go in all the same.
-pub(crate) fn withheld(
+pub(super) fn withheld(
     names: &SecretNames,
     own: &[(OsString, OsString)],
     asked: &[(OsString, OsString)],
@@ -90,22 +85,20 @@ pub(super) fn unattended() -> impl Iterator<Item = (OsString, OsString)> {
 pub(super) fn for_job(
     caller: &Caller,
     settings: &Settings,
-    request: &StartRequest,
+    recipe: &Recipe,
     cwd: &Path,
 ) -> Result<Variables> {
-    let kept = KEPT_WHEN_CLEAN.into_iter().filter(|_| request.environment.clean);
+    let kept = KEPT_WHEN_CLEAN.into_iter().filter(|_| recipe.clean_env);
     let mut all: Variables =
         kept.filter_map(|name| Some((name.into(), std::env::var_os(name)?))).collect();
-    all.extend(
-        unattended().chain(request.tty.then(|| terminal_kind(request.environment.clean)).flatten()),
-    );
-    all.extend(request.cwd.is_some().then(|| ("PWD".into(), cwd.into())));
+    all.extend(unattended().chain(recipe.tty.then(|| terminal_kind(recipe.clean_env)).flatten()));
+    all.extend(recipe.cwd.is_some().then(|| ("PWD".into(), cwd.into())));
     all.extend(common(caller, settings)?);
     Ok(all)
 }
 
 /// A person wants pagers and editors to work.
-pub(crate) fn for_terminal(
+pub(super) fn for_terminal(
     caller: &Caller,
     settings: &Settings,
     is_persons: bool,
@@ -142,7 +135,7 @@ fn common(caller: &Caller, settings: &Settings) -> Result<Variables> {
     Ok(all)
 }
 
-pub(crate) fn identity(caller: &Caller, id: JobId) -> Variables {
+pub(super) fn identity(caller: &Caller, id: JobId) -> Variables {
     let parents: Vec<String> = caller.enclosing.iter().map(JobId::to_string).collect();
     vec![
         ("XJOB_ID".into(), id.to_string().into()),
@@ -151,8 +144,8 @@ pub(crate) fn identity(caller: &Caller, id: JobId) -> Variables {
     ]
 }
 
-fn read_file(path: &Path) -> Result<Variables> {
-    let bytes = saved_file::read(path, "environment file", LARGEST_FILE)?;
+fn read_file(path: &Path, stdin: Option<Source>) -> Result<Variables> {
+    let bytes = saved_file::read(path, "environment file", LARGEST_FILE, stdin)?;
     // The message gives the line's number and not its text, which may be a secret.
     let refuse = |error: dotenvy::Error| {
         let text = String::from_utf8_lossy(&bytes);

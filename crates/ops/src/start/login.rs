@@ -4,17 +4,15 @@
 //! and aliases. The job is then an ordinary shell that is given those, since an interactive one
 //! would ignore TERM, read the job's input, and write into its output.
 
-use super::{Dialect, Shell};
-use std::ffi::{OsStr, OsString};
+use crate::shell::{Dialect, Shell};
+use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStrExt;
 use std::process::{Command, Stdio};
 use xjob_common::units::Delay;
 use xjob_common::{Context, Error, ErrorKind, Result};
 use xjob_supervisor::Program;
-use xjob_sys::poll::{Poll, is_due};
-use xjob_sys::{Pid, Signal};
+use xjob_sys::poll::{Poll, Pollable, is_due};
+use xjob_sys::{Ignore, Pid, Signal, os_text};
 
 /// Stands between the chatter, the variables and the definitions, and after them.
 const DIVIDER: &[u8] = b"\0\0xjob\0\0";
@@ -26,7 +24,7 @@ pub(super) struct Profile {
     pub definitions: Vec<u8>,
 }
 
-pub(crate) fn slow_profile(patience: Delay, more: &str) -> Error {
+pub(super) fn slow_profile(patience: Delay, more: &str) -> Error {
     let message = format!(
         "the shell's profile took longer than {patience}; speed it up, or raise shell_start_timeout{more}"
     );
@@ -78,8 +76,7 @@ pub(super) fn read_profile(
     let variable = |entry: &[u8]| {
         let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
         let is_its_own = [&b"_"[..], b"PWD", b"OLDPWD", b"SHLVL"].contains(&name);
-        (!is_its_own)
-            .then(|| (OsStr::from_bytes(name).into(), OsStr::from_bytes(&value[1..]).into()))
+        (!is_its_own).then(|| (os_text::from_bytes(name), os_text::from_bytes(&value[1..])))
     };
     Ok(Profile {
         variables: variables.split(|&byte| byte == 0).filter_map(variable).collect(),
@@ -107,15 +104,15 @@ fn run(command: &mut Command, patience: Delay) -> io::Result<Option<Vec<u8>>> {
         if output.by_ref().take(room).read_to_end(&mut report).is_ok() || parts(&report).len() > 3 {
             break true;
         } else if is_due(deadline) {
-            let _ = Pid::of(&child).signal_group(Signal::KILL);
+            Pid::of(&child).signal_group(Signal::KILL).ignore("it may have ended");
             break false;
         }
         let mut poll = Poll::new();
-        poll.readable((), output.as_fd());
+        poll.readable((), output.source());
         poll.wait(deadline)?;
     };
     // Its logout script is not worth waiting for.
-    let _ = child.kill();
+    child.kill().ignore("it may have ended");
     child.wait()?;
     Ok(is_whole.then_some(report))
 }

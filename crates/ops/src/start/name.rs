@@ -1,19 +1,47 @@
 //! Giving a name to one running job at a time.
 
-use super::StartRequest;
-use crate::report::whose;
-use crate::{Caller, stop};
+use super::Resolved;
+use crate::find::name_in_use;
+use crate::stop;
 use xjob_common::index::HeldIndex;
-use xjob_common::{Error, ErrorKind, Job, JobName, Result};
+use xjob_common::sandbox::Confinement;
+use xjob_common::spec::Spec;
+use xjob_common::{Job, Result};
+use xjob_report::{Face, NextStep};
 
 /// What to do when a running job has the name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum NameClash {
+    #[default]
     Refuse,
-    /// Take that job, if its command and folder are the same.
+    /// Take that job, if its command, folder, variables and sandbox are the same.
     Reuse,
     /// Stop it first.
     Replace,
+}
+
+/// What makes two jobs runs of the same thing, as a spec records it.
+pub(super) struct Work {
+    /// With its secrets masked.
+    pub command: String,
+    pub command_hash: Option<String>,
+    pub variables_hash: Option<String>,
+    pub cwd: String,
+}
+
+impl Work {
+    /// In what a running job differs, if it does.
+    fn difference(&self, sandbox: Option<&Confinement>, other: &Spec) -> Option<&'static str> {
+        if other.command_identity() != self.command_hash.as_ref().unwrap_or(&self.command)
+            || other.cwd != self.cwd
+        {
+            Some("another command or folder")
+        } else if other.variables_hash != self.variables_hash {
+            Some("other variables")
+        } else {
+            (other.sandbox.as_ref() != sandbox).then_some("another sandbox, or none")
+        }
+    }
 }
 
 pub(super) enum Claim {
@@ -23,58 +51,41 @@ pub(super) enum Claim {
 }
 
 pub(super) fn claim(
-    caller: &Caller,
-    request: &StartRequest,
-    command_identity: &str,
-    cwd: &str,
+    resolved: &Resolved,
+    work: &Work,
+    sandbox: Option<&Confinement>,
 ) -> Result<Claim> {
-    let Some(name) = &request.name else { return Ok(Claim::Free(None)) };
-    let mut replaced = None;
+    let Some(name) = &resolved.recipe().name else { return Ok(Claim::Free(None)) };
+    let (caller, mut replaced) = (resolved.caller, None);
     loop {
         let (held, holder) = caller.hold_name(name)?;
         let Some(holder) = holder else { return Ok(Claim::Free(Some(held))) };
-        let (id, spec) = (holder.id(), &holder.spec);
-        let advice = match request.name_clash {
-            NameClash::Replace if replaced != Some(id) && stop::may_have_processes(&holder) => {
+        let advice = match (resolved.request.name_clash, work.difference(sandbox, &holder.spec)) {
+            (NameClash::Replace, _)
+                if replaced != Some(holder.id()) && holder.may_have_processes() =>
+            {
                 // Stopping can take the whole grace, and others must not wait for the lock that long.
                 drop(held);
-                caller.refuse_own(id, "replace")?;
-                stop::without_asking(caller, &[id], stop::Manner::Graceful(None));
-                replaced = Some(id);
+                caller.refuse_own(holder.id(), "replace")?;
+                stop::without_asking(
+                    caller,
+                    &[*replaced.insert(holder.id())],
+                    stop::Manner::Graceful(None),
+                );
                 continue;
             }
             _ if !holder.is_running() => return Ok(Claim::Free(Some(held))),
-            NameClash::Reuse if spec.command_identity() == command_identity && spec.cwd == cwd => {
-                return Ok(Claim::Reuse(holder.into()));
+            (NameClash::Reuse, None) => return Ok(Claim::Reuse(holder.into())),
+            (NameClash::Replace, _) => "it could not be stopped".into(),
+            _ if !caller.owns(&holder) => {
+                let whose = NextStep::LeaveTo(holder.spec.owner.clone());
+                format!("{}, so choose another name", whose.words(Face::Commands))
             }
-            NameClash::Reuse | NameClash::Refuse if !caller.owns(&holder) => {
-                &format!("{}, so choose another name", whose(&spec.owner))
+            (NameClash::Reuse, Some(difference)) => {
+                format!("it has {difference}, so use --replace")
             }
-            NameClash::Reuse => "it has another command or folder, so use --replace",
-            NameClash::Replace => "it could not be stopped",
-            NameClash::Refuse => "use --reuse or --replace, or another name",
+            (NameClash::Refuse, _) => "use --reuse or --replace, or another name".into(),
         };
-        return Err(in_use(name, &holder, advice));
-    }
-}
-
-pub(crate) fn in_use(name: &JobName, holder: &Job, advice: &str) -> Error {
-    let (id, command) = (holder.id(), xjob_text::clip(&holder.spec.command, 60));
-    let message = format!("the name `{name}` is held by running job {id} ({command}); {advice}");
-    Error::new(ErrorKind::NameInUse, message)
-}
-
-impl Caller {
-    /// Locks a name of the caller's project, and gives the newest job that has it.
-    pub(crate) fn hold_name(&self, name: &JobName) -> Result<(HeldIndex, Option<Job>)> {
-        let index = self.home.name_index(&self.project()?, name);
-        let held = self.home.prepare().and_then(|()| index.hold());
-        let held = held.map_err(|error| self.home.unusable(&error))?;
-        let holder = self.newest_named(name)?.map(|id| Job::load(&self.home, id));
-        match holder {
-            Some(Ok(job)) => Ok((held, Some(job))),
-            // A record that cannot be read must not keep its name for ever.
-            _ => Ok((held, None)),
-        }
+        return Err(name_in_use(name, &holder, &advice));
     }
 }

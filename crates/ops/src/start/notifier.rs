@@ -3,28 +3,32 @@
 //! It stands beside the supervisor, not below it. So its commands are no part of the job, a stop
 //! does not cut them short, and it can tell of the supervisor's own death.
 
-use super::{Shell, StartRequest};
-use crate::events::{self, Event};
-use crate::show::{Output, PreviewOptions};
-use crate::{Caller, Survey};
+use crate::caller::Caller;
+use crate::events;
+use crate::preview::PreviewOptions;
+use crate::shell::Shell;
+use crate::show::Output;
+use crate::survey::Survey;
+use serde::{Deserialize, Serialize};
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, PipeReader, Write};
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
+use std::io::Write;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 use xjob_common::inbox::{Inbox, News, Notice};
+use xjob_common::recipe::Recipe;
 use xjob_common::store::{self, Lock};
 use xjob_common::{Job, JobId, Result};
 use xjob_settings::Settings;
 use xjob_supervisor::Program;
-use xjob_sys::poll::Poll;
+use xjob_sys::command::CommandOptions;
+use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::process::ExitWatch;
-use xjob_sys::{Pid, Signal};
+use xjob_sys::{Ignore, Pid, Signal};
 
 /// A command that hangs must not hold up later events for ever.
 const LONGEST_COMMAND: Duration = Duration::from_secs(60);
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Notifier {
     caller: Caller,
     command: Program,
@@ -36,10 +40,10 @@ impl Notifier {
     pub fn of(
         caller: &Caller,
         settings: &Settings,
-        request: &StartRequest,
+        recipe: &Recipe,
         surroundings: &Program,
     ) -> Result<Option<Self>> {
-        let Some(text) = request.notify.as_deref().or(settings.notify()) else { return Ok(None) };
+        let Some(text) = recipe.notify.as_deref().or(settings.notify()) else { return Ok(None) };
         let mut words =
             Shell::find(settings.shell())?.words_for(text, "--notify")?.into_iter().map(Into::into);
         let command = Program {
@@ -48,7 +52,7 @@ impl Notifier {
             ..surroundings.clone()
         };
         // The user's own setting needs no confining, and may want the desktop.
-        let wrapper = if request.notify.is_some() { command.wrapper } else { Vec::new() };
+        let wrapper = if recipe.notify.is_some() { command.wrapper } else { Vec::new() };
         let command = Program { wrapper, ..command };
         let mut caller = caller.clone();
         caller.is_brief = false;
@@ -56,12 +60,12 @@ impl Notifier {
         Ok(Some(Self { caller, command, preview }))
     }
 
-    pub fn serve(&self, id: JobId, notices: PipeReader) -> Result<()> {
+    pub fn serve(&self, id: JobId, notices: impl Iterator<Item = String>) -> Result<()> {
         let mut has_ended = false;
-        for notice in BufReader::new(notices).lines().map_while(io::Result::ok) {
+        for notice in notices {
             if let Ok(notice) = notice.parse::<Notice>() {
                 has_ended |= notice.news == News::Exit;
-                let _ = self.notify(notice);
+                self.notify(notice).ignore("the event is in the inbox all the same");
             }
         }
         if has_ended { Ok(()) } else { self.notify_if_lost(id) }
@@ -87,22 +91,42 @@ impl Notifier {
 
     fn notify(&self, notice: Notice) -> Result<()> {
         let job = Job::load(&self.caller.home, notice.id)?;
-        let log = store::open_to_append(&job.dir.notify_log())?;
-        let event = Event::of(&Survey::new(&self.caller), notice, job, Output::Peek(self.preview))?;
-        let Some(event) = event else { return Ok(()) };
-        let line = store::json_line(&event.json())?;
+        let log = store::open_to_append(&job.dir.notify_log());
+        let event =
+            events::event(&Survey::new(&self.caller), notice, job, Output::Peek(self.preview))?;
+        let Some((event, _)) = event else { return Ok(()) };
+        // On a full disk, the command still runs.
+        let output = || {
+            log.as_ref()
+                .ok()
+                .and_then(|log| log.try_clone().ok())
+                .map_or_else(Stdio::null, Stdio::from)
+        };
+        self.run(store::json_line(&event)?, output).inspect_err(|error| {
+            let said = format!("xjob: cannot run --notify: {error}\n");
+            log.iter().for_each(|log| {
+                store::append(log, said.as_bytes()).ignore("there is nobody else to tell")
+            });
+        })
+    }
 
+    fn run(&self, line: Vec<u8>, output: impl Fn() -> Stdio) -> Result<()> {
         let mut command = self.command.command(&self.command.name);
-        command.process_group(0);
-        command.args(&self.command.arguments).stdin(Stdio::piped());
-        let mut child = command.stdout(log.try_clone()?).stderr(log).spawn()?;
+        // The job may have deleted its own folder.
+        self.command
+            .cwd
+            .ancestors()
+            .find(|folder| folder.is_dir())
+            .map(|folder| command.current_dir(folder));
+        command.in_own_group().args(&self.command.arguments).stdin(Stdio::piped());
+        let mut child = command.stdout(output()).stderr(output()).spawn()?;
         if let Some(mut stdin) = child.stdin.take() {
             // The command need not read it.
             std::thread::Builder::new().spawn(move || stdin.write_all(&line))?;
         }
         if let Ok(exit) = ExitWatch::new(Pid::of(&child)) {
             let mut poll = Poll::new();
-            poll.readable((), exit.as_fd());
+            poll.readable((), exit.source());
             if poll.wait(Instant::now().checked_add(LONGEST_COMMAND))?.is_empty() {
                 Pid::of(&child).signal_group(Signal::KILL)?;
             }

@@ -1,16 +1,24 @@
 //! Reading a file that a person wrote, in whatever editor.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use xjob_common::units::Size;
 use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_sys::poll::Source;
 
-/// The file, or stdin for `-`, without a byte order mark, and with Unix line ends.
-pub(super) fn read(path: &Path, what: &str, limit: usize) -> Result<Vec<u8>> {
+/// The file, or `stdin` for `-`, without a byte order mark, and with Unix line ends.
+pub(super) fn read(
+    path: &Path,
+    what: &str,
+    limit: usize,
+    stdin: Option<Source>,
+) -> Result<Vec<u8>> {
     let read = || {
-        let source: Box<dyn Read> =
-            if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let source: Box<dyn Read> = match stdin.filter(|_| path == "-") {
+            Some(stdin) => Box::new(stdin),
+            None => Box::new(File::open(path)?),
+        };
         let mut bytes = Vec::new();
         source.take(limit as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)
     };
@@ -20,9 +28,13 @@ pub(super) fn read(path: &Path, what: &str, limit: usize) -> Result<Vec<u8>> {
         let limit = Size(limit as u64);
         return Err(Error::usage(format!("the {what} {path} is larger than {limit}; shorten it")));
     }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    if bytes.ends_with(b"\r") && !bytes.contains(&b'\n') {
-        return Ok(bytes.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect());
+    // Bytes that are no text in any encoding are a shell's to make sense of.
+    let decoded = xjob_text::decode_file(&bytes);
+    let bytes = if decoded.is_malformed { &bytes } else { decoded.text.as_bytes() };
+    if bytes.contains(&b'\r') && !bytes.contains(&b'\n') && bytes.ends_with(b"\r") {
+        return Err(Error::usage(format!(
+            "the lines of the {what} {path} end in CR alone; save it with LF or CRLF"
+        )));
     }
     let lines = || bytes.split_inclusive(|&byte| byte == b'\n');
     // Only if the first line ends that way: elsewhere a CR may be meant, as in a heredoc.

@@ -1,6 +1,6 @@
 //! Having a shell tell how each stage of its last pipeline ended, which its status does not show.
 
-use super::{Dialect, Shell, shell};
+use crate::shell::{self, Dialect, Shell};
 use xjob_policy::syntax;
 use xjob_supervisor::StageReport;
 
@@ -24,7 +24,7 @@ pub(super) fn for_job(shell: &Shell, text: &str, is_login: bool) -> Option<(Stag
 }
 
 /// The line to append to a named terminal's command. The shell's integration has the function.
-pub(crate) fn for_terminal(shell: &Shell, text: &str) -> Option<String> {
+pub(super) fn for_terminal(shell: &Shell, text: &str) -> Option<String> {
     let stages = stages_word(shell.dialect).filter(|_| text.contains('|'))?;
     after(
         text,

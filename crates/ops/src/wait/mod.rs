@@ -3,64 +3,38 @@
 
 mod outcome;
 mod scan;
-mod subscription;
 mod watch;
 
-pub(crate) use outcome::Outcome;
-pub use subscription::Alarm;
-pub(crate) use subscription::{Subscription, block};
-pub(crate) use watch::Watch;
+pub(crate) use outcome::{Outcome, overall_status};
+pub(crate) use watch::{Watch, reason_to_wake};
 
 use crate::log::Sink;
-use crate::start::Shell;
+use crate::shell::Shell;
+use crate::subscription::{Alarm, block};
 use std::time::Instant;
-use xjob_common::control::{Checks, WantedPort};
+use xjob_common::control::Checks;
+use xjob_common::recipe::Conditions;
 use xjob_common::sandbox::{Confinement, Method};
 use xjob_common::{Error, Result};
 use xjob_sys::poll::{earliest, is_due};
-use xjob_text::Markers;
 
-/// What, besides a job's end, makes a wait return.
-#[derive(Clone, Debug, Default)]
-pub struct Conditions {
-    pub wake: Vec<String>,
-    pub fail_on: Vec<String>,
-    pub port: Option<WantedPort>,
-    pub url: bool,
-    /// Shell text.
-    pub probe: Option<String>,
+/// The conditions that a supervisor must try. A probe runs in `shell`.
+pub(crate) fn checks(conditions: &Conditions, shell: Option<&str>) -> Result<Checks> {
+    let words = |text: &String| Shell::find(shell)?.words_for(text, "--wake-cmd");
+    let probe = conditions.wake_cmd.as_ref().map(words).transpose()?;
+    Ok(Checks { port: conditions.wake_port, url: conditions.wake_url, probe })
 }
 
-impl Conditions {
-    pub fn wants_wake(&self) -> bool {
-        !self.wake.is_empty() || self.port.is_some() || self.url || self.probe.is_some()
-    }
-
-    pub fn is_empty(&self) -> bool {
-        !self.wants_wake() && self.fail_on.is_empty()
-    }
-
-    pub(crate) fn checks(&self, shell: Option<&str>) -> Result<Checks> {
-        let words = |text: &String| Shell::find(shell)?.words_for(text, "--wake-cmd");
-        let probe = self.probe.as_ref().map(words).transpose()?;
-        Ok(Checks { port: self.port, url: self.url, probe })
-    }
-
-    /// Such a wait could only run out.
-    pub(crate) fn refuse_hidden(&self, sandbox: Option<&Confinement>) -> Result<()> {
-        let Some(sandbox) = sandbox else { return Ok(()) };
-        Err(Error::usage(if !sandbox.has_network && (self.url || self.port.is_some()) {
-            "a job with no network has no port or URL to wait for; use --wake"
-        } else if sandbox.method == Method::Container && self.port.is_some() {
-            "--wake-port cannot see into a container; use --wake-url with --publish, or --wake-cmd"
-        } else {
-            return Ok(());
-        }))
-    }
-
-    pub(crate) fn markers(&self) -> Result<Option<Markers>> {
-        Markers::new(&self.wake, &self.fail_on).map_err(Error::from)
-    }
+/// Refuses a condition that a job in this sandbox can never meet, because the wait could only time out.
+pub(crate) fn refuse_hidden(checks: &Checks, sandbox: Option<&Confinement>) -> Result<()> {
+    let Some(sandbox) = sandbox else { return Ok(()) };
+    Err(Error::usage(if !sandbox.has_network && (checks.url || checks.port.is_some()) {
+        "a job with no network has no port or URL to wait for; use --wake"
+    } else if sandbox.method == Method::Container && checks.port.is_some() {
+        "--wake-port cannot see into a container; use --wake-url with --publish, or --wake-cmd"
+    } else {
+        return Ok(());
+    }))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -75,6 +49,8 @@ pub(crate) enum Waited {
     Deadline,
     /// The position of the alarm that went off.
     Alarm(usize),
+    /// The sink wants no more of the output that is being followed.
+    SinkClosed,
 }
 
 pub(crate) fn wait(
@@ -91,6 +67,8 @@ pub(crate) fn wait(
         let woken = watches.iter().filter(|watch| watch.has_woken()).count();
         if woken == watches.len() || quorum == Quorum::Any && woken > 0 {
             return Ok(Waited::Woke);
+        } else if watches.iter().any(Watch::is_sink_closed) {
+            return Ok(Waited::SinkClosed);
         } else if is_due(deadline) {
             return Ok(Waited::Deadline);
         }

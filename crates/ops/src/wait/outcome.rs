@@ -1,10 +1,10 @@
 //! How a wait for one job came out, and the exit status that says so.
 
-use crate::report::Woke;
 use xjob_common::Job;
 use xjob_common::inbox::Notice;
 use xjob_common::state::exit_status;
 use xjob_ledger::failures;
+use xjob_report::Woke;
 use xjob_text::Offset;
 
 pub(crate) struct Outcome {
@@ -47,5 +47,21 @@ impl Outcome {
             (_, 0) if self.wants_wake => exit_status::UNMET,
             (_, status) => status,
         }
+    }
+}
+
+/// The exit status for several jobs: the first failure's, in their order.
+pub(crate) fn overall_status(outcomes: &[Outcome], has_waited: bool) -> u8 {
+    let is_pending = |outcome: &&Outcome| {
+        outcome.job.is_running() && outcome.exit_status() == exit_status::RUNNING
+    };
+    if outcomes.iter().filter(is_pending).any(|outcome| outcome.woke.is_some()) {
+        return exit_status::RUNNING;
+    }
+    let settled = outcomes.iter().filter(|outcome| !is_pending(outcome));
+    match settled.map(Outcome::exit_status).find(|&status| status != 0) {
+        Some(status) => status,
+        None if !has_waited && outcomes.iter().any(|it| is_pending(&it)) => exit_status::RUNNING,
+        None => 0,
     }
 }

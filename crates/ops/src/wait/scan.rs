@@ -1,9 +1,9 @@
 //! Looking for markers in a log, for a waiter that did not start the job.
 
-use super::Conditions;
 use std::time::Instant;
 use xjob_common::Result;
 use xjob_common::log::{Log, Stream};
+use xjob_common::recipe::Conditions;
 use xjob_common::spec::Spec;
 use xjob_common::state::Met;
 use xjob_supervisor::{MarkerWatch, Wakes};
@@ -50,12 +50,13 @@ impl Scan {
     pub fn advance(&mut self, log: &Log, is_last_look: bool) -> Result<Option<Met>> {
         let available = log.span()?.end;
         let end = available.min(self.position + TURN);
-        let checkpoints = self.is_split.then(|| log.checkpoints());
+        let checkpoints = self.is_split.then(|| log.checkpoints()).transpose()?;
         while self.position < end {
-            let (stream, until) = match checkpoints.as_ref().map(|all| all.at(self.position)) {
-                Some((checkpoint, next)) => (checkpoint.stream, next.unwrap_or(end)),
-                None => (Stream::Stdout, end),
-            };
+            let (stream, until) =
+                match checkpoints.as_ref().map(|all| all.at(self.position)).transpose()? {
+                    Some((checkpoint, next)) => (checkpoint.stream, next.unwrap_or(end)),
+                    None => (Stream::Stdout, end),
+                };
             let mut until = until.clamp(self.position + 1, end);
             xjob_text::read_raw(log, self.position..until, &mut |raw| {
                 match raw {

@@ -1,18 +1,19 @@
 //! One job in a wait, and what it is watched for.
 
+use super::Outcome;
 use super::scan::Scan;
-use super::{Conditions, Outcome, Subscription};
-use crate::Caller;
-use crate::events::reason_to_wake;
+use crate::caller::Caller;
 use crate::log::{Cursor, Sink};
-use crate::report::Woke;
+use crate::subscription::Subscription;
 use std::time::Instant;
-use xjob_common::control::{Checks, Link, Reply, Request};
-use xjob_common::inbox::{Inbox, Notice};
+use xjob_common::control::{Checks, REPLY_TIMEOUT, Reply, Request, RequestId};
+use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::log::Log;
+use xjob_common::recipe::Conditions;
 use xjob_common::state::{Activity, Met};
-use xjob_common::{Error, Home, Job, Result};
+use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_ledger::failures;
+use xjob_report::Woke;
 use xjob_sys::poll::is_due;
 use xjob_text::Offset;
 
@@ -33,8 +34,10 @@ pub(crate) struct Watch {
     /// For a foreground caller: how many releases the job had before it came.
     earlier_releases: Option<u32>,
     follower: Option<Cursor<'static>>,
-    /// The supervisor tries conditions for this caller, and this is the first that passed.
-    checked: Option<Option<Met>>,
+    /// The request by which the supervisor tries conditions for this caller.
+    checking: Option<RequestId>,
+    /// The first of those that passed.
+    checked: Option<Met>,
     wakes_on_input: bool,
     woke: Option<Woke>,
     line: Option<String>,
@@ -44,13 +47,14 @@ pub(crate) struct Watch {
 }
 
 impl Watch {
-    fn new(subscription: Subscription, detection: Detection, conditions: &Conditions) -> Self {
+    fn new(subscription: Subscription, detection: Detection, wants_wake: bool) -> Self {
         Self {
             subscription,
             detection,
-            wants_wake: conditions.wants_wake(),
+            wants_wake,
             earlier_releases: None,
             follower: None,
+            checking: None,
             checked: None,
             wakes_on_input: false,
             woke: None,
@@ -60,46 +64,54 @@ impl Watch {
         }
     }
 
-    /// For the caller that started the job with these conditions.
-    pub fn of_launcher(subscription: Subscription, conditions: &Conditions) -> Self {
-        let watch = Self::new(subscription, Detection::Supervisor, conditions);
+    /// For the caller that started the job, and gave the supervisor its conditions.
+    pub fn of_launcher(subscription: Subscription, wants_wake: bool) -> Self {
+        let watch = Self::new(subscription, Detection::Supervisor, wants_wake);
         Self { earlier_releases: Some(0), ..watch }
     }
 
     /// For a later caller, whose markers are looked for from `start` on.
     pub fn of_reader(
-        home: &Home,
         job: Job,
         conditions: &Conditions,
+        checks: Checks,
         start: Offset,
         follower: Option<Cursor<'static>>,
     ) -> Result<Self> {
-        let scan = Scan::new(conditions, start.max(job.spec.log.start), &job.spec)?;
+        let scan = Scan::new(conditions, start, &job.spec)?;
         let subscription = Subscription::open(job, scan.is_some() || follower.is_some())?;
         let detection = match scan {
             Some(scan) => {
-                Detection::Scan(Box::new((scan, Log::open(home, &subscription.job)?.unmasked())))
+                Detection::Scan(Box::new((scan, Log::open(&subscription.job)?.unmasked())))
             }
             None => Detection::End,
         };
-        let mut watch = Self { follower, ..Self::new(subscription, detection, conditions) };
-        conditions.refuse_hidden(watch.subscription.job.spec.sandbox.as_ref())?;
-        watch.ask_to_check(conditions.checks(None)?)?;
+        let mut watch =
+            Self { follower, ..Self::new(subscription, detection, conditions.wants_wake()) };
+        super::refuse_hidden(&checks, watch.subscription.job.spec.sandbox.as_ref())?;
+        watch.ask_to_check(checks)?;
         Ok(watch)
     }
 
     fn ask_to_check(&mut self, checks: Checks) -> Result<()> {
-        let id = self.job().id();
-        let Some(link) = self.subscription.link().filter(|_| !checks.is_empty()) else {
+        if checks.is_empty() || !self.job().is_running() {
             return Ok(());
+        }
+        let id = self.job().id();
+        let Some(connection) = self.subscription.connection() else {
+            let message = format!(
+                "the supervisor of job {id} cannot be reached, so it can try no port, URL or probe"
+            );
+            return Err(Error::new(ErrorKind::Busy, message));
         };
-        self.checked = Some(match link.ask(&Request::Await { checks }) {
-            Some(Reply::Met(met)) => Some(met),
-            Some(Reply::Refused { reason }) => {
+        let request = *self.checking.insert(connection.send(Request::Await { checks }));
+        match connection.await_reply(request, Instant::now().checked_add(REPLY_TIMEOUT)) {
+            Ok(Reply::Met(met)) => self.checked = Some(met),
+            Ok(Reply::Refused { reason }) => {
                 return Err(Error::usage(format!("job {id}: {reason}")));
             }
-            _ => None,
-        });
+            _ => {}
+        }
         // Asking has used up the notices that came meanwhile.
         self.subscription.refresh()
     }
@@ -115,13 +127,13 @@ impl Watch {
     }
 
     fn take_checked(&mut self) -> Option<Met> {
-        let checked = self.checked.as_mut()?;
-        while let Some(reply) = self.subscription.link().and_then(Link::next_message) {
-            if let Ok(Reply::Met(met)) = reply {
-                checked.get_or_insert(met);
+        let (request, connection) = self.checking.zip(self.subscription.connection())?;
+        while let Some(reply) = connection.take_reply(request) {
+            if let Reply::Met(met) = reply {
+                self.checked.get_or_insert(met);
             }
         }
-        checked.take()
+        self.checked.take()
     }
 
     /// Makes `xjob release` end this wait.
@@ -133,7 +145,7 @@ impl Watch {
     /// From now on only the job's end wakes.
     pub fn await_only_the_end(&mut self) {
         (self.detection, self.earlier_releases) = (Detection::End, None);
-        (self.checked, self.wakes_on_input) = (None, false);
+        (self.checking, self.checked, self.wakes_on_input) = (None, None, false);
         self.woke.take_if(|woke| *woke != Woke::Exit);
     }
 
@@ -143,6 +155,10 @@ impl Watch {
 
     pub fn has_woken(&self) -> bool {
         self.woke.is_some()
+    }
+
+    pub fn is_sink_closed(&self) -> bool {
+        self.follower.as_ref().is_some_and(|follower| follower.summary().is_cut)
     }
 
     pub fn next_look(&self) -> Option<Instant> {
@@ -207,8 +223,7 @@ impl Watch {
         }
         let job = self.subscription.job;
         if let Some(met) = &self.scanned {
-            let entered = failures::enter_match(&caller.home, &caller.reader_of(&job), &job, met);
-            entered.map_err(|error| caller.home.unusable(&error))?;
+            failures::enter_match(&caller.home, &caller.reader_of(&job), &job, met)?;
         }
         let scanned_to = match &self.detection {
             Detection::Scan(scanning) if job.spec.expect_quiet => Some(scanning.0.position()),
@@ -224,5 +239,16 @@ impl Watch {
             wants_wake: self.wants_wake,
             notice: self.notice,
         })
+    }
+}
+
+/// Why an event wakes, with the line that matched. `None` while the job's record does not show it yet.
+pub(crate) fn reason_to_wake(notice: Notice, job: &Job) -> Option<(Woke, Option<String>)> {
+    match notice.news {
+        News::Exit => (!job.is_running()).then_some((Woke::Exit, None)),
+        News::Met(position) => {
+            job.state.met.get(position).map(|met| (met.condition.into(), Some(met.line.clone())))
+        }
+        News::Silence(activity) => Some((activity.into(), None)),
     }
 }

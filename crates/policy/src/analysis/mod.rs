@@ -82,7 +82,7 @@ impl Analysis {
         if !has_options && call.variables.is_empty() && call.helpers.is_empty() {
             analysis.exact = Some(match &call.command {
                 Command::Shell(text) => text.trim().to_owned(),
-                Command::Argv(words) => crate::rules::join(words.iter().map(String::as_str)),
+                Command::Argv(words) => crate::quoting::join(words.iter().map(String::as_str)),
             });
         }
         analysis

@@ -72,7 +72,7 @@ impl<'p> Walk<'p> {
         let first = self.analysis.parts.len();
         match inner.runs {
             Runs::Words(words) => {
-                let command = crate::rules::join(words.iter().map(|word| word.text.as_str()));
+                let command = crate::quoting::join(words.iter().map(|word| word.text.as_str()));
                 self.command(command, programs::effects(&words, None), &folders);
             }
             Runs::Text(text) => {

@@ -5,14 +5,15 @@ use crate::{Layout, trusted_program, unavailable};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::io::Read;
-use std::os::fd::AsFd;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use xjob_common::Result;
 use xjob_settings::Settings;
+use xjob_sys::Ignore;
 use xjob_sys::Pid;
 use xjob_sys::poll::Poll;
+use xjob_sys::poll::Pollable;
 use xjob_sys::process::ExitWatch;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -48,7 +49,7 @@ impl Engine {
                 .stderr(Stdio::piped())
                 .spawn()?;
             let (exit, mut poll) = (ExitWatch::new(Pid::of(&child))?, Poll::new());
-            poll.readable((), exit.as_fd());
+            poll.readable((), exit.source());
             if poll.wait(Instant::now().checked_add(PATIENCE))?.is_empty() {
                 child.kill().and_then(|()| child.wait())?;
                 return Ok(Err("it did not answer within a minute".into()));
@@ -63,10 +64,11 @@ impl Engine {
 }
 
 /// A daemon that the engine started may keep the pipe open.
-fn written(mut pipe: impl Read + AsFd) -> String {
+fn written(mut pipe: impl Read + Pollable) -> String {
     let mut bytes = Vec::new();
-    let _ =
-        xjob_sys::descriptors::set_nonblocking(&pipe).and_then(|()| pipe.read_to_end(&mut bytes));
+    let read = xjob_sys::descriptors::set_nonblocking(pipe.source())
+        .and_then(|()| pipe.read_to_end(&mut bytes));
+    read.ignore("it ends with an error once the pipe is empty");
     String::from_utf8_lossy(&bytes).trim().to_owned()
 }
 

@@ -10,10 +10,11 @@ use crate::{MAIN_VARIABLE, Streams};
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use xjob_sys::Ignore;
+use xjob_sys::poll::Pollable;
 use xjob_sys::poll::{Poll, is_due};
 use xjob_sys::process::{Reaped, reap};
 use xjob_sys::pty::start_session;
@@ -59,7 +60,7 @@ impl Visit {
                 Reaped::AllRunning if is_due(tidy_by) => break,
                 Reaped::AllRunning => {
                     let mut poll = Poll::new();
-                    poll.readable((), signals.as_fd());
+                    poll.readable((), signals.source());
                     poll.wait(tidy_by)?;
                     for signal in signals.take() {
                         self.pass_on(signal, client)?;
@@ -140,7 +141,7 @@ impl Visit {
         command.status()?;
         // Nothing is left, and the client that waits for that would take a second to see it.
         if self.only_waits && signal == Signal::QUIT {
-            let _ = client.signal(Signal::KILL);
+            client.signal(Signal::KILL).ignore("the client may have ended");
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use xjob_common::home::variable;
 use xjob_common::{Home, Result, store};
+use xjob_sys::Ignore;
 
 /// Without its own process ids, a command could kill its supervisor. Root keeps its capabilities
 /// unless they are dropped.
@@ -28,7 +29,8 @@ pub fn check(program: &Path, home: &Home) -> Result<(), String> {
     trial.args(BASE.split(' ')).args(["--unshare-net", "/bin/sh", "-c", ":"]).stdin(Stdio::null());
     let said = match trial.output() {
         Ok(output) if output.status.success() => {
-            let _ = store::replace(&stamp, identity.as_bytes());
+            store::replace(&stamp, identity.as_bytes())
+                .ignore("the next call then tries bubblewrap again");
             return Ok(());
         }
         Ok(output) => String::from_utf8_lossy(&output.stderr).trim().to_owned(),

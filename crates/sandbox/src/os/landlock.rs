@@ -5,6 +5,7 @@ use crate::Layout;
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
+use xjob_sys::Ignore;
 use xjob_sys::confinement::{self, Access, Sockets};
 
 /// Before this, any readable file can be truncated.
@@ -35,7 +36,7 @@ pub fn usable_abi(highest: Option<u8>) -> Result<u8, String> {
 
 /// An abstract socket has no path to hide. Where the kernel cannot do this, the docs say so.
 pub fn scope_sockets() {
-    let _ = confinement::scope_abstract_sockets();
+    confinement::scope_abstract_sockets().ignore("older kernels lack this, and the docs say so");
 }
 
 impl Rules {

@@ -4,7 +4,6 @@ use crate::Pid;
 use crate::tree::{Birth, Process, SUPERVISOR_NAME};
 use procfs::FromRead;
 use procfs::process::{FDTarget, Process as Entry, Stat};
-use std::ffi::OsStr;
 use std::fs::File;
 use std::io::Read;
 
@@ -23,6 +22,7 @@ pub fn process(pid: Pid) -> Option<Process> {
         birth: Birth(stat.starttime),
         // A process whose first thread has exited shows as a zombie while the others run.
         is_zombie: matches!(stat.state, 'Z' | 'X') && stat.num_threads <= 1,
+        is_suspended: stat.state == 'T',
         is_supervisor: stat.comm.as_bytes() == SUPERVISOR_NAME.to_bytes()
             && stat.session == stat.pid,
     })
@@ -54,11 +54,6 @@ fn strings(pid: Pid, file: &str) -> Option<Vec<Vec<u8>>> {
     File::open(format!("/proc/{pid}/{file}")).ok()?.read_to_end(&mut bytes).ok()?;
     bytes.pop_if(|last| *last == 0);
     Some(bytes.split(|&byte| byte == 0).map(Vec::from).collect())
-}
-
-pub fn has_variable(pid: Pid, variable: &str, value: &OsStr) -> bool {
-    let environment = Entry::new(pid.into()).and_then(|entry| entry.environ());
-    environment.is_ok_and(|all| all.get(OsStr::new(variable)).is_some_and(|found| found == value))
 }
 
 pub fn holds_pipe(pid: Pid, inode: u64) -> bool {

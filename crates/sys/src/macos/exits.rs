@@ -1,4 +1,4 @@
-//! Watching for a process's end. A fork closes every kqueue in the child, where they are made anew.
+//! Watching for a process's end.
 
 use super::libproc;
 use super::queue::Queue;
@@ -6,22 +6,13 @@ use crate::Pid;
 use rustix::event::kqueue::{EventFilter, ProcessEvents, UserDefinedFlags, UserFlags};
 use rustix::io::Errno;
 use std::io;
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, IntoRawFd, RawFd};
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-static WATCHES: Mutex<Vec<(RawFd, Pid)>> = Mutex::new(Vec::new());
+use std::os::fd::{AsFd, BorrowedFd};
 
 pub struct ExitDescriptor(Queue);
 
-fn watches() -> MutexGuard<'static, Vec<(RawFd, Pid)>> {
-    WATCHES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub fn watch_exit(pid: Pid) -> io::Result<ExitDescriptor> {
     libproc::summary(pid).ok_or(Errno::SRCH)?;
-    let queue = queue_for(pid)?;
-    watches().push((queue.0.as_raw_fd(), pid));
-    Ok(ExitDescriptor(queue))
+    Ok(ExitDescriptor(queue_for(pid)?))
 }
 
 fn queue_for(pid: Pid) -> Result<Queue, Errno> {
@@ -43,32 +34,8 @@ fn queue_for(pid: Pid) -> Result<Queue, Errno> {
     Ok(queue)
 }
 
-/// Must come before the child opens anything, which could take a watch's number.
-pub fn after_fork() -> io::Result<()> {
-    for &(number, pid) in watches().iter() {
-        let new = queue_for(pid)?.0.into_raw_fd();
-        // SAFETY: `new` is ours alone, and `number` is free but still owned by its watch.
-        let is_in_place = new == number
-            || unsafe {
-                libc::dup2(new, number) == number
-                    && libc::fcntl(number, libc::F_SETFD, libc::FD_CLOEXEC) == 0
-                    && libc::close(new) == 0
-            };
-        if !is_in_place {
-            return Err(io::Error::last_os_error());
-        }
-    }
-    Ok(())
-}
-
 impl AsFd for ExitDescriptor {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
-    }
-}
-
-impl Drop for ExitDescriptor {
-    fn drop(&mut self) {
-        watches().retain(|&(number, _)| number != self.as_fd().as_raw_fd());
     }
 }

@@ -14,13 +14,12 @@ mod table;
 pub use crate::portable::alias::with_folder_alias;
 pub use activity::{FileName, cpu_time, doings, program_name};
 pub use adoption::processes;
-pub use exits::{ExitDescriptor, after_fork, watch_exit};
+pub use exits::{ExitDescriptor, watch_exit};
 pub use libproc::boot_id;
 pub use open_files::{FileIdentity, descriptors, is_writable};
 pub use ports::listeners;
 pub use table::{
-    arguments, command_line, environment, has_variable, holds_pipe, newest_pid, own_pid, pid_limit,
-    process,
+    arguments, command_line, environment, holds_pipe, newest_pid, own_pid, pid_limit, process,
 };
 
 use crate::tree::SUPERVISOR_NAME;
@@ -42,6 +41,28 @@ pub fn become_supervisor() -> io::Result<()> {
         0 => adoption::begin(),
         _ => Err(io::Error::last_os_error()),
     }
+}
+
+/// The system's libraries do not promise to work in a forked child.
+pub fn may_fork() -> bool {
+    false
+}
+
+/// A process that was spawned has a command line of its own already.
+pub fn set_title(_title: &str) {}
+
+pub use std::env::current_exe as own_program;
+
+pub fn orphans_are_reaped() -> bool {
+    true
+}
+
+pub fn pid_namespace() -> Option<u64> {
+    None
+}
+
+pub fn sees_whole_machine() -> bool {
+    true
 }
 
 pub fn peer_user(stream: &UnixStream) -> io::Result<u32> {

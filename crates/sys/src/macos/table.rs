@@ -25,6 +25,7 @@ pub fn process(pid: Pid) -> Option<Process> {
         session,
         birth,
         is_zombie: summary.pbsi_status == libc::SZOMB,
+        is_suspended: summary.pbsi_status == libc::SSTOP,
         is_supervisor: session == Some(pid)
             && libproc::first_thread(pid).is_some_and(has_supervisors_name),
     })

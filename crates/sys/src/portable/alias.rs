@@ -1,7 +1,6 @@
 //! A short path to a folder, where there is no `/proc/self/fd`.
 
-use crate::Pid;
-use std::hash::{BuildHasher, RandomState};
+use crate::Ignore;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -11,11 +10,11 @@ pub fn with_folder_alias<T>(
     act: impl FnOnce(&Path) -> io::Result<T>,
 ) -> io::Result<T> {
     // `$TMPDIR` is long there. In a sticky folder, no other user can replace the link.
-    let unguessable = RandomState::new().hash_one(Pid::current());
+    let unguessable = getrandom::u64().map_err(io::Error::other)?;
     let link = PathBuf::from(format!("/tmp/xjob-{unguessable:016x}"));
     std::os::unix::fs::symlink(std::path::absolute(folder)?, &link)?;
     let outcome = act(&link);
-    let _ = std::fs::remove_file(link);
+    std::fs::remove_file(link).ignore("the link leads only to a private folder");
     outcome
 }
 

@@ -5,7 +5,7 @@ use super::candidate::{Body, Candidate, Lines};
 use super::line::LineBuilder;
 use super::screen::Screen;
 use crate::raw::{RawReader, gap_at};
-use crate::{Archive, LineNumber, Missed, Offset, Raw, Span, tail_start};
+use crate::{Archive, Gap, LineNumber, Missed, Offset, Raw, Span, tail_start};
 use memchr::memchr_iter;
 use std::io;
 
@@ -32,8 +32,8 @@ pub fn gather(archive: &dyn Archive, span: Span, budget: Budget) -> io::Result<V
     }
     // The gap may lie in the middle, which was not read.
     let has_gap = candidates.iter().chain(&latest).any(|it| matches!(it.body, Body::Dropped(_)));
-    let overlapping = || archive.gap().filter(|gap| gap.start < span.end && span.start < gap.end);
-    if !has_gap && let Some(gap) = overlapping() {
+    let overlaps = |gap: &Gap| gap.start < span.end && span.start < gap.end;
+    if !has_gap && let Some(gap) = archive.gap()?.filter(overlaps) {
         let gap = gap.missed_from(span.start);
         let lines = lines_of(archive, gap)?;
         append_apart(&mut candidates, vec![Candidate { lines, body: Body::Dropped(gap) }]);

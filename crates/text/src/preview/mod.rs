@@ -17,7 +17,7 @@ use crate::{Archive, LineNumber, Missed, Span};
 use std::io;
 use std::ops::RangeInclusive;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Excerpt {
     Smart,
     Head,

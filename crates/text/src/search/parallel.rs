@@ -107,7 +107,7 @@ impl Search<'_> {
                 let work = move || {
                     if let Err(error) = search_segments(pattern, archive, segments, &sender) {
                         // This fails only if the main thread has stopped listening.
-                        sender.send(Err(error)).ok();
+                        drop(sender.send(Err(error)));
                     }
                 };
                 if thread::Builder::new().spawn_scoped(scope, work).is_err() {

@@ -50,7 +50,7 @@ proptest! {
         let end = log.bytes.len().min(start + length);
         let log = log.with_gap(start..end);
         let from = Offset(places[1].index(end) as u64);
-        let missed = log.gap().unwrap().missed_from(from);
+        let missed = log.gap().unwrap().unwrap().missed_from(from);
         let shown = preview(&log, from..log.span().end, &PreviewRequest { size, excerpt, failed }).unwrap();
         let notice = missed.notice() + "\n";
         let has_room = notice.len() as u64 <= size;

@@ -75,7 +75,7 @@ impl Archive for Memory {
         if at >= self.bytes.len() {
             return Ok(Piece::End);
         }
-        if let Some(gap) = self.gap.contains(&at).then(|| self.gap()).flatten() {
+        if let Some(gap) = self.gap.contains(&at).then(|| self.gap()).transpose()?.flatten() {
             return Ok(Piece::Gap(gap));
         }
         if at / self.stripe % 2 == 1 {
@@ -88,9 +88,13 @@ impl Archive for Memory {
         Ok(Piece::Bytes(len))
     }
 
-    fn gap(&self) -> Option<Gap> {
+    fn gap(&self) -> io::Result<Option<Gap>> {
         let [start, end] = [self.gap.start, self.gap.end].map(|at| Offset(at as u64));
-        (start < end).then(|| Gap { start, end, lines: count_lines(&self.bytes[self.gap.clone()]) })
+        Ok((start < end).then(|| Gap {
+            start,
+            end,
+            lines: count_lines(&self.bytes[self.gap.clone()]),
+        }))
     }
 
     fn line_at(&self, at: Offset) -> io::Result<LineNumber> {

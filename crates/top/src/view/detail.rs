@@ -36,13 +36,12 @@ pub fn draw(app: &mut App, buffer: &mut Buffer, area: Rect) {
 fn heading(app: &App, width: u16) -> Option<Line<'static>> {
     let (entry, output) = (app.selected()?, &app.output);
     let report = &entry.report;
-    let mut facts = (app.options.word_state)(report);
+    let mut facts = report.brief();
     facts.extend(report.ended_at.map(|_| format!(" after {}", rough_duration(report.duration()))));
     facts.extend(report.open_failure.then_some(", open failure"));
-    let start = entry.job.spec.log.start;
-    let size = output.end - start;
+    let size = output.end.0;
     let place = match output.top {
-        Some(top) => format!("{}% of {}, G follows", (top - start) * 100 / size.max(1), Size(size)),
+        Some(top) => format!("{}% of {}, G follows", top.0 * 100 / size.max(1), Size(size)),
         None if output.shows_screen(&entry.job) => "screen".into(),
         None if size == 0 => "no output".into(),
         None => Size(size).to_string(),

@@ -1,7 +1,6 @@
 //! The pages that take the place of the jobs: the keys, and a request for approval.
 
 use super::{jobs, put, rule, split, wrap};
-use crate::Options;
 use crate::app::Approval;
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -36,14 +35,14 @@ pub fn help(buffer: &mut Buffer, area: Rect) {
     put(buffer, area, [rule(vec!["Keys".bold()], area.width)].into_iter().chain(keys));
 }
 
-pub fn approval(buffer: &mut Buffer, area: Rect, approval: &mut Approval, options: Options) {
+pub fn approval(buffer: &mut Buffer, area: Rect, approval: &mut Approval) {
     let (title, body) = split(area, 1);
     let request = &approval.request;
     let age = jobs::age(Timestamp::now().since(request.asked_at).as_secs());
     let heading = vec![request.id.to_string().bold(), format!("  asked {age} ago").into()];
     put(buffer, title, [rule(heading, area.width)]);
 
-    let mut lines = (options.word_question)(&request.question);
+    let mut lines = request.question.describe();
     lines.push(format!("  for owner {}", request.question.owner.as_str()));
     let (width, mut rows) = (area.width.saturating_sub(4), Vec::new());
     for line in &lines {

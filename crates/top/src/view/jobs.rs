@@ -8,7 +8,7 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
-use xjob_ops::Report;
+use xjob_report::Report;
 use xjob_text::printable;
 
 const HEADING: [&str; 7] = ["ID", "NAME", "STATE", "AGE", "URL", "PROJECT", "COMMAND"];
@@ -63,7 +63,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
 
 fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
     let mut state = match report.activity {
-        None | Some(Activity::Active) => (app.options.word_state)(report),
+        None | Some(Activity::Active) => report.brief(),
         Some(activity) => activity.word().into(),
     };
     state.extend(report.open_failure.then_some(" !"));

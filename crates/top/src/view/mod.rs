@@ -24,7 +24,7 @@ pub fn draw(app: &mut App, buffer: &mut Buffer) {
     put(buffer, heading, [summary(app)]);
     match &mut app.mode {
         Mode::Help => dialogs::help(buffer, body),
-        Mode::Approving(approval) => dialogs::approval(buffer, body, approval, app.options),
+        Mode::Approving(approval) => dialogs::approval(buffer, body, approval),
         _ if app.snapshot.entries.is_empty() => {
             put(buffer, body, ["".into(), "No jobs yet. xrun and xbg start them.".into()]);
         }

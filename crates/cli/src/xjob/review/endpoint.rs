@@ -71,7 +71,7 @@ fn cause(error: Error) -> String {
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
 fn tls() -> TlsConfig {
     // It fails only if one is installed already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
+    drop(rustls::crypto::ring::default_provider().install_default());
     TlsConfig::default()
 }
 

@@ -15,6 +15,7 @@ fn process([pid, parent, session]: [i32; 3]) -> Process {
         session: session.try_into().ok(),
         birth: Birth(pid as u64),
         is_zombie: false,
+        is_suspended: false,
         is_supervisor: pid % SUPERVISOR == 0,
     }
 }

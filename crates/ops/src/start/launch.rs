@@ -1,0 +1,129 @@
+//! The last step of a start: the job's folder, and its supervisor.
+
+use super::helper::Helper;
+use crate::caller::Caller;
+use crate::subscription::Subscription;
+use std::io::{self, PipeReader};
+use xjob_common::control::{Checks, Silences};
+use xjob_common::draft::{Draft, NewJob};
+use xjob_common::index::{Entry, HeldIndex};
+use xjob_common::secrets::SecretNames;
+use xjob_common::spec::{Spec, Stdin};
+use xjob_common::time::Timestamp;
+use xjob_common::units::Delay;
+use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Home, JobId, Result};
+use xjob_ledger::retention::{self, Retention};
+use xjob_report::Hint;
+use xjob_settings::Settings;
+use xjob_supervisor::{Launcher, Plan, Program, WorkloadPlan};
+use xjob_sys::{Ignore, Pid};
+use xjob_text::Secrets;
+
+/// All that a job needs, the values of its variables included. It holds the job's name and its id
+/// against other calls, so it should be launched or dropped at once.
+pub struct LaunchSpec {
+    pub(super) draft: Draft,
+    pub(super) plan: Plan,
+    pub(super) helper: Option<Helper>,
+    /// The index of its name or of its terminal, in which it is to be entered.
+    pub(super) index: Option<HeldIndex>,
+    /// What the caller should know about this start.
+    pub(super) hints: Vec<Hint>,
+}
+
+impl LaunchSpec {
+    pub(crate) fn spec(&self) -> &Spec {
+        &self.draft.spec
+    }
+
+    pub(crate) fn wants_wake(&self) -> bool {
+        !self.plan.wake.is_empty() || !self.plan.checks.is_empty()
+    }
+}
+
+pub(crate) struct Launched {
+    /// It is current only once it has been refreshed.
+    pub subscription: Subscription,
+    /// For [`Launcher::Streams`]: the job's stdout and, if it is split, its stderr.
+    pub relays: Vec<PipeReader>,
+    pub supervisor: Pid,
+    pub hints: Vec<Hint>,
+}
+
+/// After an error, the command has not started.
+pub(crate) fn launch(
+    home: &Home,
+    LaunchSpec { draft, plan, helper, index, hints }: LaunchSpec,
+) -> Result<Launched> {
+    let (id, unusable) = (draft.spec.id, |error: io::Error| home.unusable(&error));
+    let helper = helper.map(Helper::start).transpose();
+    let helper = helper.context(ErrorKind::Io, || "cannot start a helper for the job".into())?;
+    index.iter().try_for_each(|index| index.append(&[Entry::Start(id)])).map_err(unusable)?;
+    let job = NewJob::create(home, draft).map_err(unusable)?;
+    // Before a fork, or the supervisor would keep the lock.
+    drop(index);
+
+    let launched = xjob_supervisor::launch(home, job, plan, helper)
+        .inspect_err(|_| retention::remove(home, id).ignore("the job then reads as lost"))
+        .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
+    let subscription = Subscription::over(launched.job, Some(launched.connection));
+    Ok(Launched { subscription, relays: launched.relays, supervisor: launched.supervisor, hints })
+}
+
+/// A job with nothing but the settings to go by.
+pub(super) fn new_spec(
+    caller: &Caller,
+    settings: &Settings,
+    id: JobId,
+    command: String,
+    cwd: String,
+) -> Result<Spec> {
+    Ok(Spec {
+        version: FORMAT_VERSION,
+        id,
+        name: None,
+        owner: caller.owner()?,
+        project: caller.project()?,
+        command,
+        cwd,
+        started_at: Timestamp::now(),
+        parents: caller.enclosing.clone(),
+        split: false,
+        stdin: Stdin::Null,
+        timeout: Delay::Never,
+        grace: settings.grace(),
+        pinned: false,
+        expect_quiet: false,
+        may_fail: false,
+        terminal: None,
+        sandbox: None,
+        wrapped: false,
+        command_hash: None,
+        variables_hash: None,
+        withheld: Vec::new(),
+    })
+}
+
+/// For a job that nobody waits for, with nothing but the settings to go by.
+pub(super) fn new_plan(workload: WorkloadPlan, program: Program, settings: &Settings) -> Plan {
+    Plan {
+        workload,
+        program,
+        launcher: Launcher::Leaves,
+        secrets: Secrets::default(),
+        secret_names: SecretNames::default(),
+        timeout: None,
+        tie: None,
+        wake: Vec::new(),
+        fail_on: Vec::new(),
+        markers: None,
+        checks: Checks::default(),
+        silences: Silences {
+            quiet_after: settings.quiet_after(),
+            stuck_after: settings.stuck_after(),
+        },
+        forbidden: None,
+        max_log: settings.max_log(),
+        retention: Retention { keep_for: settings.keep_for(), keep_size: settings.keep_size() },
+    }
+}

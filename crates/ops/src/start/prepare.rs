@@ -1,0 +1,369 @@
+//! The third step of a start: all that has an effect, short of making the job itself.
+
+use super::environment::{self, Variables};
+use super::helper::Helper;
+use super::launch::{LaunchSpec, new_plan, new_spec};
+use super::name::{self, Claim, Work};
+use super::notifier::Notifier;
+use super::terminal::{self, Entered};
+use super::{Approved, Resolved, command, login, stages};
+use crate::piped_input::{self, Offer};
+use crate::{shell, wait};
+use std::collections::BTreeMap;
+use std::time::Duration;
+use xjob_common::control::{Checks, Silences};
+use xjob_common::directory_key::DirectoryKey;
+use xjob_common::draft::{Draft, Reservation};
+use xjob_common::ids::Key;
+use xjob_common::recipe::{CommandText, Conditions, Recipe, StdinMode};
+use xjob_common::sandbox::Method;
+use xjob_common::secrets::SecretNames;
+use xjob_common::spec::{Spec, Stdin};
+use xjob_common::units::Delay;
+use xjob_common::{Error, Job, Result};
+use xjob_report::{Hint, HintKind};
+use xjob_sandbox::{Sandbox, Streams, container};
+use xjob_settings::Settings;
+use xjob_supervisor::{Launcher, Plan, ProcessPlan, Program, StageReport, Timeout, WorkloadPlan};
+use xjob_sys::pty::WindowSize;
+use xjob_sys::stdio::FileKind;
+use xjob_text::Secrets;
+
+const ONLY_FOR_THE_HOST: [&str; 7] =
+    ["PATH", "HOME", "USER", "LANG", "PWD", "XJOB_HOME", "XJOB_OWNER"];
+
+/// How the starting call will attend to the job.
+#[derive(Clone, Copy)]
+pub struct Attendance {
+    pub launcher: Launcher,
+    /// A call in the foreground hands the job off after this long.
+    pub bg_after: Delay,
+    /// The window of the person who watches the job's output.
+    pub window: Option<WindowSize>,
+}
+
+pub enum Prepared {
+    New(Box<LaunchSpec>),
+    /// `--reuse` has found this job, and the call is to wait for these conditions itself.
+    Reused(Box<(Job, Conditions, Checks)>),
+}
+
+pub fn prepare(
+    Approved { resolved, source_is_frozen }: Approved,
+    attendance: Attendance,
+) -> Result<Prepared> {
+    let (Resolved { caller, settings, .. }, recipe) = (&resolved, resolved.recipe());
+    let secret_names = settings.secret_names(&recipe.secret);
+    let sandbox = resolved.demand().build(caller, &resolved.cwd, source_is_frozen)?;
+    let mut program = surroundings(&resolved, sandbox.as_ref(), &secret_names)?;
+    let notifier = Notifier::of(caller, settings, recipe, &program)?;
+    let invocation = invoke(&resolved, &mut program, sandbox.as_ref(), &secret_names)?;
+    let secrets = secret_names.of_call(&program.environment, &resolved.text);
+
+    let mut terminal = terminal::enter(&resolved, sandbox.as_ref(), &secret_names)?;
+    let confinement = match &terminal {
+        Some(terminal) => terminal.shell.spec.sandbox.clone(),
+        None => sandbox.as_ref().map(|sandbox| sandbox.confinement.clone()),
+    };
+    wait::refuse_hidden(&resolved.checks, confinement.as_ref())?;
+    let work = work(&resolved, &secrets)?;
+    let index = match name::claim(&resolved, &work, confinement.as_ref())? {
+        Claim::Reuse(job) => {
+            return Ok(Prepared::Reused((*job, recipe.conditions.clone(), resolved.checks).into()));
+        }
+        Claim::Free(index) => index,
+    };
+    // Only now, since the job that was replaced may be what kept the terminal busy.
+    let part = terminal.as_mut().map(|terminal| terminal.take_turn(&resolved)).transpose()?;
+
+    let (input, timeout) = (
+        Input::of(&resolved, attendance),
+        timeout(recipe, settings, &resolved.text, attendance.launcher),
+    );
+    let reservation =
+        Reservation::new(&caller.home).map_err(|error| caller.home.unusable(&error))?;
+    let (id, dir) = (reservation.id, caller.home.job(reservation.id));
+    let mut spec = Spec {
+        name: recipe.name.clone(),
+        split: recipe.split,
+        stdin: input.stdin,
+        timeout: timeout.map_or(Delay::Never, |timeout| Delay::After(timeout.after)),
+        grace: recipe.grace.unwrap_or(settings.grace()),
+        pinned: recipe.pin,
+        expect_quiet: recipe.expect_quiet,
+        may_fail: recipe.may_fail,
+        terminal: part,
+        sandbox: confinement,
+        wrapped: resolved.request.wrapped,
+        command_hash: work.command_hash,
+        variables_hash: work.variables_hash,
+        withheld: program.withheld.iter().map(|name| name.to_string_lossy().into()).collect(),
+        ..new_spec(caller, settings, id, work.command, work.cwd)?
+    };
+    spec.parents.extend(spec.host());
+    program.environment.extend(environment::identity(caller, id));
+    if let Some(sandbox) = &sandbox {
+        program.wrapper = sandbox.wrapper(Some(&dir), &program.cwd, streams(recipe))?;
+    }
+
+    let (workload, script) = match &terminal {
+        Some(Entered { shell, .. }) => {
+            (WorkloadPlan::TerminalCommand(shell.id()), terminal::script(&spec, &resolved))
+        }
+        None => {
+            let window = recipe.tty.then(|| attendance.window.unwrap_or(WindowSize::UNATTENDED));
+            let plan = ProcessPlan {
+                window,
+                stage_report: invocation.stage_report,
+                spools_input: input.is_spooled,
+            };
+            (WorkloadPlan::Process(plan), invocation.script)
+        }
+    };
+    let draft = Draft {
+        reservation,
+        spec,
+        recipe: Some(stored(&resolved).masked(&secrets)),
+        files: Vec::from_iter(script.map(|script| (dir.script(), script))),
+    };
+    let plan = Plan {
+        launcher: attendance.launcher,
+        secrets,
+        secret_names,
+        timeout,
+        tie: resolved.request.tie,
+        wake: recipe.conditions.wake.clone(),
+        fail_on: recipe.conditions.fail_on.clone(),
+        silences: Silences {
+            quiet_after: recipe.quiet_after.unwrap_or(settings.quiet_after()),
+            stuck_after: recipe.stuck_after.unwrap_or(settings.stuck_after()),
+        },
+        forbidden: sandbox.and_then(|sandbox| sandbox.layout.forbidden()).map(Into::into),
+        max_log: recipe.max_log.unwrap_or(settings.max_log()),
+        markers: resolved.markers.clone(),
+        checks: resolved.checks.clone(),
+        ..new_plan(workload, program, settings)
+    };
+    let hints = input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)).collect();
+    let helper = notifier.map(|notifier| Helper::Notifier(id, Box::new(notifier)));
+    Ok(Prepared::New(LaunchSpec { draft, plan, helper, index, hints }.into()))
+}
+
+/// The folder, the variables and the sandbox of the job, which its probes and `--notify` have too.
+fn surroundings(
+    resolved: &Resolved,
+    sandbox: Option<&Sandbox>,
+    secret_names: &SecretNames,
+) -> Result<Program> {
+    let (Resolved { caller, settings, cwd, variables, .. }, recipe) = (resolved, resolved.recipe());
+    let mut own = environment::for_job(caller, settings, recipe, cwd)?;
+    let mut program =
+        Program { cwd: cwd.clone(), clear_environment: recipe.clean_env, ..Program::default() };
+    if let Some(sandbox) = sandbox {
+        program.wrapper = sandbox.wrapper(None, cwd, Streams::Split)?;
+        program.withheld = environment::withheld(secret_names, &own, variables);
+    }
+    if is_container(sandbox) {
+        if recipe.login || resolved.text.len() > shell::LONGEST_ARGUMENT {
+            return Err(Error::usage(
+                "in a container there is no --login, and a command has at most 100 KiB",
+            ));
+        }
+        // The caller's variables stay outside in any case, and the engine needs them.
+        program.clear_environment = false;
+        let withheld = std::mem::take(&mut program.withheld);
+        own.retain(|(name, _)| {
+            !ONLY_FOR_THE_HOST.iter().any(|host| name == host) && !withheld.contains(name)
+        });
+        let places = [("PROJECT_PATH", container::WORKSPACE), ("SHARED_PATH", container::SHARED)];
+        own.extend(places.map(|(name, path)| (name.into(), path.into())));
+    }
+    program.environment = [own, variables.clone()].concat();
+    Ok(program)
+}
+
+fn is_container(sandbox: Option<&Sandbox>) -> bool {
+    sandbox.is_some_and(|sandbox| sandbox.confinement.method == Method::Container)
+}
+
+#[derive(Default)]
+struct Invocation {
+    /// Shell text that must be stored in the job's folder.
+    script: Option<Vec<u8>>,
+    stage_report: Option<StageReport>,
+}
+
+/// Sets the program's name and arguments. A terminal's command has none, since its shell runs it.
+fn invoke(
+    resolved: &Resolved,
+    program: &mut Program,
+    sandbox: Option<&Sandbox>,
+    secret_names: &SecretNames,
+) -> Result<Invocation> {
+    let (recipe, settings) = (resolved.recipe(), resolved.settings);
+    let Some(mut shell) = resolved.shell.clone().filter(|_| recipe.term.is_none()) else {
+        let mut words =
+            recipe.command.words().filter(|_| recipe.term.is_none()).map(|word| word.0.clone());
+        (program.name, program.arguments) = (words.next().unwrap_or_default(), words.collect());
+        return Ok(Invocation::default());
+    };
+    let (mut text, parameters) = match &recipe.command {
+        CommandText::Shell { text, parameters } => {
+            (text.as_encoded_bytes().to_vec(), &parameters[..])
+        }
+        CommandText::Argv(words) => (shell.join(words), &[][..]),
+    };
+    if is_container(sandbox) {
+        shell.path = shell.path.file_name().unwrap_or_default().into();
+    }
+
+    let mut definitions = Vec::new();
+    if recipe.login {
+        let profile = login::read_profile(&shell, program, settings.shell_start_timeout())?;
+        let stronger = environment::unattended().chain(resolved.variables.iter().cloned());
+        program.environment.extend(profile.variables.into_iter().chain(stronger));
+        definitions = profile.definitions;
+        if sandbox.is_some() {
+            program.withheld =
+                environment::withheld(secret_names, &program.environment, &resolved.variables);
+        }
+    }
+    let (mut options, mut stage_report) = (recipe.shell_options.clone(), None);
+    if recipe.pipefail || settings.pipefail() {
+        options.extend(["-o".into(), "pipefail".into()]);
+    } else if !is_container(sandbox)
+        && let Some((report, line)) = stages::for_job(&shell, &resolved.text, recipe.login)
+    {
+        stage_report = Some(report);
+        text.extend(line.bytes());
+    }
+    let script = shell.invoke(program, definitions, text, &options)?;
+    program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
+    Ok(Invocation { script, stage_report })
+}
+
+fn work(resolved: &Resolved, secrets: &Secrets) -> Result<Work> {
+    let home = &resolved.caller.home;
+    let hash = |values: Key| {
+        DirectoryKey::of(home).map(|key| key.hash(values)).map_err(|it| home.unusable(&it))
+    };
+    let command = command::as_text(&resolved.recipe().command.masked(secrets));
+    Ok(Work {
+        command_hash: (command != resolved.text)
+            .then(|| hash(Key::of(&[&resolved.text])))
+            .transpose()?,
+        variables_hash: key_of(&resolved.variables).map(hash).transpose()?,
+        cwd: resolved.cwd.to_string_lossy().into_owned(),
+        command,
+    })
+}
+
+/// It depends only on what the job gets: not on the order, nor on a value that a later one replaces.
+fn key_of(variables: &Variables) -> Option<Key> {
+    let in_force: BTreeMap<_, _> = variables.iter().map(|(name, value)| (name, value)).collect();
+    let parts = in_force
+        .iter()
+        .flat_map(|(name, value)| [name.as_encoded_bytes(), value.as_encoded_bytes()]);
+    (!variables.is_empty()).then(|| Key::of_bytes(parts))
+}
+
+/// The recipe with paths that mean the same from any folder.
+fn stored(resolved: &Resolved) -> Recipe {
+    let mut recipe = resolved.recipe().clone();
+    if recipe.term.is_none() || recipe.cwd.is_some() {
+        recipe.cwd = Some(resolved.cwd.as_path().into());
+    }
+    if let Ok(folder) = resolved.caller.folder() {
+        let files = recipe.env_file.iter_mut().filter(|file| file.0 != "-");
+        files.for_each(|file| *file = folder.join(file.as_path()).into());
+        recipe.confinement.mount.iter_mut().for_each(|mount| {
+            mount.path = folder.join(&mount.path).to_string_lossy().into_owned().into();
+        });
+    }
+    recipe
+}
+
+fn streams(recipe: &Recipe) -> Streams {
+    match (recipe.has_pty(), recipe.split) {
+        (true, _) => Streams::Pty,
+        (false, true) => Streams::Split,
+        (false, false) => Streams::Merged,
+    }
+}
+
+/// What becomes of the call's stdin.
+struct Input {
+    stdin: Stdin,
+    is_spooled: bool,
+    hint: Option<Hint>,
+}
+
+impl Input {
+    fn of(resolved: &Resolved, Attendance { launcher, bg_after, .. }: Attendance) -> Self {
+        let (recipe, just) =
+            (resolved.recipe(), |stdin| Self { stdin, is_spooled: false, hint: None });
+        let otherwise = if recipe.expect_quiet { Stdin::Open } else { Stdin::Null };
+        // A job is in another session, where reading the caller's terminal would steal its keys.
+        let source =
+            match (recipe.stdin, resolved.request.stdin.filter(|source| !source.is_terminal())) {
+                _ if recipe.has_pty() => return just(Stdin::Pty),
+                (Some(StdinMode::Null), _) => return just(Stdin::Null),
+                (Some(StdinMode::Open), _) => return just(Stdin::Open),
+                (_, None) => return just(otherwise),
+                (_, Some(source)) => source,
+            };
+        let inherits = recipe.stdin.is_some() || launcher.is_foreground() && !recipe.expect_quiet;
+        let may_leave =
+            !launcher.is_foreground() || bg_after != Delay::Never || !recipe.conditions.is_empty();
+        match if inherits && !may_leave { Offer::Nothing } else { piped_input::offer(source) } {
+            Offer::ForThisCall => {
+                Self { is_spooled: source.kind() != FileKind::Regular, ..just(Stdin::Inherited) }
+            }
+            _ if inherits => just(Stdin::Inherited),
+            Offer::Nothing => just(otherwise),
+            Offer::Shared => {
+                let message = "the job does not get the input that is waiting on stdin, since the caller can read that too; --stdin inherit passes it on, and --stdin null leaves it";
+                Self {
+                    hint: Some(Hint { kind: HintKind::InputIgnored, message: message.into() }),
+                    ..just(otherwise)
+                }
+            }
+        }
+    }
+}
+
+fn timeout(
+    recipe: &Recipe,
+    settings: &Settings,
+    command: &str,
+    launcher: Launcher,
+) -> Option<Timeout> {
+    let is_exempt = || settings.timeout_exempt().iter().any(|words| starts_with(command, words));
+    let by_setting = || (launcher.is_foreground() && !is_exempt()).then(|| settings.timeout());
+    let after =
+        recipe.timeout.or_else(by_setting)?.duration().filter(|after| *after != Duration::ZERO)?;
+    Some(Timeout { after, foreground_only: recipe.timeout.is_none() })
+}
+
+fn starts_with(command: &str, prefix: &str) -> bool {
+    let mut words = command.split_whitespace();
+    !prefix.trim().is_empty() && prefix.split_whitespace().all(|word| words.next() == Some(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(variables: &[(&str, &str)]) -> Option<Key> {
+        key_of(&variables.iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
+
+    #[test]
+    fn variables_are_the_same_if_the_job_would_get_the_same() {
+        let both = key(&[("A", "1"), ("B", "2")]);
+        assert_eq!(both, key(&[("B", "2"), ("A", "0"), ("A", "1")]));
+        assert_ne!(both, key(&[("A", "2"), ("B", "1")]));
+        assert_ne!(key(&[("A", "B1")]), key(&[("AB", "1")]));
+        assert_eq!(key(&[]), None);
+    }
+}

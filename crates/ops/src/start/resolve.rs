@@ -1,0 +1,153 @@
+//! The first step of a start: everything that can be refused without changing anything.
+
+use super::environment::{self, Variables};
+use super::{NameClash, command};
+use crate::caller::Caller;
+use crate::sandbox::Demand;
+use crate::shell::Shell;
+use crate::{terminals, wait};
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use xjob_common::control::Checks;
+use xjob_common::recipe::{CommandText, Recipe, StdinMode};
+use xjob_common::sandbox::SandboxKind;
+use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_settings::Settings;
+use xjob_sys::Pid;
+use xjob_sys::poll::Source;
+use xjob_sys::process::ExitWatch;
+use xjob_text::Markers;
+
+/// A recipe, and what holds for this one start of it.
+#[derive(Default)]
+pub struct StartRequest {
+    pub recipe: Recipe,
+    /// A value for each of the recipe's `variable_names`. One with none has the caller's.
+    pub values: Vec<Option<OsString>>,
+    pub name_clash: NameClash,
+    /// The job is stopped when this process ends.
+    pub tie: Option<Pid>,
+    /// It runs in the place of the agent's own shell, as through a hook or the MCP server.
+    pub wrapped: bool,
+    /// This process's stdin, if the job may have it.
+    pub stdin: Option<Source<'static>>,
+}
+
+/// A request with its folder, shell and variables worked out. Nothing has run, or been written.
+pub struct Resolved<'a> {
+    pub(super) caller: &'a Caller,
+    pub(super) settings: &'a Settings,
+    pub(super) request: StartRequest,
+    /// The command as shell text.
+    pub(super) text: String,
+    pub(super) cwd: PathBuf,
+    /// The variables that the call asks for.
+    pub(super) variables: Variables,
+    /// Absent when the command needs none.
+    pub(super) shell: Option<Shell>,
+    /// Where its terminal stands, if that is open.
+    pub(super) terminal_cwd: Option<String>,
+    pub(super) markers: Option<Markers>,
+    pub(super) checks: Checks,
+}
+
+impl Resolved<'_> {
+    pub(super) fn recipe(&self) -> &Recipe {
+        &self.request.recipe
+    }
+
+    pub(super) fn demand(&self) -> Demand<'_> {
+        Demand { request: &self.recipe().confinement, settings: self.settings }
+    }
+}
+
+pub fn resolve<'a>(
+    caller: &'a Caller,
+    settings: &'a Settings,
+    request: StartRequest,
+) -> Result<Resolved<'a>> {
+    let recipe = &request.recipe;
+    refuse_contradictions(&request, settings)?;
+    let terminal = recipe.term.as_ref().map(|name| caller.open_terminal(name)).transpose()?;
+    let terminal = terminal.flatten().as_ref().and_then(terminals::part_of);
+    let cwd = match (&recipe.cwd, &terminal) {
+        (Some(asked), _) => enterable(asked.as_path())?,
+        (None, Some(terminal)) => terminal.cwd.clone().into(),
+        (None, None) => caller.folder()?.to_owned(),
+    };
+
+    let (named, usual) = (recipe.shell.as_deref(), recipe.shell.as_deref().or(settings.shell()));
+    let shell = match (&terminal, &recipe.command) {
+        (Some(terminal), _) => Some(same_shell(&terminal.shell, named)?),
+        _ if recipe.term.is_some() => Some(Shell::interactive(named)?),
+        _ if recipe.login => Some(Shell::of_user(named)?),
+        (_, CommandText::Shell { .. }) => Some(Shell::find(usual)?),
+        (_, CommandText::Argv(_)) => None,
+    };
+    let variables = environment::asked(recipe, &request.values, request.stdin)?;
+    command::check(&recipe.command)?;
+    let (markers, checks) =
+        (recipe.conditions.markers()?, wait::checks(&recipe.conditions, usual)?);
+    if let Some(pid) = request.tie {
+        ExitWatch::new(pid)
+            .context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))?;
+    }
+    let (text, terminal_cwd) =
+        (command::as_text(&recipe.command), terminal.map(|terminal| terminal.cwd));
+    Ok(Resolved {
+        caller,
+        settings,
+        request,
+        text,
+        cwd,
+        variables,
+        shell,
+        terminal_cwd,
+        markers,
+        checks,
+    })
+}
+
+fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<()> {
+    let recipe = &request.recipe;
+    let has_parameters =
+        matches!(&recipe.command, CommandText::Shell { parameters, .. } if !parameters.is_empty());
+    let has_variables =
+        recipe.clean_env || !recipe.env_file.is_empty() || !recipe.variable_names.is_empty();
+    let is_in_container =
+        || Demand { request: &recipe.confinement, settings }.kind() == SandboxKind::Container;
+
+    Err(Error::usage(if recipe.secret.iter().any(|name| name.contains('=')) {
+        "--secret takes a variable's NAME; give its value with --env"
+    } else if recipe.has_pty() && (recipe.split || recipe.stdin.is_some()) {
+        "on a terminal, stdin, stdout and stderr are all that terminal; drop --split and --stdin"
+    } else if recipe.stdin == Some(StdinMode::Inherit)
+        && request.stdin.is_none_or(Source::is_terminal)
+    {
+        "a job cannot inherit a terminal as its stdin; pipe the input in, or use --tty"
+    } else if recipe.term.is_some() && (has_variables || recipe.pipefail || has_parameters) {
+        "a named terminal keeps its own variables and options; set them in the command, as with `export`"
+    } else if recipe.term.is_some() && is_in_container() {
+        "a named terminal cannot be in a container; use --tty there, or --sandbox os"
+    } else {
+        return Ok(());
+    }))
+}
+
+fn enterable(asked: &Path) -> Result<PathBuf> {
+    let checked = asked.canonicalize().and_then(|folder| {
+        xjob_sys::files::check_enterable(&folder)?;
+        Ok(folder)
+    });
+    checked.context(ErrorKind::BadFolder, || format!("cannot run in {}", asked.display()))
+}
+
+fn same_shell(running: &str, named: Option<&str>) -> Result<Shell> {
+    let shell = Shell::at(running.into());
+    match named.map(|name| Shell::find(Some(name))).transpose()? {
+        Some(other) if other.dialect != shell.dialect => Err(Error::usage(format!(
+            "that terminal runs {running}; use another, or close it with `xstop --term`"
+        ))),
+        _ => Ok(shell),
+    }
+}

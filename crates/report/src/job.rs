@@ -1,0 +1,191 @@
+//! The job report: what every tool says about a job.
+
+use crate::Hint;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use std::ops::RangeInclusive;
+use std::time::Duration;
+use xjob_common::control::Survivor;
+use xjob_common::sandbox::Method;
+use xjob_common::state::{Activity, Condition, Status, Stopper};
+use xjob_common::time::Timestamp;
+use xjob_common::{JobId, JobName, Owner, Project};
+use xjob_sys::{Pid, Signal};
+use xjob_text::LineNumber;
+
+/// One job, as xrun, xbg, xcheck and xstop report it. Fields and values may be added.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(title = "xjob job report")]
+pub struct Report {
+    #[schemars(with = "String")]
+    pub id: JobId,
+    #[schemars(with = "Option<String>")]
+    pub name: Option<JobName>,
+    #[schemars(with = "String")]
+    pub owner: Owner,
+    #[schemars(with = "String")]
+    pub project: Project,
+    /// Shell text as it was given, or an argument vector quoted as a shell would read it.
+    pub command: String,
+    pub cwd: String,
+    pub state: JobState,
+    /// The command's own exit code; null if it runs, died of a signal, or is lost.
+    pub exit_code: Option<u8>,
+    /// The number of the signal that ended the command.
+    #[schemars(with = "Option<u8>")]
+    pub signal: Option<Signal>,
+    /// Why the command could not be started.
+    pub launch_error: Option<String>,
+    /// Who had it stopped: request, interrupt, output_closed, tie or signal.
+    #[schemars(with = "Option<String>")]
+    pub stopped_by: Option<Stopper>,
+    /// RFC 3339.
+    #[schemars(with = "String")]
+    pub started_at: Timestamp,
+    /// RFC 3339; null while it runs. For a lost job, its last sign of life.
+    #[schemars(with = "Option<String>")]
+    pub ended_at: Option<Timestamp>,
+    pub duration_ms: u64,
+    /// Why the call returned; null if it did not wait.
+    pub woke: Option<Woke>,
+    /// The line that woke the call.
+    #[serde(rename = "match")]
+    pub matched: Option<String>,
+    /// The preview. Absent from listings.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<String>,
+    /// Whether the preview omits anything.
+    pub truncated: bool,
+    /// Bytes that the job has written.
+    pub total_bytes: u64,
+    /// Bytes that it wrote and that were not kept.
+    pub dropped_bytes: u64,
+    /// Bytes that the calling owner has not been shown.
+    pub unread_bytes: u64,
+    /// The path of the raw log.
+    pub log: String,
+    pub pinned: bool,
+    pub expect_quiet: bool,
+    /// What it runs in; null on the host.
+    pub sandbox: Option<Method>,
+    /// xsend can type into it.
+    pub takes_input: bool,
+    /// The named terminal that it runs in, or is the shell of.
+    #[schemars(with = "Option<String>")]
+    pub terminal: Option<JobName>,
+    /// Stopping it took a restart of that terminal's shell.
+    pub shell_restarted: bool,
+    /// Null once it has ended.
+    pub activity: Option<Activity>,
+    /// What its processes are doing, unless it is active.
+    pub reason: Option<String>,
+    /// It failed, and since then neither has its command succeeded nor has anyone acknowledged it.
+    pub open_failure: bool,
+    /// Next steps, when something went wrong. Empty in listings.
+    pub hints: Vec<Hint>,
+    /// The local URLs that it printed, with wildcard hosts made loopback.
+    pub urls: Vec<String>,
+    /// The TCP ports that it listens on now.
+    pub ports: Vec<u16>,
+    /// What its --wake-cmd probe last exited with, while that fails.
+    pub probe_status: Option<u8>,
+    #[schemars(with = "Option<u32>")]
+    pub pid: Option<Pid>,
+    #[schemars(with = "Option<u32>")]
+    pub supervisor_pid: Option<Pid>,
+    /// Processes that outlived the command and still run.
+    pub survivors: Vec<Survivor>,
+    /// It is the caller's own, so the caller may be advised to stop it.
+    #[serde(skip)]
+    pub is_own: bool,
+    /// A wake condition was asked for, and the job ended without meeting it.
+    #[serde(skip)]
+    pub is_unmet: bool,
+    /// The first lines that the preview leaves out.
+    #[serde(skip)]
+    pub first_omitted: Option<RangeInclusive<LineNumber>>,
+    /// Bytes that were not kept, of which the preview had no room to tell.
+    #[serde(skip)]
+    pub unmentioned_loss: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum JobState {
+    Running,
+    Exited,
+    TimedOut,
+    Stopped,
+    Lost,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Woke {
+    Exit,
+    Marker,
+    FailMarker,
+    Port,
+    Url,
+    Probe,
+    Deadline,
+    Released,
+    Quiet,
+    Input,
+    Stuck,
+}
+
+impl Woke {
+    /// A wake condition was met.
+    pub fn is_ready(self) -> bool {
+        matches!(self, Self::Marker | Self::Port | Self::Url | Self::Probe)
+    }
+}
+
+impl From<Activity> for Woke {
+    fn from(activity: Activity) -> Self {
+        match activity {
+            Activity::Active | Activity::Quiet => Self::Quiet,
+            Activity::Input => Self::Input,
+            Activity::Stuck => Self::Stuck,
+        }
+    }
+}
+
+impl From<Condition> for Woke {
+    fn from(condition: Condition) -> Self {
+        match condition {
+            Condition::Marker => Self::Marker,
+            Condition::FailMarker => Self::FailMarker,
+            Condition::Port => Self::Port,
+            Condition::Url => Self::Url,
+            Condition::Probe => Self::Probe,
+        }
+    }
+}
+
+impl From<&Status> for JobState {
+    fn from(status: &Status) -> Self {
+        match status {
+            Status::Running => Self::Running,
+            Status::Exited(_) => Self::Exited,
+            Status::TimedOut(_) => Self::TimedOut,
+            Status::Stopped(_) => Self::Stopped,
+            Status::Lost => Self::Lost,
+        }
+    }
+}
+
+impl Report {
+    pub fn duration(&self) -> Duration {
+        Duration::from_millis(self.duration_ms)
+    }
+
+    /// Its id, with its name if it has one.
+    pub fn label(&self) -> String {
+        match &self.name {
+            Some(name) => format!("{} ({name})", self.id),
+            None => self.id.to_string(),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! One run of the command, as it is watched: its output, its wake conditions, its silence and its
+//! timeout.
+
+use crate::activity::ActivityWatch;
+use crate::capture::Capture;
+use crate::clients::Asker;
+use crate::markers::MarkerWatch;
+use crate::readiness::{Passed, Readiness};
+use crate::{Program, Timeout};
+use std::time::{Duration, Instant};
+use xjob_common::control::Checks;
+use xjob_sys::poll::{earliest, is_due};
+use xjob_sys::{Exit, Pid};
+use xjob_text::LocalUrl;
+
+/// How long a URL at the very end of the output is given to grow.
+const UNFINISHED_URL_SILENCE: Duration = Duration::from_millis(20);
+
+/// A port, URL or probe condition that came true, and the client that asked for it. That is absent
+/// for the conditions that the job was started with.
+pub type Finding = (Option<Asker>, Passed);
+
+pub struct Attempt {
+    pub capture: Capture,
+    pub activity: ActivityWatch,
+    readiness: Vec<Readiness>,
+    timeout: Option<(Instant, Timeout)>,
+    flush_urls_at: Option<Instant>,
+}
+
+impl Attempt {
+    pub fn new(capture: Capture, activity: ActivityWatch, timeout: Option<Timeout>) -> Self {
+        let timeout = timeout.and_then(|it| Some((Instant::now().checked_add(it.after)?, it)));
+        Self { capture, activity, readiness: Vec::new(), timeout, flush_urls_at: None }
+    }
+
+    /// The looks at a silence are left out, since whether they matter is the workload's to say.
+    pub fn deadline(&self) -> Option<Instant> {
+        let own = [self.timeout.map(|(at, _)| at), self.flush_urls_at, self.capture.deadline()];
+        earliest(self.readiness.iter().map(Readiness::deadline).chain(own))
+    }
+
+    /// True once, when the timeout has run out.
+    pub fn take_timeout(&mut self) -> bool {
+        self.timeout.take_if(|(at, _)| is_due(Some(*at))).is_some()
+    }
+
+    pub fn lift_foreground_timeout(&mut self) {
+        self.timeout.take_if(|(_, timeout)| timeout.foreground_only);
+    }
+
+    pub fn on_output(&mut self) {
+        self.activity.restart();
+        self.readiness.iter_mut().for_each(Readiness::on_output);
+        let is_unfinished = self.capture.urls.has_unfinished();
+        self.flush_urls_at = is_unfinished.then(|| Instant::now() + UNFINISHED_URL_SILENCE);
+    }
+
+    pub fn on_silence(&mut self) {
+        if self.flush_urls_at.take_if(|at| is_due(Some(*at))).is_some() {
+            self.capture.urls.flush();
+        }
+    }
+
+    /// Tests the last line of the output, which may have no end. Call it once the command has ended.
+    pub fn finish_output(&mut self) {
+        self.capture.markers.test_unfinished();
+        self.capture.urls.flush();
+    }
+
+    /// What survivors print meets no condition.
+    pub fn disarm_markers(&mut self) {
+        self.capture.markers = MarkerWatch::new(None, Vec::new());
+    }
+
+    /// Whether some condition that the job was started with has yet to be met.
+    pub fn is_armed(&self) -> bool {
+        let is_unmet = |readiness: &Readiness| readiness.asker.is_none() && !readiness.is_over();
+        self.capture.markers.is_armed() || self.readiness.iter().any(is_unmet)
+    }
+
+    /// The job's processes are those below `root`.
+    pub fn add_checks(&mut self, asker: Option<Asker>, checks: Checks, root: Pid) {
+        self.readiness.extend((!checks.is_empty()).then(|| Readiness::new(asker, checks, root)));
+    }
+
+    /// Also kills their probes.
+    pub fn cancel_checks(&mut self, is_cancelled: impl Fn(Option<Asker>) -> bool) {
+        self.readiness.retain(|readiness| !is_cancelled(readiness.asker));
+    }
+
+    pub fn has_checks(&self) -> bool {
+        !self.readiness.is_empty()
+    }
+
+    pub fn probe_groups(&self) -> impl Iterator<Item = Pid> {
+        self.readiness.iter().filter_map(Readiness::probe_group)
+    }
+
+    pub fn probe_status(&self) -> Option<u8> {
+        self.readiness.iter().find_map(|readiness| readiness.probe_status)
+    }
+
+    /// `foreign` are the process groups below the root that are not the command's, probes aside.
+    pub fn try_checks(
+        &mut self,
+        program: &Program,
+        urls: &[LocalUrl],
+        foreign: &[Pid],
+    ) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for position in 0..self.readiness.len() {
+            let others: Vec<Pid> = self.probe_groups().chain(foreign.iter().copied()).collect();
+            let readiness = &mut self.readiness[position];
+            let passed = readiness.advance(program, urls, &others);
+            findings.extend(passed.into_iter().map(|passed| (readiness.asker, passed)));
+        }
+        self.readiness.retain(|readiness| !readiness.is_over());
+        findings
+    }
+
+    /// A child that is not the command is an orphan, or a probe.
+    pub fn on_child_exit(&mut self, pid: Pid, exit: Exit) -> Option<Finding> {
+        self.readiness.iter_mut().find_map(|it| Some((it.asker, it.on_exit(pid, exit)?)))
+    }
+}

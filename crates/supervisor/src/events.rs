@@ -1,0 +1,64 @@
+//! Telling a background job's owner of its events.
+
+use std::io::{PipeWriter, Write};
+use xjob_common::inbox::{Inbox, News, Notice};
+use xjob_common::state::Stopper;
+use xjob_common::{Home, Job};
+use xjob_sys::Ignore;
+
+pub struct EventSender {
+    home: Home,
+    inbox: Inbox,
+    /// To the process that runs `--notify`. It does not block.
+    notifier: Option<PipeWriter>,
+    unsent: Vec<Notice>,
+}
+
+impl EventSender {
+    pub fn new(home: &Home, job: &Job, notifier: Option<PipeWriter>) -> Self {
+        Self {
+            home: home.clone(),
+            inbox: Inbox::of(home, &job.spec.owner),
+            notifier,
+            unsent: Vec::new(),
+        }
+    }
+
+    pub fn announce_start(&self) {
+        self.inbox.ring();
+    }
+
+    /// Call it before the state is saved, so that whoever sees the state finds the event too.
+    pub fn post(&mut self, job: &Job, news: News) {
+        if !job.has_events() {
+            return;
+        }
+        if !job.was_stopped_on_request() {
+            self.unsent.extend(self.inbox.post(job.id(), news).ok());
+        } else if self.is_stopped_with_anothers(job) {
+            // A stop runs no `--notify`.
+            self.inbox
+                .post(job.id(), news)
+                .ignore("the stop has happened whether or not it can be told");
+        }
+    }
+
+    /// Whoever stops a job tells that job's owner, but does not know of the jobs inside it.
+    fn is_stopped_with_anothers(&self, job: &Job) -> bool {
+        let by_signal =
+            job.status().end().is_some_and(|end| end.stopped_by == Some(Stopper::Signal));
+        let mut parents = job.spec.parents.iter().flat_map(|&id| Job::load(&self.home, id));
+        by_signal && parents.any(|parent| parent.spec.owner != job.spec.owner)
+    }
+
+    /// Call it once the state has been saved.
+    pub fn send(&mut self) {
+        for notice in self.unsent.drain(..) {
+            if let Some(notifier) = &mut self.notifier {
+                notifier
+                    .write(format!("{notice}\n").as_bytes())
+                    .ignore("the event is in the inbox all the same");
+            }
+        }
+    }
+}

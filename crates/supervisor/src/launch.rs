@@ -1,0 +1,121 @@
+//! Starting a supervisor: by a fork where that is safe, since it is quicker, and otherwise by
+//! running this program again.
+
+use crate::supervisor::{Connections, supervise};
+use crate::{Launcher, Plan};
+use serde::{Deserialize, Serialize};
+use std::ffi::OsString;
+use std::io::{self, BufReader, PipeReader, PipeWriter, Write};
+use std::time::{Duration, Instant};
+use xjob_common::control::{Connection, RequestId};
+use xjob_common::draft::NewJob;
+use xjob_common::spec::Spec;
+use xjob_common::state::State;
+use xjob_common::{Home, Job, store};
+use xjob_sys::command::{CommandOptions, Handle, own_program, receive_handles};
+use xjob_sys::process::{self, Forked};
+use xjob_sys::socket::Stream;
+use xjob_sys::{Ignore, Pid};
+
+const FLAG: &str = "--xjob-supervisor";
+/// Starting takes a millisecond, unless a file system hangs.
+const LAUNCH_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub struct Launched {
+    /// It is held, and its state has not been read yet.
+    pub job: Job,
+    /// The job is in the foreground for as long as this stays open and has not detached.
+    pub connection: Connection,
+    /// For [`Launcher::Streams`]: the job's stdout and, if it is split, its stderr.
+    pub relays: Vec<PipeReader>,
+    /// It is a child of this process.
+    pub supervisor: Pid,
+}
+
+/// Returns once the command has started or failed to; the job's state says which. `helper` leads to
+/// the process that runs `--notify`, or that makes jobs of a terminal's typed commands.
+pub fn launch(
+    home: &Home,
+    job: NewJob,
+    plan: Plan,
+    helper: Option<PipeWriter>,
+) -> io::Result<Launched> {
+    let (near, launcher) = Stream::pair()?;
+    let streams =
+        if plan.launcher == Launcher::Streams { 1 + usize::from(job.spec.split) } else { 0 };
+    let pipes = (0..streams).map(|_| io::pipe()).collect::<io::Result<Vec<_>>>()?;
+    let (relays, relay_inputs): (Vec<_>, Vec<_>) = pipes.into_iter().unzip();
+    let connections = Connections { launcher, relays: relay_inputs, helper };
+    let mut held = Job::new(job.dir.clone(), job.spec.clone(), State::default());
+
+    let supervisor = match process::fork()? {
+        Some(Forked::Child) => {
+            drop((near, relays));
+            let detached = process::become_supervisor();
+            process::exit_now(supervise(home, job, plan, connections, detached))
+        }
+        Some(Forked::Parent(supervisor)) => {
+            // Until the job's lock is let go here, it cannot be collected.
+            held.hold();
+            drop((job, connections));
+            supervisor
+        }
+        None => {
+            held.hold();
+            spawn(home, job, plan, connections)?
+        }
+    };
+    let mut connection = Connection::over(near);
+    let confirmed =
+        connection.await_reply(RequestId::LAUNCH, Instant::now().checked_add(LAUNCH_TIMEOUT));
+    confirmed.ignore("the job's state then shows no process, or shows the job lost");
+    Ok(Launched { job: held, connection, relays, supervisor })
+}
+
+/// What a spawned supervisor reads from its first handle.
+#[derive(Serialize, Deserialize)]
+struct Order {
+    home: Home,
+    spec: Spec,
+    plan: Plan,
+    has_helper: bool,
+}
+
+fn spawn(home: &Home, job: NewJob, plan: Plan, connections: Connections) -> io::Result<Pid> {
+    let Connections { launcher, relays, helper } = connections;
+    let order = Order { home: home.clone(), spec: job.spec, plan, has_helper: helper.is_some() };
+    let (order, (reader, mut writer)) = (store::json_line(&order)?, io::pipe()?);
+    let mut handles = vec![Handle::of(reader), Handle::of(job.listener), Handle::of(launcher)];
+    handles.extend([job.lock, job.log, job.state_reserve].map(Handle::of));
+    handles.extend(helper.into_iter().chain(relays).map(Handle::of));
+
+    let mut command = own_program()?;
+    xjob_sys::pty::start_session(&mut command, false);
+    let supervisor = Pid::of(&command.arg(FLAG).pass_handles(handles).spawn()?);
+    // It holds this process's copies of the handles.
+    drop(command);
+    writer.write_all(&order).map(|()| supervisor)
+}
+
+/// If these arguments, which follow the program's name, are a supervisor's, this never returns.
+pub fn run_if_supervisor(arguments: &[OsString]) {
+    if let [flag, handles] = arguments
+        && flag == FLAG
+    {
+        process::exit_now(run_spawned(&handles.to_string_lossy()).unwrap_or(1));
+    }
+}
+
+fn run_spawned(handles: &str) -> io::Result<u8> {
+    let detached = process::stand_in_as_supervisor();
+    let mut handles = receive_handles(handles)?.into_iter();
+    let mut next = || handles.next().ok_or(io::ErrorKind::InvalidInput);
+    let Order { home, spec, plan, has_helper } =
+        serde_json::from_reader(BufReader::new(next()?.open::<PipeReader>()))?;
+    let (listener, launcher) = (next()?.open(), next()?.open());
+    let (lock, log, state_reserve) = (next()?.open(), next()?.open(), next()?.open());
+    let helper = has_helper.then(next).transpose()?.map(Handle::open);
+    let connections = Connections { launcher, helper, relays: handles.map(Handle::open).collect() };
+    let job = NewJob { dir: home.job(spec.id), spec, lock, log, state_reserve, listener };
+    Ok(supervise(&home, job, plan, connections, detached))
+}

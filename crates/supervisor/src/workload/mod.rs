@@ -1,0 +1,285 @@
+//! What a job runs. Each kind owns its state, and the loop knows only this enum.
+
+mod process;
+mod shell;
+mod terminal_command;
+
+use crate::child::LaunchFailure;
+use crate::clients::{Asker, ClientId};
+use crate::context::Context;
+use crate::life::Event;
+use crate::stopping::{Manner, Stopping};
+use crate::tty::Tty;
+use crate::{Plan, WorkloadPlan};
+use process::Process;
+use shell::Shell;
+use std::io::{PipeReader, PipeWriter};
+use std::time::Instant;
+use terminal_command::TerminalCommand;
+use xjob_common::control::{Reply, Request};
+use xjob_common::log::LogWriter;
+use xjob_common::state::{Activity, End};
+use xjob_common::{Home, Job};
+use xjob_sys::activity::Input;
+use xjob_sys::poll::Poll;
+use xjob_sys::pty::WindowSize;
+use xjob_sys::tree::{self, Lineage, Nested, descendants};
+use xjob_sys::{Exit, Pid};
+
+pub enum Workload {
+    /// It could not be started.
+    Failed(LaunchFailure),
+    Process(Box<Process>),
+    /// The interactive shell of a named terminal.
+    Shell(Box<Shell>),
+    /// A command that such a shell runs. It is no child of this supervisor.
+    TerminalCommand(Box<TerminalCommand>),
+}
+
+pub struct Started {
+    pub workload: Workload,
+    /// The job's stdout and, if it is split, its stderr. A pty is read by its workload.
+    pub outputs: Vec<PipeReader>,
+    /// What its processes block on when they wait for input.
+    pub input: Option<Input>,
+    pub lineage: Option<Lineage>,
+    pub window: Option<WindowSize>,
+}
+
+impl From<LaunchFailure> for Started {
+    fn from(failure: LaunchFailure) -> Self {
+        Self {
+            workload: Workload::Failed(failure),
+            outputs: Vec::new(),
+            input: None,
+            lineage: None,
+            window: None,
+        }
+    }
+}
+
+/// What a poll reports for a workload.
+#[derive(Clone, Copy)]
+pub enum Ready {
+    /// Its pty has output, or its terminal has replied.
+    Readable,
+    /// There is room for input that is waiting.
+    Writable,
+    /// Its piped input has more.
+    Producer,
+    /// Its shell has written its variables.
+    Variables,
+    /// A suspended process of a terminal's command has ended.
+    SuspendedEnded,
+}
+
+impl Workload {
+    /// A shell takes `helper`, which makes jobs of the commands that a person types.
+    pub fn start(
+        home: &Home,
+        job: &Job,
+        plan: &Plan,
+        log: &mut LogWriter,
+        helper: &mut Option<PipeWriter>,
+    ) -> Result<Started, LaunchFailure> {
+        match &plan.workload {
+            WorkloadPlan::Process(process) => Process::start(job, &plan.program, process),
+            WorkloadPlan::Shell(shell) => Shell::start(job, plan, shell, log, helper.take()),
+            WorkloadPlan::TerminalCommand(terminal) => {
+                TerminalCommand::start(job, plan, &home.job(*terminal), log)
+            }
+        }
+    }
+
+    pub fn enlist<'a, Label: From<Ready>>(&'a self, context: &Context, poll: &mut Poll<'a, Label>) {
+        match self {
+            Self::Failed(_) => {}
+            Self::Process(process) => process.enlist(context, poll),
+            Self::Shell(shell) => shell.enlist(context, poll),
+            Self::TerminalCommand(command) => command.enlist(poll),
+        }
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        if let Self::Shell(shell) = self { shell.deadline() } else { None }
+    }
+
+    pub fn handle(&mut self, context: &mut Context, ready: Ready) -> Vec<Event> {
+        match self {
+            Self::Failed(_) => Vec::new(),
+            Self::Process(process) => Vec::from_iter(process.handle(context, ready)),
+            Self::Shell(shell) => {
+                shell.handle(context, ready);
+                Vec::new()
+            }
+            Self::TerminalCommand(command) => command.handle(context),
+        }
+    }
+
+    /// Does what is due. Call it in every turn of the loop.
+    pub fn keep_time(&mut self, context: &mut Context) {
+        match self {
+            Self::Failed(_) | Self::Process(_) => {}
+            Self::Shell(shell) => shell.keep_time(context),
+            Self::TerminalCommand(command) => command.keep_time(context),
+        }
+    }
+
+    /// The command's id, for as long as it is a child that has not been reaped.
+    pub fn child(&self) -> Option<Pid> {
+        match self {
+            Self::Process(process) => process.child,
+            Self::Shell(shell) => shell.child,
+            Self::Failed(_) | Self::TerminalCommand(_) => None,
+        }
+    }
+
+    /// Call it when [`Self::child`] has been reaped.
+    pub fn on_exit(&mut self, context: &mut Context, exit: Exit) -> Option<Event> {
+        match self {
+            Self::Process(process) => process.child = None,
+            Self::Shell(shell) => return shell.on_exit(context, exit),
+            Self::Failed(_) | Self::TerminalCommand(_) => {}
+        }
+        Some(Event::CommandEnded(Some(exit)))
+    }
+
+    /// Whether the job has processes that are not below this supervisor.
+    pub fn runs_elsewhere(&self) -> bool {
+        matches!(self, Self::TerminalCommand(command) if command.has_processes())
+    }
+
+    /// The processes that a stop must end.
+    pub fn processes(&self, nested: Nested) -> Vec<tree::Process> {
+        let mut all = descendants(Pid::current(), nested);
+        if let Self::TerminalCommand(command) = self {
+            all.extend(command.suspended_processes(nested));
+        }
+        all
+    }
+
+    /// `None` if ending the command is its terminal's work.
+    pub fn begin_stop(&mut self, manner: Manner) -> Option<Stopping> {
+        match self {
+            Self::TerminalCommand(command) if command.is_running() => {
+                command.stop(manner.grace);
+                return None;
+            }
+            Self::Shell(shell) => shell.hang_up(),
+            _ => {}
+        }
+        Some(Stopping::begin(self.child(), manner))
+    }
+
+    /// Takes in what the job has written by now.
+    pub fn drain(&mut self, context: &mut Context) {
+        match self {
+            Self::Process(process) => process.read_tty(context, true),
+            Self::Shell(shell) => shell.read_tty(context, true),
+            Self::Failed(_) | Self::TerminalCommand(_) => {}
+        }
+        context.attempt.capture.drain(&mut context.log);
+    }
+
+    /// Adds what only the workload knows of the end.
+    pub fn describe_end(&mut self, context: &Context, end: &mut End) {
+        match self {
+            Self::Failed(failure) => {
+                end.launch_error = Some(context.log.secrets().mask(&failure.message))
+            }
+            Self::Process(process) => end.stages = process.stages(context),
+            Self::Shell(_) => {}
+            Self::TerminalCommand(command) => command.describe_end(end),
+        }
+    }
+
+    /// For the requests whose meaning depends on the workload. `None` if no reply is due now.
+    pub fn on_request(
+        &mut self,
+        context: &mut Context,
+        asker: Asker,
+        request: Request,
+    ) -> Option<Reply> {
+        match self {
+            Self::Failed(_) => Some(Reply::refusal("it could not start")),
+            Self::Process(process) => process.on_request(context, asker, request),
+            Self::Shell(shell) => shell.on_request(context, asker, request),
+            Self::TerminalCommand(command) => command.on_request(context, asker, request),
+        }
+    }
+
+    pub fn on_departure(&mut self, context: &mut Context, client: ClientId) {
+        match self {
+            Self::Process(process) => process.on_departure(context, client),
+            Self::Shell(shell) => shell.on_departure(context, client),
+            Self::Failed(_) | Self::TerminalCommand(_) => {}
+        }
+    }
+
+    /// A shell's relay leads to its current command's job, and not to a launcher.
+    pub fn relays_to_launcher(&self) -> bool {
+        !matches!(self, Self::Shell(_))
+    }
+
+    /// The job's processes are those below this one, but for [`Self::foreign_groups`].
+    pub fn root(&self) -> Pid {
+        if let Self::TerminalCommand(command) = self {
+            command.terminal_supervisor()
+        } else {
+            Pid::current()
+        }
+    }
+
+    /// The process groups that a terminal's earlier commands left in the background.
+    pub fn foreign_groups(&self) -> Vec<Pid> {
+        match self {
+            Self::Failed(_) | Self::Process(_) => Vec::new(),
+            Self::Shell(shell) => shell.older_groups(),
+            Self::TerminalCommand(command) => command.older_groups(),
+        }
+    }
+
+    /// A terminal looks at its command's processes for it, since only an ancestor may.
+    pub fn minds_silence(&self, context: &Context) -> bool {
+        context.phase.is_working()
+            && match self {
+                Self::Process(_) => !context.job().spec.expect_quiet,
+                Self::Shell(shell) => shell.minds_silence(),
+                Self::Failed(_) | Self::TerminalCommand(_) => false,
+            }
+    }
+
+    pub fn report_activity(
+        &mut self,
+        context: &mut Context,
+        activity: Activity,
+        reason: Option<String>,
+        is_news: bool,
+    ) {
+        match self {
+            Self::Process(_) => context.record_activity(activity, reason, is_news),
+            Self::Shell(shell) => shell.report_activity(context, activity, reason, is_news),
+            Self::Failed(_) | Self::TerminalCommand(_) => {}
+        }
+    }
+}
+
+fn open_tty(size: WindowSize) -> Result<Tty, LaunchFailure> {
+    Tty::open(size).map_err(|error| LaunchFailure::own("cannot open a pseudo-terminal", &error))
+}
+
+/// `None` is a viewer that has left.
+fn view(tty: &mut Tty, context: &mut Context, viewer: ClientId, size: Option<WindowSize>) {
+    tty.view(viewer, size);
+    if context.job().state.window != Some(tty.size) {
+        context.change_state().window = Some(tty.size);
+    }
+}
+
+/// Sends a signal to the processes below this supervisor. A nested job is a job of its own.
+fn signal_children(context: &Context, signal: xjob_sys::Signal) {
+    let mut processes = descendants(Pid::current(), Nested::SupervisorsOnly);
+    // A container's stand-in passes for a supervisor, and passes signals on.
+    processes.retain(|process| !process.is_supervisor || context.job().spec.is_in_container());
+    tree::signal_groups(&processes, signal);
+}
