@@ -1,7 +1,7 @@
 //! Each read, each new descriptor and each spawn fails in turn. The answer must then be true, or an
 //! error. It must never be a false 0.
 
-use crate::support::{Ran, World, eventually, note, seq};
+use crate::support::{Ran, World, eventually, fault_points, note, seq};
 use std::fs::File;
 
 const FAILED: &str =
@@ -140,8 +140,12 @@ under_each_fault! {
 
 /// Returns how many operations of that kind the call makes.
 fn fail_each(scenario: &Scenario, kind: &str) -> u64 {
-    let mut number = 1;
-    loop {
+    // A call starts only a few processes, so each of those is always tried.
+    let numbers: Box<dyn Iterator<Item = u64>> =
+        if kind == "spawn" { Box::new(1..) } else { Box::new(fault_points()) };
+    let mut made = 0;
+    // Long runs are mostly the process table, whose length is not xjob's to choose.
+    for number in numbers.filter(|number| *number <= 150 || number % 7 == 0) {
         note(format!("{kind} {number} fails"));
         let world = World::new();
         (scenario.setup)(&world);
@@ -153,11 +157,10 @@ fn fail_each(scenario: &Scenario, kind: &str) -> u64 {
         (scenario.judge)(&world, ran.hides("panicked"));
         drop(world);
 
-        let made = tally.metadata().unwrap().len();
+        made = tally.metadata().unwrap().len();
         if made < number {
-            return made;
+            break;
         }
-        // So many are mostly the process table, whose length is not xjob's to choose.
-        number += 1 + number.saturating_sub(100) / 8;
     }
+    made
 }

@@ -1,6 +1,6 @@
 //! Each write to the job directory is spoiled in turn, and the promises must still hold.
 
-use crate::support::{Value, World, eventually, needs_to_be_outside_jobs, note, seq};
+use crate::support::{Value, World, eventually, fault_points, needs_to_be_outside_jobs, note, seq};
 use std::fs::{self, File};
 
 /// More output than a pipe holds, so that a supervisor that stops reading would block it.
@@ -63,7 +63,7 @@ fn spoil_each_write(scenario: &Scenario, fault: Fault) {
         Fault::FailFrom => "fail-from",
         Fault::Kill => "kill",
     };
-    for write in 1.. {
+    for write in fault_points() {
         note(format!("{kind} at write {write}"));
         let mut world = World::new();
         world.variables.push(("PRINTS", PRINTS.into()));
@@ -85,7 +85,7 @@ fn spoil_each_write(scenario: &Scenario, fault: Fault) {
         // An end that could not be written down is known only to those who waited for it.
         check_promises(&world, if fault == Fault::FailFrom { Vec::new() } else { told }, &tally);
         if tally.metadata().unwrap().len() < write {
-            assert!(write > 5, "this build does not inject faults");
+            assert!(tally.metadata().unwrap().len() > 4, "this build does not inject faults");
             return;
         }
     }

@@ -1,7 +1,9 @@
 //! The same work, as each format stores it, must leave its owner in the same standing. Never
 //! regenerate the fixture of a released format.
 
-use crate::support::{PRIVATE_MOUNTS, World, assert_has, json, needs_namespaces, note};
+use crate::support::{
+    PRIVATE_MOUNTS, World, assert_has, fault_points, json, needs_namespaces, note,
+};
 use std::fs::File;
 
 const FORMAT_1: &str = "format-1-with-events";
@@ -81,7 +83,7 @@ fn reading_leaves_the_format_as_it_is_and_the_first_job_raises_it() {
 #[test]
 fn a_migration_that_is_killed_or_fails_at_any_write_can_be_run_again() {
     for kind in ["kill", "fail"] {
-        for write in 1.. {
+        for write in fault_points() {
             note(format!("{kind} at write {write}"));
             let world = world(FORMAT_1);
             let tally = File::create(world.root.join("tally")).unwrap();
@@ -90,7 +92,7 @@ fn a_migration_that_is_killed_or_fails_at_any_write_can_be_run_again() {
             world.sh("xrun --owner other true && cat $XJOB_HOME/format").ok().prints("2\n");
             assert_is_whole(&world);
             if tally.metadata().unwrap().len() < write {
-                assert!(write > 5, "this build does not inject faults");
+                assert!(tally.metadata().unwrap().len() > 4, "this build does not inject faults");
                 break;
             }
         }

@@ -45,6 +45,11 @@ pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
         .or_else(|_| store::remove_folder(dir.path()))
 }
 
+/// The recipe must have its secrets masked.
+pub fn store_recipe(dir: &JobDir, recipe: &Recipe) -> io::Result<()> {
+    store::write_at(&store::open(&dir.recipe())?, 0, &store::json_line(recipe)?)
+}
+
 fn reserve_state(dir: &JobDir) -> io::Result<File> {
     let file = store::open(&dir.state_reserve())?;
     if file.metadata()?.len() < STATE_RESERVE.len() as u64 {
@@ -67,8 +72,6 @@ pub struct NewJob {
 pub struct Draft {
     pub reservation: Reservation,
     pub spec: Spec,
-    /// With its secrets masked. A terminal's shell and a typed command have none.
-    pub recipe: Option<Recipe>,
     /// Text for a shell, each with the path that it is to have once the job is in view.
     pub files: Vec<(PathBuf, Vec<u8>)>,
 }
@@ -82,16 +85,13 @@ impl NewJob {
     }
 
     fn build(home: &Home, hidden: &JobDir, draft: Draft) -> io::Result<Self> {
-        let Draft { reservation: _held, spec, recipe, files } = draft;
+        let Draft { reservation: _held, spec, files } = draft;
         let dir = home.job(spec.id);
         store::rename(&home.spare_job(), hidden.path())
             .or_else(|_| store::create_folder(hidden.path()))?;
         let lock = store::open(&hidden.lock())?;
         store::lock(&lock, Lock::Exclusive)?;
         store::write_at(&store::open(&hidden.spec())?, 0, &store::json_line(&spec)?)?;
-        if let Some(recipe) = recipe {
-            store::write_at(&store::open(&hidden.recipe())?, 0, &store::json_line(&recipe)?)?;
-        }
         for (path, text) in files {
             let path = hidden.path().join(path.strip_prefix(dir.path()).map_err(io::Error::other)?);
             path.parent().filter(|it| *it != hidden.path()).map_or(Ok(()), store::create_folder)?;

@@ -101,7 +101,7 @@ pub struct SandboxRequest {
     #[arg(long, value_name = "SIZE", help_heading = "Sandbox")]
     pub memory: Option<Size>,
     /// How many cores it may use
-    #[arg(long, value_name = "N", value_parser = parse_cores, help_heading = "Sandbox")]
+    #[arg(long, value_name = "N", value_parser = crate::units::parse_positive, help_heading = "Sandbox")]
     pub cpus: Option<f64>,
     /// How many processes it may have
     #[arg(long, value_name = "N", help_heading = "Sandbox")]
@@ -111,9 +111,4 @@ pub struct SandboxRequest {
     #[arg(long, value_name = "PORT", help_heading = "Sandbox")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     pub publish: Vec<u16>,
-}
-
-pub fn parse_cores(text: &str) -> Result<f64, &'static str> {
-    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
-    number.ok_or("expected a number above 0")
 }

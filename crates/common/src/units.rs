@@ -131,6 +131,11 @@ impl fmt::Display for Size {
     }
 }
 
+pub fn parse_positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| number.is_finite() && *number > 0.0);
+    number.ok_or("expected a number above 0")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -24,18 +24,18 @@ impl Caller {
 impl Survey<'_> {
     /// The report without a preview.
     pub fn report(&self, job: &Job) -> Report {
-        with_log(self, job, Log::open(job).ok().as_ref())
+        let read_to = Seen::read(&job.dir, &self.caller.reader_of(job)).output;
+        with_log(self, job, Log::open(job).ok().as_ref(), read_to)
     }
 }
 
-pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>) -> Report {
+pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>, read_to: Offset) -> Report {
     let caller = survey.caller;
     let (spec, end) = (&job.spec, job.status().end());
     // The job may have been collected since it was read.
     let recorded = || end.map(|end| Offset::ZERO..end.log_end);
     let span = log.and_then(|log| log.span().ok()).or_else(recorded).unwrap_or_default();
     let gap = log.and_then(|log| log.gap().ok()).unwrap_or(end.and_then(|end| end.gap));
-    let read_to = Seen::read(&job.dir, &caller.reader_of(job)).output;
     let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(spec.started_at);
     let listeners = if caller.is_brief { Vec::new() } else { survey.listeners(job) };
     let addresses: Vec<_> = listeners.iter().map(|listener| listener.address).collect();

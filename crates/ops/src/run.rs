@@ -79,10 +79,8 @@ pub struct Ran {
 pub struct Leaving(Pid);
 
 impl Leaving {
-    /// `None` where the system reaps orphans, since waiting would then only cost time.
     fn of(supervisor: Option<Pid>, job: &Job) -> Option<Self> {
-        let is_over = || !job.is_running() && !job.state.has_survivors;
-        supervisor.filter(|_| is_over() && !process::orphans_are_reaped()).map(Self)
+        supervisor.filter(|_| !job.is_running() && !job.state.has_survivors).map(Self)
     }
 
     /// Call it last, so that the call leaves no zombie.
@@ -193,6 +191,8 @@ fn attend(
         job.watch.wake_on_input();
     }
     Seen::prepare(&job.watch.job().dir, &caller.reader_of(job.watch.job()));
+    // Where the system reaps orphans, waiting for the supervisor would only cost time.
+    let to_reap = job.supervisor.filter(|_| !process::orphans_are_reaped());
     let keys =
         terminal.map(|it| Keys::start(job.watch.job(), it, Some(Request::Release))).transpose()?;
 
@@ -211,7 +211,7 @@ fn attend(
     } = foreground;
     is_unread |= watch.is_sink_closed();
     let outcome = watch.finish(caller, Some(otherwise), sink)?;
-    let (id, leaving) = (outcome.job.id(), Leaving::of(supervisor, &outcome.job));
+    let (id, leaving) = (outcome.job.id(), Leaving::of(to_reap, &outcome.job));
     let streamed_to =
         streaming.as_ref().map(|streaming| Offset(streaming.copied())).or(outcome.followed_to);
     let output = match waiting.delivery {

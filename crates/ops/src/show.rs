@@ -48,10 +48,11 @@ impl Shown {
         let (caller, has_failed) = (survey.caller, outcome.has_failed());
         let (job, exit_status) = (&outcome.job, outcome.exit_status());
         let (log, reader) = (Log::open(job)?, caller.reader_of(job));
+        let read_to = Seen::read(&job.dir, &reader).output;
         let (mut seen, mut preview) = (Seen { end: !job.is_running(), ..Seen::default() }, None);
         if let Output::Unread(options) | Output::Peek(options) | Output::Since(_, options) = output
         {
-            let (mut span, read_to) = (log.span()?, Seen::read(&job.dir, &reader).output);
+            let mut span = log.span()?;
             span.start =
                 if let Output::Since(from, _) = output { from } else { read_to }.min(span.end);
             if job.is_running() {
@@ -69,7 +70,7 @@ impl Shown {
             Output::Unread(_) | Output::Since(..) => {}
         }
 
-        let mut report = describe::with_log(survey, job, Some(&log));
+        let mut report = describe::with_log(survey, job, Some(&log), read_to);
         let shown_bytes = seen.output - Offset::ZERO;
         report.unread_bytes =
             report.unread_bytes.min(report.total_bytes.saturating_sub(shown_bytes));

@@ -15,7 +15,7 @@ mod value;
 
 pub use policy::Reviewer;
 pub use profiles::{AGENT, Profile, STREAM};
-pub use value::{OsSandbox, Value, parse_assignment, parse_excerpt, parse_positive};
+pub use value::{OsSandbox, Value, parse_assignment, parse_excerpt};
 
 use keys::{Fields, KEYS, Key, Scope, Store};
 use std::ffi::OsString;

@@ -50,13 +50,6 @@ pub fn parse_assignment(text: &str) -> Result<(&str, &str), &'static str> {
     parts.ok_or("expected NAME=VALUE")
 }
 
-pub fn parse_positive(text: &str) -> Result<f64, &'static str> {
-    text.parse()
-        .ok()
-        .filter(|number: &f64| number.is_finite() && *number > 0.0)
-        .ok_or("expected a number above 0")
-}
-
 fn choose<T: Copy>(choices: &[(&'static str, T)], written: &str) -> Parsed<(&'static str, T)> {
     let word = written.trim().to_ascii_lowercase();
     choices.iter().copied().find(|(name, _)| *name == word).ok_or_else(|| {
@@ -132,7 +125,7 @@ pub fn memory(value: &mut Value) -> Parsed<Option<Size>> {
 }
 
 pub fn positive(value: &mut Value) -> Parsed<Option<f64>> {
-    value.parse(parse_positive).map(Some)
+    value.parse(xjob_common::units::parse_positive).map(Some)
 }
 
 pub fn whole(value: &mut Value) -> Parsed<Option<u32>> {

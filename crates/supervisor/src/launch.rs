@@ -11,7 +11,7 @@ use xjob_common::control::{Connection, RequestId};
 use xjob_common::draft::NewJob;
 use xjob_common::spec::Spec;
 use xjob_common::state::State;
-use xjob_common::{Home, Job, store};
+use xjob_common::{Home, Job, JobDir, store};
 use xjob_sys::command::{CommandOptions, Handle, own_program, receive_handles};
 use xjob_sys::process::{self, Forked};
 use xjob_sys::socket::Stream;
@@ -33,12 +33,14 @@ pub struct Launched {
 }
 
 /// Returns once the command has started or failed to; the job's state says which. `helper` leads to
-/// the process that runs `--notify`, or that makes jobs of a terminal's typed commands.
+/// the process that runs `--notify`, or that makes jobs of a terminal's typed commands. `meanwhile`
+/// is called while the supervisor starts the command.
 pub fn launch(
     home: &Home,
     job: NewJob,
     plan: Plan,
     helper: Option<PipeWriter>,
+    meanwhile: impl FnOnce(&JobDir),
 ) -> io::Result<Launched> {
     let (near, launcher) = Stream::pair()?;
     let streams =
@@ -65,6 +67,7 @@ pub fn launch(
             spawn(home, job, plan, connections)?
         }
     };
+    meanwhile(&held.dir);
     let mut connection = Connection::over(near);
     let confirmed =
         connection.await_reply(RequestId::LAUNCH, Instant::now().checked_add(LAUNCH_TIMEOUT));

@@ -23,6 +23,14 @@ pub const HANG: Duration = Duration::from_secs(12);
 /// Runs the rest of a command line with mounts of its own.
 pub const PRIVATE_MOUNTS: &str = "unshare --map-root-user --mount";
 
+/// The numbers of the operations to spoil. Trying them all takes minutes, so without `EVERY_FAULT`
+/// this gives every fifth, from a start that differs between tests.
+pub fn fault_points() -> impl Iterator<Item = u64> {
+    let step = if std::env::var_os("EVERY_FAULT").is_some() { 1 } else { 5 };
+    let start = std::thread::current().name().map_or(0, str::len) % step;
+    (1..).skip(start).step_by(step)
+}
+
 /// For the few changes that nothing announces.
 #[track_caller]
 pub fn eventually(what: &str, has_happened: impl FnMut() -> bool) {

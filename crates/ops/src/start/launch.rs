@@ -5,13 +5,14 @@ use crate::caller::Caller;
 use crate::subscription::Subscription;
 use std::io::{self, PipeReader};
 use xjob_common::control::{Checks, Silences};
-use xjob_common::draft::{Draft, NewJob};
+use xjob_common::draft::{self, Draft, NewJob};
 use xjob_common::index::{Entry, HeldIndex};
+use xjob_common::recipe::Recipe;
 use xjob_common::secrets::SecretNames;
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::time::Timestamp;
 use xjob_common::units::Delay;
-use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Home, JobId, Result};
+use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result};
 use xjob_ledger::retention::{self, Retention};
 use xjob_report::Hint;
 use xjob_settings::Settings;
@@ -23,6 +24,8 @@ use xjob_text::Secrets;
 /// against other calls, so it should be launched or dropped at once.
 pub struct LaunchSpec {
     pub(super) draft: Draft,
+    /// With its secrets masked. A terminal's shell and a typed command have none.
+    pub(super) recipe: Option<Recipe>,
     pub(super) plan: Plan,
     pub(super) helper: Option<Helper>,
     /// The index of its name or of its terminal, in which it is to be entered.
@@ -53,7 +56,7 @@ pub(crate) struct Launched {
 /// After an error, the command has not started.
 pub(crate) fn launch(
     home: &Home,
-    LaunchSpec { draft, plan, helper, index, hints }: LaunchSpec,
+    LaunchSpec { draft, recipe, plan, helper, index, hints }: LaunchSpec,
 ) -> Result<Launched> {
     let (id, unusable) = (draft.spec.id, |error: io::Error| home.unusable(&error));
     let helper = helper.map(Helper::start).transpose();
@@ -63,7 +66,12 @@ pub(crate) fn launch(
     // Before a fork, or the supervisor would keep the lock.
     drop(index);
 
-    let launched = xjob_supervisor::launch(home, job, plan, helper)
+    // The command need not wait for this.
+    let store = |dir: &JobDir| {
+        let stored = recipe.map_or(Ok(()), |recipe| draft::store_recipe(dir, &recipe));
+        stored.ignore("the job's spec still says what it runs");
+    };
+    let launched = xjob_supervisor::launch(home, job, plan, helper, store)
         .inspect_err(|_| retention::remove(home, id).ignore("the job then reads as lost"))
         .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
     let subscription = Subscription::over(launched.job, Some(launched.connection));

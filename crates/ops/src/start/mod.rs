@@ -24,7 +24,6 @@ mod terminal;
 pub use command::read_script;
 pub use helper::run_if_detached;
 pub use judge::{Approved, judge};
-pub use launch::LaunchSpec;
 pub(crate) use launch::{Launched, launch};
 pub use name::NameClash;
 pub use prepare::{Attendance, Prepared, prepare};

@@ -120,10 +120,10 @@ pub fn prepare(
             (WorkloadPlan::Process(plan), invocation.script)
         }
     };
+    let stored = Some(stored(&resolved).masked(&secrets));
     let draft = Draft {
         reservation,
         spec,
-        recipe: Some(stored(&resolved).masked(&secrets)),
         files: Vec::from_iter(script.map(|script| (dir.script(), script))),
     };
     let plan = Plan {
@@ -146,7 +146,7 @@ pub fn prepare(
     };
     let hints = input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)).collect();
     let helper = notifier.map(|notifier| Helper::Notifier(id, Box::new(notifier)));
-    Ok(Prepared::New(LaunchSpec { draft, plan, helper, index, hints }.into()))
+    Ok(Prepared::New(LaunchSpec { draft, recipe: stored, plan, helper, index, hints }.into()))
 }
 
 /// The folder, the variables and the sandbox of the job, which its probes and `--notify` have too.

@@ -241,8 +241,15 @@ fn launch_spec(
     let helper = Helper::Recorder(
         Recorder { home: home.clone(), terminal: spec.clone(), plan: typed }.into(),
     );
-    let draft = Draft { reservation, spec, recipe: None, files };
-    Ok(LaunchSpec { draft, plan, helper: Some(helper), index: None, hints: Vec::new() })
+    let draft = Draft { reservation, spec, files };
+    Ok(LaunchSpec {
+        draft,
+        recipe: None,
+        plan,
+        helper: Some(helper),
+        index: None,
+        hints: Vec::new(),
+    })
 }
 
 /// Makes the shell read xjob's files as well as the user's, none of which is touched. Returns xjob's.
@@ -337,8 +344,11 @@ impl Recorder {
         let mut spec =
             Spec { id, command: text, cwd, started_at, terminal: part, ..self.terminal.clone() };
         spec.parents.push(host);
-        let draft = Draft { reservation, spec, recipe: None, files: Vec::new() };
-        launch(&self.home, LaunchSpec { draft, plan, helper: None, index: None, hints: Vec::new() })
-            .map(drop)
+        let draft = Draft { reservation, spec, files: Vec::new() };
+        launch(
+            &self.home,
+            LaunchSpec { draft, recipe: None, plan, helper: None, index: None, hints: Vec::new() },
+        )
+        .map(drop)
     }
 }
