@@ -2,7 +2,7 @@
 
 use crate::error::cause;
 use crate::spec::{Changes, Spec};
-use crate::state::{State, Status, Stopper};
+use crate::state::{Condition, State, Status, Stopper};
 use crate::store::Lock;
 use crate::time::{Moment, Timestamp};
 use crate::{Context, Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
@@ -73,6 +73,13 @@ impl Job {
 
     pub fn is_running(&self) -> bool {
         self.status().is_running()
+    }
+
+    /// A server or a watcher that was started with a wake condition, and has yet to meet one.
+    pub fn is_starting_up(&self) -> bool {
+        let State { wants_wake, met, .. } = &self.state;
+        let is_ready = met.iter().any(|met| met.condition != Condition::FailMarker);
+        self.spec.expect_quiet && self.is_running() && *wants_wake && !is_ready
     }
 
     /// By `xstop` or `--replace`, or with a job that encloses it.

@@ -180,7 +180,7 @@ pub struct Conditions {
     /// Return when the job listens on this TCP port, or on any
     #[arg(long, value_name = "N|any")]
     pub wake_port: Option<WantedPort>,
-    /// Return when a local URL that it printed accepts connections
+    /// Return when it serves a local URL that it printed
     #[arg(long)]
     pub wake_url: bool,
     /// Return when this probe, retried, exits 0

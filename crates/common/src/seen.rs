@@ -13,8 +13,8 @@ use xjob_text::Offset;
 pub struct Seen {
     /// Output before this offset has been read.
     pub output: Offset,
-    /// An answer that xsend has shown ends here. A wait looks for markers only after that, though
-    /// earlier output may still be unread.
+    /// The line that woke xbg, or an answer that xsend has shown, ends here. A wait looks for markers
+    /// only after that, though earlier output may still be unread.
     pub answered: Offset,
     /// The owner knows how it ended.
     pub end: bool,

@@ -51,6 +51,9 @@ pub struct State {
     /// Some condition given at its start has not been met yet.
     #[serde(default)]
     pub armed: bool,
+    /// It was started with a wake condition.
+    #[serde(default)]
+    pub wants_wake: bool,
     /// What its probe last exited with, while that fails.
     #[serde(default)]
     pub probe_status: Option<u8>,
@@ -81,6 +84,7 @@ impl Default for State {
             has_survivors: false,
             survivors_timed_out: false,
             armed: false,
+            wants_wake: false,
             probe_status: None,
             activity: Activity::Active,
             reason: None,

@@ -111,7 +111,7 @@ pub struct Start {
     pub expect_quiet: Option<bool>,
     /// Wait until the output matches this regex.
     pub wake: Option<String>,
-    /// Wait until a local URL that it printed accepts connections.
+    /// Wait until it serves a local URL that it printed.
     pub wake_url: Option<bool>,
     /// Wait until it listens on this port, or on `any`.
     pub wake_port: Option<Written<WantedPort>>,

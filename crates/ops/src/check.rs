@@ -91,9 +91,12 @@ pub fn check(
     };
 
     let survey = Survey::new(caller);
-    let show = |outcome: Outcome| {
+    let show = |mut outcome: Outcome| {
         let output = match (outcome.followed_to, request.peek) {
-            (Some(_), true) => Output::None,
+            (Some(_), true) => {
+                outcome.matched_to = None;
+                Output::None
+            }
             (Some(end), false) => Output::Streamed(end),
             (None, true) => Output::Peek(request.preview),
             (None, false) => Output::Unread(request.preview),

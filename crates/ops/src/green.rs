@@ -1,19 +1,22 @@
 //! Whether an owner may call its work done.
 
 use crate::caller::Caller;
+use crate::subscription::{Subscription, block};
 use crate::survey::Survey;
 use std::collections::BTreeMap;
+use std::time::Instant;
 use xjob_common::index::Entry;
 use xjob_common::state::exit_status;
 use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 use xjob_ledger::failures::Ledger;
+use xjob_sys::poll::is_due;
 
 const RED: u8 = 1;
 
 pub struct Standing {
     /// For each command with an open failure, its latest.
     pub failed: Vec<Job>,
-    /// Servers, watchers and the jobs that the caller runs in are left out.
+    /// Servers and watchers that are up are left out, and so are the jobs that the caller runs in.
     pub running: Vec<Job>,
     /// One for each job that may be either, and whose record cannot be read.
     pub unreadable: Vec<Error>,
@@ -51,8 +54,21 @@ pub fn standing(caller: &Caller) -> Result<Standing> {
     failed.reverse();
     let Ledger { mut running, unreadable: unsettled, .. } = ledger;
     unreadable.extend(unsettled.into_iter().filter(|(id, _)| !caller.runs_in(*id)));
-    running.retain(|job| !job.spec.expect_quiet && !caller.runs_in(job.id()));
+    running.retain(|job| {
+        (!job.spec.expect_quiet || job.is_starting_up()) && !caller.runs_in(job.id())
+    });
     Ok(Standing { failed, running, unreadable: unreadable.into_values().collect() })
+}
+
+/// Waits until each of the owner's servers has met a condition of its start, or has ended.
+pub fn await_servers(caller: &Caller, deadline: Option<Instant>) -> Result<()> {
+    for job in standing(caller)?.running.into_iter().filter(Job::is_starting_up) {
+        let mut server = Subscription::open(job, false)?;
+        while server.job.is_starting_up() && server.job.state.met.is_empty() && !is_due(deadline) {
+            block(&mut [&mut server], deadline, &[])?;
+        }
+    }
+    Ok(())
 }
 
 pub struct Acknowledged {

@@ -65,7 +65,11 @@ impl Shown {
             if span.start <= read_to { seen.output = span.end } else { seen.answered = span.end }
         }
         match output {
-            Output::None | Output::Peek(_) => seen = Seen::default(),
+            // The output stays unread, but the line that was reported wakes this owner no more.
+            Output::None => {
+                seen = Seen { answered: outcome.matched_to.unwrap_or_default(), ..Seen::default() }
+            }
+            Output::Peek(_) => seen = Seen::default(),
             Output::Streamed(end) => seen.output = end,
             Output::Unread(_) | Output::Since(..) => {}
         }

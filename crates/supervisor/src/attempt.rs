@@ -5,7 +5,7 @@ use crate::activity::ActivityWatch;
 use crate::capture::Capture;
 use crate::clients::Asker;
 use crate::markers::MarkerWatch;
-use crate::readiness::{Passed, Readiness};
+use crate::readiness::{OthersPorts, Passed, Readiness};
 use crate::{Program, Timeout};
 use std::time::{Duration, Instant};
 use xjob_common::control::Checks;
@@ -23,20 +23,38 @@ pub type Finding = (Option<Asker>, Passed);
 pub struct Attempt {
     pub capture: Capture,
     pub activity: ActivityWatch,
+    pub others_ports: OthersPorts,
     readiness: Vec<Readiness>,
     timeout: Option<(Instant, Timeout)>,
     flush_urls_at: Option<Instant>,
 }
 
 impl Attempt {
-    pub fn new(capture: Capture, activity: ActivityWatch, timeout: Option<Timeout>) -> Self {
+    pub fn new(
+        capture: Capture,
+        activity: ActivityWatch,
+        others_ports: OthersPorts,
+        timeout: Option<Timeout>,
+    ) -> Self {
         let timeout = timeout.and_then(|it| Some((Instant::now().checked_add(it.after)?, it)));
-        Self { capture, activity, readiness: Vec::new(), timeout, flush_urls_at: None }
+        Self {
+            capture,
+            activity,
+            others_ports,
+            readiness: Vec::new(),
+            timeout,
+            flush_urls_at: None,
+        }
     }
 
     /// The looks at a silence are left out, since whether they matter is the workload's to say.
     pub fn deadline(&self) -> Option<Instant> {
-        let own = [self.timeout.map(|(at, _)| at), self.flush_urls_at, self.capture.deadline()];
+        let own = [
+            self.timeout.map(|(at, _)| at),
+            self.flush_urls_at,
+            self.capture.deadline(),
+            self.others_ports.deadline(),
+        ];
         earliest(self.readiness.iter().map(Readiness::deadline).chain(own))
     }
 
@@ -81,6 +99,9 @@ impl Attempt {
 
     /// The job's processes are those below `root`.
     pub fn add_checks(&mut self, asker: Option<Asker>, checks: Checks, root: Pid) {
+        if checks.needs_sockets() {
+            self.others_ports.list();
+        }
         self.readiness.extend((!checks.is_empty()).then(|| Readiness::new(asker, checks, root)));
     }
 
@@ -112,7 +133,7 @@ impl Attempt {
         for position in 0..self.readiness.len() {
             let others: Vec<Pid> = self.probe_groups().chain(foreign.iter().copied()).collect();
             let readiness = &mut self.readiness[position];
-            let passed = readiness.advance(program, urls, &others);
+            let passed = readiness.advance(program, urls, &others, &mut self.others_ports);
             findings.extend(passed.into_iter().map(|passed| (readiness.asker, passed)));
         }
         self.readiness.retain(|readiness| !readiness.is_over());

@@ -42,6 +42,12 @@ pub struct Plan {
     pub retention: Retention,
 }
 
+impl Plan {
+    pub fn wants_wake(&self) -> bool {
+        !self.wake.is_empty() || !self.checks.is_empty()
+    }
+}
+
 /// What the call that starts a job does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Launcher {

@@ -3,23 +3,29 @@
 //! The kernel announces none of these, so they are tried less and less often, and sooner after
 //! output, since a server mostly says when it is ready.
 
+mod others;
+mod page;
+
+pub use others::OthersPorts;
+
 use crate::clients::Asker;
 use crate::{Program, child};
-use std::net::{SocketAddr, TcpStream};
+use page::{Answer, PageRequest};
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 use xjob_common::control::{Checks, WantedPort};
 use xjob_common::state::{Condition, exit_status};
 use xjob_sys::family::Family;
 use xjob_sys::poll::is_due;
-use xjob_sys::tree::{Nested, descendants, signal_groups};
-use xjob_sys::{Exit, Ignore, Pid, Signal, ports};
+use xjob_sys::tree::{Nested, Process, descendants, signal_groups};
+use xjob_sys::{Exit, Ignore, Pid, Signal, inspect, ports};
 use xjob_text::LocalUrl;
 
 const FASTEST: Duration = Duration::from_millis(10);
 const SLOWEST: Duration = Duration::from_secs(1);
 const SOONEST_AFTER_OUTPUT: Duration = Duration::from_millis(50);
-/// A loopback connection is made or refused at once, unless the server's queue is full.
-const CONNECT_PATIENCE: Duration = Duration::from_millis(20);
+/// A server may log each request, so one that is not ready is asked no more often than this.
+const SOONEST_AFTER_REFUSAL: Duration = Duration::from_millis(200);
 /// Doubled each time it runs out, so that a hung probe is retried and a slow one still passes.
 const FIRST_PROBE_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -34,6 +40,9 @@ pub struct Readiness {
     since: Instant,
     last_try: Instant,
     next_try: Instant,
+    /// The requests that await an answer, the job's own servers first.
+    pages: Vec<PageRequest>,
+    next_request: Instant,
     /// The running probe, and when it is given up.
     probe: Option<(Pid, Instant)>,
     next_probe: Instant,
@@ -52,6 +61,8 @@ impl Readiness {
             since: now,
             last_try: now,
             next_try: now,
+            pages: Vec::new(),
+            next_request: now,
             probe: None,
             next_probe: now,
             probe_patience: FIRST_PROBE_PATIENCE,
@@ -69,7 +80,7 @@ impl Readiness {
 
     pub fn deadline(&self) -> Option<Instant> {
         let probe = self.probe.map_or(self.next_probe, |(_, give_up_at)| give_up_at);
-        let sockets = (self.checks.port.is_some() || self.checks.url).then_some(self.next_try);
+        let sockets = self.checks.needs_sockets().then_some(self.next_try);
         self.checks.probe.as_ref().map(|_| probe).into_iter().chain(sockets).min()
     }
 
@@ -82,31 +93,70 @@ impl Readiness {
     }
 
     /// `probes` are the process groups that are not the job's own.
-    pub fn advance(&mut self, job: &Program, urls: &[LocalUrl], probes: &[Pid]) -> Vec<Passed> {
+    pub fn advance(
+        &mut self,
+        job: &Program,
+        urls: &[LocalUrl],
+        probes: &[Pid],
+        others: &mut OthersPorts,
+    ) -> Vec<Passed> {
         self.advance_probe(job);
         if !is_due(Some(self.next_try)) {
             return Vec::new();
         }
         let has_targets = self.checks.port.is_some() || self.checks.url && !urls.is_empty();
-        let listening = if has_targets { self.own_addresses(probes) } else { Vec::new() };
+        let listening = if has_targets { self.own_addresses(probes, others) } else { Vec::new() };
         let is_wanted = |address: &&SocketAddr| match self.checks.port {
             Some(WantedPort::Number(port)) => address.port() == port,
             any => any.is_some(),
         };
         let port = listening.iter().find(is_wanted).map(|address| address.port().to_string());
-        let url = self.checks.url.then(|| open_url(urls, &listening)).flatten();
+        let url = self.checks.url.then(|| self.ready_url(urls, &listening, others)).flatten();
         self.checks.port.take_if(|_| port.is_some());
         self.checks.url &= url.is_none();
-        (self.last_try, self.next_try) = (Instant::now(), self.after_a_pause());
+        self.last_try = Instant::now();
+        self.next_try =
+            if self.pages.is_empty() { self.after_a_pause() } else { self.last_try + FASTEST };
         let (port, url) =
             (port.map(|port| (Condition::Port, port)), url.map(|url| (Condition::Url, url)));
         port.into_iter().chain(url).collect()
     }
 
-    fn own_addresses(&mut self, probes: &[Pid]) -> Vec<SocketAddr> {
+    fn own_addresses(&mut self, probes: &[Pid], others: &mut OthersPorts) -> Vec<SocketAddr> {
         let mut processes = self.family.look().to_vec();
         processes.retain(|process| process.group.is_none_or(|group| !probes.contains(&group)));
-        ports::listeners(&processes).into_iter().map(|listener| listener.address).collect()
+        let mut own: Vec<_> = ports::listeners(&processes).iter().map(|it| it.address).collect();
+        let hides_its_sockets =
+            |it: &Process| inspect::descriptors(it.pid).is_none() && it.is_alive();
+        if processes.iter().any(hides_its_sockets) {
+            own.extend(others.unclaimed());
+        }
+        own
+    }
+
+    /// A job may also name a server that is not its own, such as the backend that it forwards to.
+    fn ready_url(
+        &mut self,
+        urls: &[LocalUrl],
+        listening: &[SocketAddr],
+        others: &mut OthersPorts,
+    ) -> Option<String> {
+        let is_own = |url: &LocalUrl| listening.iter().any(|address| address.port() == url.port());
+        if self.pages.is_empty() && is_due(Some(self.next_request)) {
+            let mut urls: Vec<LocalUrl> = urls.iter().map(|url| url.reaching(listening)).collect();
+            let serves_one = urls.iter().any(is_own);
+            urls.retain(|url| is_own(url) || !serves_one && others.may_be_published(url.port()));
+            self.pages = urls.into_iter().filter_map(PageRequest::send).collect();
+        }
+        while let Some(answer) = self.pages.first_mut().and_then(PageRequest::answer) {
+            let url = self.pages.remove(0).url;
+            if answer == Answer::Ready || answer == Answer::Closed && is_own(&url) {
+                self.pages.clear();
+                return Some(url.to_string());
+            }
+            self.next_request = Instant::now() + SOONEST_AFTER_REFUSAL;
+        }
+        None
     }
 
     fn advance_probe(&mut self, job: &Program) {
@@ -154,12 +204,4 @@ fn kill_probe(probe: Pid) {
     probe.signal_group(Signal::STOP).ignore("it may have ended");
     signal_groups(&descendants(probe, Nested::Enter), Signal::KILL);
     probe.signal_group(Signal::KILL).ignore("it may have ended");
-}
-
-/// One that the job serves itself is preferred, since it may also have named another server.
-fn open_url(urls: &[LocalUrl], listening: &[SocketAddr]) -> Option<String> {
-    let mut urls: Vec<LocalUrl> = urls.iter().map(|url| url.reaching(listening)).collect();
-    urls.sort_by_key(|url| listening.iter().all(|address| address.port() != url.port()));
-    let accepts = |address| TcpStream::connect_timeout(&address, CONNECT_PATIENCE).is_ok();
-    urls.iter().find(|url| url.addresses().into_iter().any(accepts)).map(LocalUrl::to_string)
 }

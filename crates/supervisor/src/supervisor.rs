@@ -10,6 +10,7 @@ use crate::context::Context;
 use crate::events::EventSender;
 use crate::life::{self, Action, Cause, Ending, Event, Phase};
 use crate::markers::{MarkerWatch, Wakes};
+use crate::readiness::OthersPorts;
 use crate::record::Record;
 use crate::relay::Relay;
 use crate::stopping::{Manner, Stopping};
@@ -203,7 +204,9 @@ impl Supervisor {
         let Parts { mut record, mut log, clients, relays, mut helper } = parts;
         orphans::recognise_by(JobDir::VARIABLE, record.job.dir.path().as_os_str());
         log.keep_secret(&plan.secrets);
-        let mut means = Means::default();
+        let (mut means, wants_wake) = (Means::default(), plan.wants_wake());
+        let others_ports =
+            OthersPorts::at_start(plan.checks.needs_sockets(), record.job.spec.is_in_container());
         let started = (means.set_up(&mut plan, relays).and(detached))
             .map_err(|error| LaunchFailure::own("cannot start its supervisor", &error))
             .and_then(|()| Workload::start(home, &record.job, &plan, &mut log, &mut helper));
@@ -217,8 +220,12 @@ impl Supervisor {
             markers.repeat(Wakes::Recoveries);
         }
         let capture = Capture::new(markers, outputs, means.relays);
-        let mut attempt =
-            Attempt::new(capture, ActivityWatch::new(plan.silences, input), plan.timeout);
+        let mut attempt = Attempt::new(
+            capture,
+            ActivityWatch::new(plan.silences, input),
+            others_ports,
+            plan.timeout,
+        );
         attempt.add_checks(None, plan.checks, workload.root());
         let has_started = lineage.is_some();
         let background = has_started && plan.launcher == Launcher::Leaves;
@@ -226,6 +233,7 @@ impl Supervisor {
             process: lineage,
             background,
             armed: attempt.is_armed(),
+            wants_wake,
             window,
             ..State::default()
         };
@@ -340,6 +348,7 @@ impl Supervisor {
 
     fn keep_time(&mut self) {
         self.context.attempt.capture.keep_time();
+        self.context.attempt.others_ports.keep_time();
         self.context.record.has_news |= is_due(self.context.record.retry_at);
         if self.context.attempt.take_timeout() {
             self.stop(Cause::Timeout, None, None);

@@ -15,3 +15,17 @@ pub struct Listener {
 pub fn listeners(processes: &[Process]) -> Vec<Listener> {
     platform::listeners(processes)
 }
+
+/// A listening socket, whoever holds it. It differs from an earlier one on the same address.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OpenPort {
+    pub address: SocketAddr,
+    pub(crate) identity: u64,
+}
+
+/// Whether [`open_ports`] is one question to the kernel. Otherwise it looks into every process.
+pub const IS_QUICK_TO_LIST: bool = cfg!(target_os = "linux");
+
+pub fn open_ports() -> Vec<OpenPort> {
+    platform::open_ports()
+}

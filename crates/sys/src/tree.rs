@@ -35,7 +35,12 @@ impl Process {
 
     /// This process's parent, that one's parent and so on, as far as they can be seen.
     pub fn ancestors() -> impl Iterator<Item = Self> {
-        let mut next = Self::find(platform::own_pid()).and_then(|own| own.parent);
+        Self::above(platform::own_pid())
+    }
+
+    /// The same for any process.
+    pub fn above(pid: Pid) -> impl Iterator<Item = Self> {
+        let mut next = Self::find(pid).and_then(|process| process.parent);
         // Each is read only when it is asked for, since most callers stop at the first.
         let all =
             std::iter::from_fn(move || Self::find(next.take()?).inspect(|it| next = it.parent));

@@ -69,6 +69,16 @@ impl LocalUrl {
         self.hosts().into_iter().map(|host| SocketAddr::new(host, self.port())).collect()
     }
 
+    /// A request for its page, unless that takes TLS. The query is left out, since it may hold a
+    /// token that works only once.
+    pub fn http_request(&self) -> Option<String> {
+        let origin = Self { rest: String::new(), ..self.clone() }.to_string();
+        let host = origin.strip_prefix("http://")?;
+        let path = self.rest.split(['?', '#']).next().filter(|path| path.starts_with('/'));
+        let headers = format!("Host: {host}\r\nUser-Agent: xjob\r\nConnection: close");
+        Some(format!("GET {} HTTP/1.1\r\n{headers}\r\n\r\n", path.unwrap_or("/")))
+    }
+
     fn hosts(&self) -> Vec<IpAddr> {
         match self.host {
             Host::Name(_) => vec![V4, V6],

@@ -16,9 +16,10 @@ use xjob_common::recipe::Conditions;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
-use xjob_ops::check::{CheckRequest, WaitRequest, check};
+use xjob_ops::check::{CheckRequest, USUAL_CONDITION_WAIT, WaitRequest, check};
 use xjob_ops::events::{EventRequest, Waiting};
 use xjob_ops::show::Shown;
+use xjob_report::JobState;
 use xjob_settings::Settings;
 
 const EXAMPLES: &str =
@@ -67,7 +68,7 @@ pub(crate) struct Xcheck {
     /// Close the failures of these jobs, or all
     #[arg(long, group = "mode", conflicts_with_all = WAITS, conflicts_with_all = CONDITIONS)]
     ack: bool,
-    /// Print only the first local URL that the job printed; 1 if none
+    /// Print only the first local URL that the job printed; 1 if none, or if it has ended
     #[arg(long, group = "mode", requires = "jobs", conflicts_with_all = ["follow", "watch"])]
     url: bool,
     #[command(flatten)]
@@ -176,7 +177,9 @@ impl Xcheck {
             events::print(&caller, &request, console)
         } else if self.green {
             if request.wait.is_some() {
+                let deadline = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
                 silently(&caller)?;
+                xjob_ops::green::await_servers(&caller, deadline)?;
             }
             green::print(&caller, console)
         } else if self.url {
@@ -226,14 +229,15 @@ impl Xcheck {
 fn print_urls(jobs: &[Shown], console: &mut Console) -> u8 {
     let mut status = 0;
     for Shown { report, .. } in jobs {
-        match report.urls.first() {
-            _ if console.is_json => {
-                console.json(&json!({ "id": report.id, "url": report.urls.first() }))
-            }
+        let is_up = report.state == JobState::Running || !report.ports.is_empty();
+        let (job, url) = (report.label(), report.urls.first().filter(|_| is_up));
+        match url {
+            _ if console.is_json => console.json(&json!({ "id": report.id, "url": url })),
             Some(url) => console.line(url),
-            None => console.notice(format_args!("job {} has printed no local URL", report.label())),
+            None if is_up => console.notice(format_args!("job {job} has printed no local URL")),
+            None => console.notice(format_args!("job {job} serves no URL: {}", report.brief())),
         }
-        status = if report.urls.is_empty() { NO_URL } else { status };
+        status = if url.is_none() { NO_URL } else { status };
     }
     status
 }

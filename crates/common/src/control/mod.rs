@@ -173,6 +173,10 @@ impl Checks {
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
+
+    pub fn needs_sockets(&self) -> bool {
+        self.port.is_some() || self.url
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -40,7 +40,7 @@ impl LaunchSpec {
     }
 
     pub(crate) fn wants_wake(&self) -> bool {
-        !self.plan.wake.is_empty() || !self.plan.checks.is_empty()
+        self.plan.wants_wake()
     }
 }
 

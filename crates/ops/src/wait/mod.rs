@@ -28,7 +28,7 @@ pub(crate) fn checks(conditions: &Conditions, shell: Option<&str>) -> Result<Che
 /// Refuses a condition that a job in this sandbox can never meet, because the wait could only time out.
 pub(crate) fn refuse_hidden(checks: &Checks, sandbox: Option<&Confinement>) -> Result<()> {
     let Some(sandbox) = sandbox else { return Ok(()) };
-    Err(Error::usage(if !sandbox.has_network && (checks.url || checks.port.is_some()) {
+    Err(Error::usage(if !sandbox.has_network && checks.needs_sockets() {
         "a job with no network has no port or URL to wait for; use --wake"
     } else if sandbox.method == Method::Container && checks.port.is_some() {
         "--wake-port cannot see into a container; use --wake-url with --publish, or --wake-cmd"

@@ -11,6 +11,8 @@ pub(crate) struct Outcome {
     pub job: Job,
     pub woke: Option<Woke>,
     pub line: Option<String>,
+    /// Where the line that matched a marker ends.
+    pub matched_to: Option<Offset>,
     pub wants_wake: bool,
     pub followed_to: Option<Offset>,
     /// How far a watcher's output was tested. What came later must stay unread for the next wait.
@@ -25,6 +27,7 @@ impl Outcome {
             job,
             woke: None,
             line: None,
+            matched_to: None,
             wants_wake: false,
             followed_to: None,
             scanned_to: None,

@@ -10,7 +10,7 @@ use xjob_common::control::{Checks, REPLY_TIMEOUT, Reply, Request, RequestId};
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::log::Log;
 use xjob_common::recipe::Conditions;
-use xjob_common::state::{Activity, Met};
+use xjob_common::state::{Activity, Condition, Met};
 use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_ledger::failures;
 use xjob_report::Woke;
@@ -41,6 +41,7 @@ pub(crate) struct Watch {
     wakes_on_input: bool,
     woke: Option<Woke>,
     line: Option<String>,
+    matched_to: Option<Offset>,
     notice: Option<Notice>,
     /// The marker that this caller has found for itself.
     scanned: Option<Met>,
@@ -59,6 +60,7 @@ impl Watch {
             wakes_on_input: false,
             woke: None,
             line: None,
+            matched_to: None,
             notice: None,
             scanned: None,
         }
@@ -198,7 +200,8 @@ impl Watch {
         if let Some(follower) = &mut self.follower {
             follower.advance(job, sink)?;
         }
-        if let Some(Met { condition, line, .. }) = met.or(checked) {
+        if let Some(Met { condition, line, offset, .. }) = met.or(checked) {
+            self.matched_to = (condition == Condition::Marker).then_some(offset);
             (self.woke, self.line) = (Some(condition.into()), Some(line));
         } else if !job.is_running() && !is_behind {
             self.woke = Some(Woke::Exit);
@@ -236,6 +239,7 @@ impl Watch {
             job,
             woke: self.woke.or(otherwise),
             line: self.line,
+            matched_to: self.matched_to,
             wants_wake: self.wants_wake,
             notice: self.notice,
         })

@@ -18,7 +18,7 @@ mod waits;
 
 pub use activity::{cpu_time, doings, program_name};
 pub use open_files::{FileName, FileName as FileIdentity, descriptors, is_writable};
-pub use ports::listeners;
+pub use ports::{listeners, open_ports};
 pub use table::{
     arguments, boot_id, command_line, environment, holds_pipe, newest_pid, own_pid, pid_limit,
     process, processes,

@@ -3,7 +3,7 @@
 use super::open_files::sockets;
 use super::socket_query::listening_sockets;
 use crate::Pid;
-use crate::ports::Listener;
+use crate::ports::{Listener, OpenPort};
 use crate::tree::Process;
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -42,6 +42,11 @@ pub fn listeners(processes: &[Process]) -> Vec<Listener> {
         found.extend(own.flat_map(Socket::addresses).map(|address| Listener { address, pid }));
     }
     found
+}
+
+pub fn open_ports() -> Vec<OpenPort> {
+    let table = listening_sockets().unwrap_or_else(|| table_seen_by(super::own_pid()));
+    table.iter().map(|it| OpenPort { address: it.address, identity: it.inode }).collect()
 }
 
 fn table_seen_by(pid: Pid) -> Vec<Socket> {

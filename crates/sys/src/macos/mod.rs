@@ -17,7 +17,7 @@ pub use adoption::processes;
 pub use exits::{ExitDescriptor, watch_exit};
 pub use libproc::boot_id;
 pub use open_files::{FileIdentity, descriptors, is_writable};
-pub use ports::listeners;
+pub use ports::{listeners, open_ports};
 pub use table::{
     arguments, command_line, environment, holds_pipe, newest_pid, own_pid, pid_limit, process,
 };

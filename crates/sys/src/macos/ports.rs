@@ -1,7 +1,7 @@
 //! Listening sockets, read from each process's descriptors.
 
 use super::libproc;
-use crate::ports::Listener;
+use crate::ports::{Listener, OpenPort};
 use crate::tree::Process;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
 
@@ -25,6 +25,14 @@ pub fn listeners(processes: &[Process]) -> Vec<Listener> {
         found.extend(addresses.map(|address| Listener { address, pid }));
     }
     found
+}
+
+pub fn open_ports() -> Vec<OpenPort> {
+    let open = |Listener { address, pid }| OpenPort {
+        address,
+        identity: i32::from(pid).unsigned_abs().into(),
+    };
+    listeners(&super::processes()).into_iter().map(open).collect()
 }
 
 fn listening_addresses(socket: &[u8]) -> Option<Vec<SocketAddr>> {
