@@ -7,12 +7,13 @@ use crate::store::Lock;
 use crate::time::{Moment, Timestamp};
 use crate::{Context, Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
 use serde::de::DeserializeOwned;
+use std::borrow::Borrow;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
-use xjob_sys::tree::{self, Lineage, Process};
+use xjob_sys::tree::{Census, Lineage, Process};
 
 #[derive(Clone, Debug)]
 pub struct Job {
@@ -120,26 +121,34 @@ impl Job {
     }
 
     /// The processes that its supervisor, by being killed, left behind.
-    pub fn strays(&self) -> Vec<Process> {
+    /// `census` is called only if there may be some.
+    pub fn strays<C: Borrow<Census>>(&self, census: impl FnOnce() -> C) -> Vec<Process> {
         let may_have_some = matches!(self.status(), Status::Lost) || self.state.has_survivors;
         if !may_have_some || self.dir.is_supervised().unwrap_or(false) {
             return Vec::new();
         }
-        self.dir.processes(self.state.process.as_ref())
+        let (lineage, census) = (self.state.process.as_ref(), census());
+        let mut strays = self.dir.processes(census.borrow(), lineage);
+        self.spec.spare.take_from(&mut strays, lineage.map(|lineage| lineage.pid));
+        strays
     }
 }
 
 impl JobDir {
+    pub fn census() -> Census {
+        Census::take(Self::VARIABLE)
+    }
+
     /// The job's processes, as far as they can be told without its supervisor.
-    pub fn processes(&self, lineage: Option<&Lineage>) -> Vec<Process> {
+    pub fn processes(&self, census: &Census, lineage: Option<&Lineage>) -> Vec<Process> {
         // The directory may have another path here: through a link, a mount, or after a move.
         // Where the process's path leads nowhere, the id's random letters are the proof.
         let is_this_folder = |value: &OsStr| {
             let (theirs, own) = (Path::new(value), self.path());
             let is_another = || theirs.exists() && !xjob_sys::files::are_same(theirs, own);
-            theirs == own || theirs.file_name() == own.file_name() && !is_another()
+            theirs.file_name() == own.file_name() && (theirs == own || !is_another())
         };
-        tree::strays(lineage, Self::VARIABLE, is_this_folder)
+        census.strays(lineage, is_this_folder)
     }
 }
 

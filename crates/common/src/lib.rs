@@ -17,6 +17,7 @@ pub mod recipe;
 pub mod sandbox;
 pub mod secrets;
 pub mod seen;
+pub mod spare;
 pub mod spec;
 pub mod spelling;
 pub mod state;

@@ -10,6 +10,7 @@ use crate::word::Word;
 use crate::{Error, JobName, Result};
 use clap::{Args, ValueEnum, ValueHint};
 use serde::{Deserialize, Serialize};
+use xjob_sys::Signal;
 use xjob_text::{Markers, Secrets};
 
 // What is left out comes from the settings.
@@ -49,6 +50,12 @@ pub struct Recipe {
     /// Time between TERM and KILL [default: 5s]
     #[arg(long, value_name = "DUR")]
     pub grace: Option<Delay>,
+    /// Begin a stop or a timeout with this signal, instead of TERM
+    #[arg(long, value_name = "SIG")]
+    pub stop_signal: Option<Signal>,
+    /// Leave this shared daemon running when the job ends or is stopped (repeatable)
+    #[arg(long, value_name = "PROGRAM")]
+    pub spare: Vec<String>,
     /// Name the job; a running job's name is an error
     #[arg(short, long)]
     pub name: Option<JobName>,

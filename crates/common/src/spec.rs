@@ -2,11 +2,13 @@
 
 use crate::ids::Key;
 use crate::sandbox::{Confinement, Method};
+use crate::spare::Spare;
 use crate::terminal::TerminalPart;
 use crate::time::Timestamp;
 use crate::units::Delay;
 use crate::{JobId, JobName, Owner, Project};
 use serde::{Deserialize, Serialize};
+use xjob_sys::Signal;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spec {
@@ -26,6 +28,11 @@ pub struct Spec {
     pub stdin: Stdin,
     pub timeout: Delay,
     pub grace: Delay,
+    /// What a stop sends in the place of TERM.
+    #[serde(default)]
+    pub stop_signal: Option<Signal>,
+    #[serde(default)]
+    pub spare: Spare,
     pub pinned: bool,
     /// A server or watcher: its silence is no news, and its end is a failure.
     #[serde(default)]

@@ -1,6 +1,7 @@
 //! What has become of a job: `state.json`, which only its supervisor writes.
 
 use crate::FORMAT_VERSION;
+use crate::control::Survivor;
 use crate::terminal::ShellState;
 use crate::time::{Moment, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,9 @@ pub struct State {
     /// Processes outlived the command, and the supervisor had not seen the last of them end.
     #[serde(default)]
     pub has_survivors: bool,
+    /// The shared daemons that were left running when it was over.
+    #[serde(default)]
+    pub spared: Vec<Survivor>,
     /// Its timeout came after its command had ended, and so ended only what that left behind.
     #[serde(default)]
     pub survivors_timed_out: bool,
@@ -82,6 +86,7 @@ impl Default for State {
             met: Vec::new(),
             latest: None,
             has_survivors: false,
+            spared: Vec::new(),
             survivors_timed_out: false,
             armed: false,
             wants_wake: false,

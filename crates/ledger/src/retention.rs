@@ -12,7 +12,7 @@ use xjob_common::index::{Entries, Entry, Index};
 use xjob_common::store::{self, Lock};
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Delay, Size};
-use xjob_common::{Home, Job, JobId};
+use xjob_common::{Home, Job, JobDir, JobId};
 use xjob_sys::Ignore;
 use xjob_sys::files::FileFacts;
 
@@ -104,7 +104,7 @@ fn removable_job(home: &Home, id: JobId) -> Option<Job> {
         return None;
     }
     // A record that cannot be read may be a pinned one, or a newer format: `xjob rm` removes it.
-    Job::load(home, id).ok().filter(|job| !job.spec.pinned && job.strays().is_empty())
+    Job::load(home, id).ok().filter(|job| !job.spec.pinned && job.strays(JobDir::census).is_empty())
 }
 
 /// What must be written down before a job goes, so that no owner's standing changes.

@@ -78,7 +78,8 @@ pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>, read_to: O
         probe_status: job.state.probe_status,
         pid: job.state.process.as_ref().map(|process| process.pid),
         supervisor_pid: job.state.process.as_ref().map(|process| process.supervisor_pid),
-        survivors: survivors(job),
+        survivors: survivors(survey, job),
+        spared: job.state.spared.clone(),
         is_own: caller.owns(job),
         is_unmet: false,
         first_omitted: None,
@@ -86,14 +87,14 @@ pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>, read_to: O
     }
 }
 
-pub(crate) fn survivors(job: &Job) -> Vec<Survivor> {
+pub(crate) fn survivors(survey: &Survey, job: &Job) -> Vec<Survivor> {
     if job.state.has_survivors
         && let Ok(Reply::Inspection { survivors }) =
             Connection::ask_once(&job.dir, Request::Inspect)
     {
         return survivors;
     }
-    Survivor::list(&job.strays(), &Default::default())
+    Survivor::list(&survey.strays(job), &Default::default())
 }
 
 /// A prompt is the last line of the output.

@@ -137,12 +137,10 @@ fn commands(tools: &[&str]) -> Verdict {
 }
 
 fn jobs(caller: &Caller) -> Result<Verdict, Error> {
-    let listing = list::list(
-        &crate::survey::Survey::new(caller),
-        ListRequest { everywhere: true, ..ListRequest::default() },
-    )?;
+    let survey = crate::survey::Survey::new(caller);
+    let listing = list::list(&survey, ListRequest { everywhere: true, ..ListRequest::default() })?;
     let lost = listing.jobs.iter().filter(|job| matches!(job.status(), Status::Lost));
-    let mut problems: Vec<String> = (lost.filter(|job| !job.strays().is_empty()))
+    let mut problems: Vec<String> = (lost.filter(|job| !survey.strays(job).is_empty()))
         .map(|job| format!("job {0} is lost and has processes; `xstop {0}` ends them", job.id()))
         .collect();
     problems.extend(listing.unreadable.into_iter().map(|error| error.message));

@@ -8,7 +8,7 @@ use xjob_common::inbox::Inbox;
 use xjob_common::index::Entry;
 use xjob_common::spec::Changes;
 use xjob_common::store::{self, Lock};
-use xjob_common::{Error, ErrorKind, Job, JobId, JobRef, Result, job};
+use xjob_common::{Error, ErrorKind, Job, JobDir, JobId, JobRef, Result, job};
 use xjob_ledger::retention;
 use xjob_report::Report;
 
@@ -72,7 +72,9 @@ pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
         // Its supervisor is a moment from leaving, and closes the connection when it has.
         connection.await_close(Instant::now().checked_add(REPLY_TIMEOUT));
     }
-    if !is_over && dir.is_supervised()? || job.is_some_and(|job| !job.strays().is_empty()) {
+    if !is_over && dir.is_supervised()?
+        || job.is_some_and(|job| !job.strays(JobDir::census).is_empty())
+    {
         let message = format!("job {id} still has processes; `xstop {id}` ends them");
         return Err(Error::new(ErrorKind::Busy, message));
     }

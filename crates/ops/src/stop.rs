@@ -2,6 +2,7 @@
 
 use crate::caller::Caller;
 use crate::gate::{self, Asking};
+use crate::survey::Survey;
 use crate::{describe, events, list};
 use std::time::{Duration, Instant};
 use xjob_common::control::{
@@ -17,7 +18,7 @@ use xjob_ledger::failures;
 use xjob_policy::Command;
 use xjob_report::{Doubt, Left, Stopped};
 use xjob_settings::Settings;
-use xjob_supervisor::{GROUP_HEAD_START, LONGEST_KILL};
+use xjob_supervisor::{HEAD_START, LONGEST_KILL};
 use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::tree::{self, Lineage, Process};
@@ -55,11 +56,13 @@ pub struct AllJobs {
 pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
     let is_script = |&id: &JobId| !Job::load(&caller.home, id).is_ok_and(|job| job.spec.wrapped);
     let (scope, mut all) = (caller.enclosing.last().copied().filter(is_script), AllJobs::default());
+    let survey = Survey::new(caller);
     for id in list::unsettled_of_owner(caller)? {
         let job = Job::load(&caller.home, id);
         let has_processes = match &job {
             Ok(job) => {
-                job.status().end().is_none() || job.state.has_survivors && !holds_only_jobs(job)
+                job.status().end().is_none()
+                    || job.state.has_survivors && !holds_only_jobs(&survey, job)
             }
             Err(error) if error.kind == ErrorKind::Io => return Err(error.clone()),
             Err(error) => error.kind != ErrorKind::UnknownJob,
@@ -72,8 +75,9 @@ pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
 }
 
 /// An ended job may be holding nothing but jobs that were started inside it, perhaps by others.
-fn holds_only_jobs(job: &Job) -> bool {
-    describe::survivors(job).is_empty() && tree::blind_spot(job.state.process.as_ref()).is_none()
+fn holds_only_jobs(survey: &Survey, job: &Job) -> bool {
+    describe::survivors(survey, job).is_empty()
+        && tree::blind_spot(job.state.process.as_ref()).is_none()
 }
 
 /// The terminal's newest shell, and any earlier one that has left processes.
@@ -173,6 +177,14 @@ impl<'h> Stop<'h> {
         self.job.as_ref()?.state.process.as_ref()
     }
 
+    /// What must be ended without a supervisor's help.
+    fn processes(&self) -> Vec<Process> {
+        let mut all = self.dir.processes(&JobDir::census(), self.lineage());
+        let command = self.lineage().map(|lineage| lineage.pid);
+        self.job.as_ref().map(|job| job.spec.spare.take_from(&mut all, command));
+        all
+    }
+
     fn has_ended(&self) -> bool {
         Job::load(self.home, self.dir.id).is_ok_and(|job| !job.may_have_processes())
     }
@@ -200,8 +212,7 @@ impl<'h> Stop<'h> {
     fn let_go(&mut self) {
         let Progress::Asked(connection, request) = &mut self.progress else { return };
         let is_repeatable = matches!(self.manner, Manner::Graceful(_));
-        let until =
-            if is_repeatable { Some(self.began + GROUP_HEAD_START) } else { self.answer_by };
+        let until = if is_repeatable { Some(self.began + HEAD_START) } else { self.answer_by };
         self.progress = match connection.await_reply(*request, until) {
             Err(NoAnswer::TimedOut) if is_repeatable => Progress::LetGo,
             answer => self.after(answer),
@@ -245,9 +256,12 @@ impl<'h> Stop<'h> {
         let signals = match self.manner {
             Manner::Signal(signal) => vec![signal],
             Manner::Graceful(_) if self.grace == Delay::ZERO => Vec::new(),
-            Manner::Graceful(_) => vec![Signal::TERMINATE, Signal::CONTINUE],
+            Manner::Graceful(_) => {
+                let first = self.job.as_ref().and_then(|job| job.spec.stop_signal);
+                vec![first.unwrap_or(Signal::TERMINATE), Signal::CONTINUE]
+            }
         };
-        let strays = self.dir.processes(self.lineage());
+        let strays = self.processes();
         for process in &strays {
             signals.iter().for_each(|&signal| process.signal(signal));
         }
@@ -266,10 +280,10 @@ impl<'h> Stop<'h> {
         let mut give_up_at = None;
         loop {
             known.retain(Process::is_alive);
-            let mut found = self.dir.processes(self.lineage());
+            let mut found = self.processes();
             // One look misses a process that forks and exits while the table is being read.
             if found.is_empty() && known.is_empty() {
-                found = self.dir.processes(self.lineage());
+                found = self.processes();
             }
             known.retain(|process: &Process| found.iter().all(|other| other.pid != process.pid));
             known.extend(found);

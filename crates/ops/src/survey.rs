@@ -7,29 +7,38 @@ use std::rc::Rc;
 use std::time::Duration;
 use xjob_common::index::Verdict;
 use xjob_common::time::Timestamp;
-use xjob_common::{Job, Owner, Result};
+use xjob_common::{Job, JobDir, Owner, Result};
 use xjob_ledger::failures::{self, Ledger};
 use xjob_sys::Pid;
 use xjob_sys::family::Family;
 use xjob_sys::ports::{Listener, listeners};
-use xjob_sys::tree::{Nested, Process, Table};
+use xjob_sys::tree::{Census, Nested, Process, Table};
 
 const JUST_STARTED: Duration = Duration::from_secs(1);
 
 /// Good for one moment: make a new one after a wait.
 pub struct Survey<'c> {
     pub caller: &'c Caller,
-    table: OnceCell<Table>,
+    census: OnceCell<Census>,
     ledgers: RefCell<HashMap<Owner, Result<Rc<Ledger>>>>,
 }
 
 impl<'c> Survey<'c> {
     pub fn new(caller: &'c Caller) -> Self {
-        Self { caller, table: OnceCell::new(), ledgers: RefCell::default() }
+        Self { caller, census: OnceCell::new(), ledgers: RefCell::default() }
     }
 
     pub(crate) fn table(&self) -> &Table {
-        self.table.get_or_init(Table::read)
+        self.census().table()
+    }
+
+    fn census(&self) -> &Census {
+        self.census.get_or_init(JobDir::census)
+    }
+
+    /// The processes that the job's supervisor, by being killed, left behind.
+    pub(crate) fn strays(&self, job: &Job) -> Vec<Process> {
+        job.strays(|| self.census())
     }
 
     /// None can be seen from another pid namespace.
@@ -43,13 +52,13 @@ impl<'c> Survey<'c> {
             Some(lineage) if job.dir.is_supervised().unwrap_or(true) => {
                 lineage.supervisor().map_or(Vec::new(), |root| self.below(root.pid, job))
             }
-            _ => job.strays(),
+            _ => self.strays(job),
         }
     }
 
     /// The report of a start must not cost more for every other job that runs.
     fn below(&self, supervisor: Pid, job: &Job) -> Vec<Process> {
-        if self.table.get().is_none()
+        if self.census.get().is_none()
             && Timestamp::now().distance_to(job.spec.started_at) < JUST_STARTED
         {
             Family::new(supervisor).look().to_vec()

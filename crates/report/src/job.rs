@@ -95,6 +95,9 @@ pub struct Report {
     pub supervisor_pid: Option<Pid>,
     /// Processes that outlived the command and still run.
     pub survivors: Vec<Survivor>,
+    /// The shared daemons that --spare left running when it was over.
+    #[serde(default)]
+    pub spared: Vec<Survivor>,
     /// It is the caller's own, so the caller may be advised to stop it.
     #[serde(skip)]
     pub is_own: bool,

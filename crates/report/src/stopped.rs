@@ -42,7 +42,9 @@ impl Stopped {
 
     pub fn sentences(&self) -> Vec<String> {
         let restart = self.report.as_ref().ok().and_then(Report::restart);
-        [self.outcome()].into_iter().chain(restart).collect()
+        let spared = self.report.iter().filter(|report| !report.spared.is_empty());
+        let spared = spared.map(|report| format!("spared {}", processes(&report.spared)));
+        [self.outcome()].into_iter().chain(restart).chain(spared).collect()
     }
 
     fn outcome(&self) -> String {

@@ -194,6 +194,11 @@ impl Capture {
         }
     }
 
+    /// Those that something may still write to.
+    pub fn into_pipes(self) -> Vec<PipeReader> {
+        self.channels.into_iter().filter_map(|channel| channel.pipe).collect()
+    }
+
     pub fn is_relaying(&self) -> bool {
         self.channels.iter().any(|channel| channel.relay.is_some())
     }

@@ -13,10 +13,10 @@ use crate::markers::{MarkerWatch, Wakes};
 use crate::readiness::OthersPorts;
 use crate::record::Record;
 use crate::relay::Relay;
-use crate::stopping::{Manner, Stopping};
+use crate::stopping::{Manner, Stopping, Targets};
 use crate::workload::{self, Started, Workload};
 use crate::{Launcher, Plan};
-use std::io::{self, PipeWriter};
+use std::io::{self, PipeReader, PipeWriter, Read};
 use std::time::{Duration, Instant};
 use xjob_common::control::{Reply, Request, Survivor};
 use xjob_common::draft::{self, NewJob};
@@ -79,7 +79,9 @@ pub fn supervise(
     let mut supervisor = Supervisor::start(home, plan, parts, detached);
     supervisor.run();
 
-    let Supervisor { context: Context { mut record, mut clients, .. }, signals, .. } = supervisor;
+    let Supervisor {
+        context: Context { mut record, mut clients, attempt, .. }, mut signals, ..
+    } = supervisor;
     if record.retry_at.is_some() {
         record.save();
     }
@@ -90,18 +92,39 @@ pub fn supervise(
     record.remove_spare_files();
     // The lock goes before the connections, so that a client who sees them close finds it free.
     drop(lock);
-    send_last_messages(&mut clients, signals);
+    send_last_messages(&mut clients, &mut signals);
 
     draft::leave_spare(home, record.job.id()).ignore("the next start makes its own files");
     // Where orphans stay zombies, the launcher waits for this process, and must not wait for the disk.
     if !is_foreground || record.job.state.background || process::orphans_are_reaped() {
         record.sync();
     }
-    u8::from(retention::collect_if_due(home, retention, record.job.id()).is_err())
+    let collected = retention::collect_if_due(home, retention, record.job.id());
+    if !record.job.state.spared.is_empty() {
+        drop(record);
+        discard_output(attempt.capture.into_pipes(), signals);
+    }
+    u8::from(collected.is_err())
+}
+
+/// A spared daemon that still has the job's pipe would die if it wrote there with nobody reading.
+fn discard_output(mut pipes: Vec<PipeReader>, mut signals: Option<Inbox>) {
+    while !pipes.is_empty() {
+        let mut poll = Poll::new();
+        pipes.iter().for_each(|pipe| poll.readable((), pipe.source()));
+        signals.iter().for_each(|signals| poll.readable((), signals.source()));
+        let waited = poll.wait(None);
+        if waited.is_err() || signals.iter_mut().flat_map(Inbox::take).any(|it| it != Signal::CHILD)
+        {
+            return;
+        }
+        while let Reaped::Child(..) = process::reap() {}
+        pipes.retain(|mut pipe| !matches!(pipe.read(&mut [0; 16 << 10]), Ok(0)));
+    }
 }
 
 /// A client that is slow or suspended still gets its replies, unless the supervisor is told to end.
-fn send_last_messages(clients: &mut Clients, mut signals: Option<Inbox>) {
+fn send_last_messages(clients: &mut Clients, signals: &mut Option<Inbox>) {
     while !clients.close_finished() {
         let mut poll = Poll::new();
         clients.enlist(&mut poll);
@@ -364,7 +387,7 @@ impl Supervisor {
                 self.apply(Event::Settled);
             }
         }
-        let targets = |nested| self.workload.processes(nested);
+        let targets = |nested| self.workload.processes(&self.context.job().spec, nested);
         if self.stopping.as_mut().is_some_and(|stopping| stopping.advance(&targets)) {
             self.apply(Event::GaveUp);
         }
@@ -378,7 +401,11 @@ impl Supervisor {
             inspect::file_at(process.pid, Descriptor::STDIN).is_some_and(|stdin| !stdin.has_path())
                 && doings(process.pid, None).iter().any(is_at_work)
         };
-        self.workload.processes(Nested::SupervisorsOnly).iter().any(is_busy_filter)
+        self.processes(Nested::SupervisorsOnly).to_end.iter().any(is_busy_filter)
+    }
+
+    fn processes(&self, nested: Nested) -> Targets {
+        self.workload.processes(&self.context.job().spec, nested)
     }
 }
 
@@ -426,8 +453,23 @@ impl Supervisor {
                 Reaped::NoChildren if !self.workload.runs_elsewhere() => {
                     return self.apply(Event::NoProcessLeft);
                 }
-                Reaped::NoChildren | Reaped::AllRunning => return,
+                Reaped::NoChildren => return,
+                Reaped::AllRunning => return self.end_if_only_spared(),
             }
+        }
+    }
+
+    /// Shared daemons are no reason for the job to go on.
+    fn end_if_only_spared(&mut self) {
+        let has_command = self.workload.child().is_some() || self.workload.runs_elsewhere();
+        if self.context.job().spec.spare.is_empty() || has_command {
+            return;
+        }
+        let Targets { to_end, spared } = self.processes(Nested::Enter);
+        if to_end.is_empty() && !spared.is_empty() {
+            self.context.change_state().spared =
+                Survivor::list(&spared, self.context.log.secrets());
+            self.apply(Event::NoProcessLeft);
         }
     }
 
@@ -467,7 +509,7 @@ impl Supervisor {
             (Action::StopTheRest, Some(stopping)) => stopping.note_command_ended(),
             // Until now, the stop was its terminal's work.
             (Action::BeginStop | Action::HurryStop | Action::StopTheRest, _) => {
-                self.stopping = self.workload.begin_stop(manner);
+                self.stopping = self.workload.begin_stop(&self.context.job().spec, manner);
             }
             (Action::RecordEnd { ending, has_survivors }, _) => {
                 self.record_end(ending, has_survivors)
@@ -485,7 +527,7 @@ impl Supervisor {
             (Action::ReplyStopped, _) => self.finish_stop(&Reply::Stopped),
             (Action::ReplyNotStopped, _) => {
                 let remaining = Survivor::list(
-                    &self.workload.processes(Nested::Enter),
+                    &self.processes(Nested::Enter).to_end,
                     self.context.log.secrets(),
                 );
                 self.finish_stop(&Reply::NotStopped { remaining });
@@ -660,7 +702,7 @@ impl Supervisor {
         let mut processes = if job.is_running() {
             Vec::new()
         } else {
-            self.workload.processes(Nested::SupervisorsOnly)
+            self.processes(Nested::SupervisorsOnly).to_end
         };
         match job.spec.sandbox.as_ref().map(|sandbox| sandbox.method) {
             // One process on the host stands for all those inside.

@@ -2,8 +2,9 @@
 
 use crate::{Ignore, Pid, Signal, inspect, platform};
 use serde::{Deserialize, Serialize};
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::ffi::{CStr, OsStr};
+use std::ffi::{CStr, OsStr, OsString};
 
 pub use platform::boot_id;
 
@@ -195,7 +196,7 @@ pub enum BlindSpot {
     OtherNamespace,
 }
 
-/// With `None`, a job of which [`strays`] finds nothing has nothing left.
+/// With `None`, a job of which [`Census::strays`] finds nothing has nothing left.
 pub fn blind_spot(lineage: Option<&Lineage>) -> Option<BlindSpot> {
     let own = platform::own_pid();
     if platform::processes().iter().all(|process| process.pid != own) {
@@ -211,37 +212,63 @@ pub fn blind_spot(lineage: Option<&Lineage>) -> Option<BlindSpot> {
     (is_elsewhere && !platform::sees_whole_machine()).then_some(BlindSpot::OtherNamespace)
 }
 
-/// The live processes of a job that has no supervisor: those that have its value in `variable`,
-/// those in its session, and all below them. A session id is a pid and can be reused, so the
-/// session counts only once one member is proved to be the job's.
-pub fn strays(
-    lineage: Option<&Lineage>,
-    variable: &str,
-    is_its_value: impl Fn(&OsStr) -> bool,
-) -> Vec<Process> {
-    if lineage.is_some_and(|lineage| lineage.boot != platform::boot_id()) {
-        return Vec::new();
+/// Every process, with its value of one variable. One census serves any number of jobs.
+pub struct Census {
+    table: Table,
+    variable: &'static str,
+    /// For each process of the table. Only those that are young enough for some job are read.
+    values: Vec<OnceCell<Option<OsString>>>,
+    boot: Option<String>,
+}
+
+impl Census {
+    pub fn take(variable: &'static str) -> Self {
+        let table = Table::read();
+        let values = vec![OnceCell::new(); table.all().len()];
+        Self { table, variable, values, boot: platform::boot_id() }
     }
-    let table = Table::read();
-    let not_before = lineage.and_then(|lineage| lineage.birth);
-    let candidates = || table.all().iter().filter(|p| !p.is_zombie && Some(p.birth) >= not_before);
-    let mut found: Vec<Process> = candidates()
-        .filter(|process| {
-            lineage.is_some_and(|lineage| lineage.proves(process))
-                || (inspect::environment(process.pid).into_iter().flatten())
-                    .any(|(name, value)| name == variable && is_its_value(&value))
-        })
-        .cloned()
-        .collect();
-    let session = lineage.map(Lineage::session);
-    if session.is_some() && found.iter().any(|process| process.session == session) {
-        found.extend(candidates().filter(|process| process.session == session).cloned());
+
+    pub fn table(&self) -> &Table {
+        &self.table
     }
-    let roots: Vec<Pid> = found.iter().filter(|p| !p.is_supervisor).map(|p| p.pid).collect();
-    found.extend(roots.into_iter().flat_map(|root| table.below(root, Nested::SupervisorsOnly)));
-    let mut listed = HashSet::from([Pid::current()]);
-    found.retain(|process| listed.insert(process.pid));
-    found
+
+    /// The live processes of a job that has no supervisor: those that have its value in the variable,
+    /// those in its session, and all below them. A session id is a pid and can be reused, so the
+    /// session counts only once one member is proved to be the job's.
+    pub fn strays(
+        &self,
+        lineage: Option<&Lineage>,
+        is_its_value: impl Fn(&OsStr) -> bool,
+    ) -> Vec<Process> {
+        if lineage.is_some_and(|lineage| lineage.boot != self.boot) {
+            return Vec::new();
+        }
+        let not_before = lineage.and_then(|lineage| lineage.birth);
+        let all = || self.table.all().iter().zip(&self.values);
+        let candidates = || all().filter(|(it, _)| !it.is_zombie && Some(it.birth) >= not_before);
+        let read = |pid| {
+            let mut variables = inspect::environment(pid)?.into_iter();
+            variables.find(|(name, _)| name == self.variable).map(|(_, value)| value)
+        };
+        let mut found: Vec<Process> = candidates()
+            .filter(|(process, value)| {
+                lineage.is_some_and(|lineage| lineage.proves(process))
+                    || value.get_or_init(|| read(process.pid)).as_deref().is_some_and(&is_its_value)
+            })
+            .map(|(process, _)| process.clone())
+            .collect();
+        let session = lineage.map(Lineage::session);
+        if session.is_some() && found.iter().any(|process| process.session == session) {
+            let members = candidates().filter(|(process, _)| process.session == session);
+            found.extend(members.map(|(process, _)| process.clone()));
+        }
+        let roots: Vec<Pid> = found.iter().filter(|p| !p.is_supervisor).map(|p| p.pid).collect();
+        found
+            .extend(roots.into_iter().flat_map(|it| self.table.below(it, Nested::SupervisorsOnly)));
+        let mut listed = HashSet::from([Pid::current()]);
+        found.retain(|process| listed.insert(process.pid));
+        found
+    }
 }
 
 /// Signals descendants of this process by group, which also reaches a child forked since they

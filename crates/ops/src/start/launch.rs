@@ -9,6 +9,7 @@ use xjob_common::draft::{self, Draft, NewJob};
 use xjob_common::index::{Entry, HeldIndex};
 use xjob_common::recipe::Recipe;
 use xjob_common::secrets::SecretNames;
+use xjob_common::spare::Spare;
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::time::Timestamp;
 use xjob_common::units::Delay;
@@ -100,6 +101,8 @@ pub(super) fn new_spec(
         stdin: Stdin::Null,
         timeout: Delay::Never,
         grace: settings.grace(),
+        stop_signal: None,
+        spare: Spare(settings.spare().into()),
         pinned: false,
         expect_quiet: false,
         may_fail: false,

@@ -89,6 +89,7 @@ pub fn prepare(
         stdin: input.stdin,
         timeout: timeout.map_or(Delay::Never, |timeout| Delay::After(timeout.after)),
         grace: recipe.grace.unwrap_or(settings.grace()),
+        stop_signal: recipe.stop_signal,
         pinned: recipe.pin,
         expect_quiet: recipe.expect_quiet,
         may_fail: recipe.may_fail,
@@ -101,6 +102,9 @@ pub fn prepare(
         ..new_spec(caller, settings, id, work.command, work.cwd)?
     };
     spec.parents.extend(spec.host());
+    spec.spare.0.extend_from_slice(&recipe.spare);
+    // A daemon that is left in a sandbox would serve later jobs with this one's rights.
+    spec.spare.0.retain(|_| spec.sandbox.is_none());
     program.environment.extend(environment::identity(caller, id));
     if let Some(sandbox) = &sandbox {
         program.wrapper = sandbox.wrapper(Some(&dir), &program.cwd, streams(recipe))?;

@@ -114,8 +114,8 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
         matches!(&recipe.command, CommandText::Shell { parameters, .. } if !parameters.is_empty());
     let has_variables =
         recipe.clean_env || !recipe.env_file.is_empty() || !recipe.variable_names.is_empty();
-    let is_in_container =
-        || Demand { request: &recipe.confinement, settings }.kind() == SandboxKind::Container;
+    let sandbox = Demand { request: &recipe.confinement, settings }.kind();
+    let is_in_container = || sandbox == SandboxKind::Container;
 
     Err(Error::usage(if recipe.secret.iter().any(|name| name.contains('=')) {
         "--secret takes a variable's NAME; give its value with --env"
@@ -129,6 +129,10 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
         "a named terminal keeps its own variables and options; set them in the command, as with `export`"
     } else if recipe.term.is_some() && is_in_container() {
         "a named terminal cannot be in a container; use --tty there, or --sandbox os"
+    } else if recipe.stop_signal.is_some() && (recipe.term.is_some() || is_in_container()) {
+        "--stop-signal works neither in a named terminal nor in a container; use `xstop --signal` there"
+    } else if !recipe.spare.is_empty() && (recipe.term.is_some() || sandbox != SandboxKind::None) {
+        "--spare works neither in a named terminal nor in a sandbox; start the daemon as a job of its own"
     } else {
         return Ok(());
     }))

@@ -202,7 +202,7 @@ fn launch_spec(
     let (path, cwd) =
         (shell.path.to_string_lossy().into_owned(), opening.cwd.to_string_lossy().into_owned());
     let command = format!("terminal {} ({path})", opening.name);
-    let spec = Spec {
+    let mut spec = Spec {
         stdin: Stdin::Pty,
         expect_quiet: true,
         may_fail: true,
@@ -216,6 +216,7 @@ fn launch_spec(
         sandbox: opening.sandbox.map(|sandbox| sandbox.confinement.clone()),
         ..new_spec(caller, settings, id, command, cwd)?
     };
+    spec.spare.0.retain(|_| opening.sandbox.is_none());
 
     let random = || getrandom::u64().map_err(io::Error::other);
     let secret = format!("{:016x}{:016x}", random()?, random()?);

@@ -10,7 +10,7 @@ use crate::argument::Argument;
 #[rustfmt::skip]
 const START: Program = reads("xrun xbg", Operands::Text)
     .flags("-hV --argv --clean-env --pipefail --reuse --replace --split --pin --wake-url --expect-quiet --may-fail --no-wait --json --tty --login --wrapped")
-    .values("-cCenpt --cwd --env --env-file --secret --script --shell --name --profile --timeout --grace --stdin --tie --max-log \
+    .values("-cCenpt --cwd --env --env-file --secret --script --shell --name --profile --timeout --grace --stop-signal --spare --encoding --stdin --tie --max-log \
         --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
         --excerpt --owner --mode --ask-wait --term --sandbox --net --mount --image --memory --cpus --pids --publish");
 

@@ -8,7 +8,7 @@ use crate::child::LaunchFailure;
 use crate::clients::{Asker, ClientId};
 use crate::context::Context;
 use crate::life::Event;
-use crate::stopping::{Manner, Stopping};
+use crate::stopping::{Manner, Stopping, Targets};
 use crate::tty::Tty;
 use crate::{Plan, WorkloadPlan};
 use process::Process;
@@ -18,6 +18,7 @@ use std::time::Instant;
 use terminal_command::TerminalCommand;
 use xjob_common::control::{Reply, Request};
 use xjob_common::log::LogWriter;
+use xjob_common::spec::Spec;
 use xjob_common::state::{Activity, End};
 use xjob_common::{Home, Job};
 use xjob_sys::activity::Input;
@@ -149,17 +150,17 @@ impl Workload {
         matches!(self, Self::TerminalCommand(command) if command.has_processes())
     }
 
-    /// The processes that a stop must end.
-    pub fn processes(&self, nested: Nested) -> Vec<tree::Process> {
-        let mut all = descendants(Pid::current(), nested);
+    /// The processes that a stop must end, and those that it leaves alone.
+    pub fn processes(&self, spec: &Spec, nested: Nested) -> Targets {
+        let mut to_end = descendants(Pid::current(), nested);
         if let Self::TerminalCommand(command) = self {
-            all.extend(command.suspended_processes(nested));
+            to_end.extend(command.suspended_processes(nested));
         }
-        all
+        Targets { spared: spec.spare.take_from(&mut to_end, self.child()), to_end }
     }
 
     /// `None` if ending the command is its terminal's work.
-    pub fn begin_stop(&mut self, manner: Manner) -> Option<Stopping> {
+    pub fn begin_stop(&mut self, spec: &Spec, manner: Manner) -> Option<Stopping> {
         match self {
             Self::TerminalCommand(command) if command.is_running() => {
                 command.stop(manner.grace);
@@ -168,7 +169,7 @@ impl Workload {
             Self::Shell(shell) => shell.hang_up(),
             _ => {}
         }
-        Some(Stopping::begin(self.child(), manner))
+        Some(Stopping::begin(self.child(), spec, manner))
     }
 
     /// Takes in what the job has written by now.
