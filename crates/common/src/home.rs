@@ -232,6 +232,7 @@ pub struct JobDir {
 impl JobDir {
     /// The variable that gives a job its folder, and by which a lost job's processes are known.
     pub const VARIABLE: &str = "XJOB_DIR";
+    pub const DECODED: &str = "decoded";
 
     #[cfg(test)]
     pub fn at(path: &Path) -> Self {
@@ -274,6 +275,11 @@ impl JobDir {
 
     pub fn log(&self) -> PathBuf {
         self.path.join("output.log")
+    }
+
+    /// The folder of a second log, in UTF-8, for a job whose output is in another encoding.
+    pub fn decoded(&self) -> Self {
+        Self { id: self.id, path: self.path.join(Self::DECODED) }
     }
 
     pub fn checkpoints(&self) -> PathBuf {

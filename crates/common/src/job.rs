@@ -42,6 +42,14 @@ impl Job {
         self.hold.clone().map_or_else(|| File::open(self.dir.log()).map(Arc::new), Ok)
     }
 
+    /// Its text is in a second log, whose offsets are not those of the bytes that it wrote.
+    pub fn is_decoded(&self) -> io::Result<bool> {
+        match self.status().end().filter(|_| !self.state.has_survivors) {
+            Some(end) => Ok(end.is_decoded),
+            None => self.dir.decoded().log().try_exists(),
+        }
+    }
+
     pub fn load(home: &Home, id: JobId) -> Result<Self> {
         let dir = home.job(id);
         let mut spec: Spec = read_record(&dir, &dir.spec())?.ok_or_else(|| missing(&dir))?;

@@ -11,7 +11,7 @@ use crate::{Error, JobName, Result};
 use clap::{Args, ValueEnum, ValueHint};
 use serde::{Deserialize, Serialize};
 use xjob_sys::Signal;
-use xjob_text::{Markers, Secrets};
+use xjob_text::{Encoding, Markers, Secrets};
 
 // What is left out comes from the settings.
 #[derive(Args, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,9 @@ pub struct Recipe {
     /// Record stdout and stderr apart
     #[arg(long)]
     pub split: bool,
+    /// Read its output as this, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME")]
+    pub encoding: Option<Encoding>,
     /// Past this, keep only the log's start and end [default: 4GiB]
     #[arg(long, value_name = "SIZE")]
     pub max_log: Option<Size>,

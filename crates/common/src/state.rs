@@ -169,6 +169,9 @@ pub struct End {
     /// The log is known to hold no secret, so it can be shown even if its folder has gone.
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
     pub has_no_secrets: bool,
+    /// Its text is in the decoded log, to which the offsets here refer.
+    #[serde(skip_serializing_if = "std::ops::Not::not", default)]
+    pub is_decoded: bool,
 }
 
 impl End {
@@ -190,6 +193,7 @@ impl End {
             stages: Vec::new(),
             shell_restarted: false,
             has_no_secrets: false,
+            is_decoded: false,
         }
     }
 

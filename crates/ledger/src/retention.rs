@@ -182,7 +182,11 @@ fn discard(folder: &Path) -> io::Result<()> {
 
 fn disk_use(folder: &Path) -> u64 {
     let files = store::children(folder).unwrap_or_default();
-    files.iter().filter_map(|file| file.metadata().ok()).map(|file| file.bytes_on_disk()).sum()
+    let size = |path: &PathBuf| match path.metadata() {
+        Ok(it) if it.is_dir() && path.ends_with(JobDir::DECODED) => disk_use(path),
+        facts => facts.map_or(0, |file| file.bytes_on_disk()),
+    };
+    files.iter().map(size).sum()
 }
 
 /// Whoever is making a job holds a lock. So while that is free, every hidden job has been given up.

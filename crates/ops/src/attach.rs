@@ -162,7 +162,7 @@ pub fn attach(caller: &Caller, mut job: Job, streams: Streams, alarm: Alarm) -> 
     let keys = if job.is_running() { Keys::start(&job, streams, None)? } else { None };
 
     let mut mirror = Mirror::on(streams.output);
-    let (raw, end) = screen::raw_ending(&Log::open(&job)?.unmasked(), screen::REPLAYED)?;
+    let (raw, end) = screen::raw_ending(&Log::exact(&job)?, screen::REPLAYED)?;
     let mut screen = Screen::with_scrollback(window.rows, window.columns);
     screen.feed(&raw);
     mirror.show(&screen.redraw())?;

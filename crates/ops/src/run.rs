@@ -118,7 +118,9 @@ impl Attended {
             Prepared::Reused(reused) => {
                 let (job, conditions, checks) = *reused;
                 caller.refuse_own(job.id(), "reuse")?;
-                let offset = Some(Seen::read(&job.dir, &caller.reader_of(&job)).output);
+                // A read position in a decoded log means nothing among the exact bytes.
+                let read_to = Seen::read(&job.dir, &caller.reader_of(&job)).output;
+                let offset = Some(if job.is_decoded()? { Offset::ZERO } else { read_to });
                 let unread = LogRequest {
                     selection: Selection { offset, ..Selection::default() },
                     stream: None,
@@ -216,6 +218,7 @@ fn attend(
         streaming.as_ref().map(|streaming| Offset(streaming.copied())).or(outcome.followed_to);
     let output = match waiting.delivery {
         Delivery::Preview(options) => Output::Unread(options),
+        Delivery::Stream(_) if outcome.job.is_decoded()? => Output::Streamed(Offset::ZERO),
         Delivery::Stream(_) => Output::Streamed(streamed_to.unwrap_or_default()),
     };
     let mut shown = Shown::new(caller, outcome, output)?;

@@ -50,6 +50,7 @@ impl Shown {
         let (log, reader) = (Log::open(job)?, caller.reader_of(job));
         let read_to = Seen::read(&job.dir, &reader).output;
         let (mut seen, mut preview) = (Seen { end: !job.is_running(), ..Seen::default() }, None);
+        let mut hidden = None;
         if let Output::Unread(options) | Output::Peek(options) | Output::Since(_, options) = output
         {
             let mut span = log.span()?;
@@ -60,7 +61,9 @@ impl Shown {
                     outcome.scanned_to.map_or(span.end, |end| end.clamp(span.start, span.end));
                 span.end = log.settled_end(&log, span.clone())?;
             }
-            preview = Some(xjob_text::preview(&log, span.clone(), &options.request(has_failed))?);
+            let shown = xjob_text::preview(&log, span.clone(), &options.request(has_failed))?;
+            hidden = hints::text::about(job.id(), &log, span.clone(), &shown.text);
+            preview = Some(shown);
             // The read position must not pass over output that was never shown.
             if span.start <= read_to { seen.output = span.end } else { seen.answered = span.end }
         }
@@ -83,6 +86,7 @@ impl Shown {
             || matches!(job.status(), Status::TimedOut(_))
             || matches!(report.activity, Some(Activity::Quiet | Activity::Stuck));
         report.hints = hints::about(survey, job, &log, has_failed, is_overdue);
+        report.hints.extend(hidden);
         let is_output = matches!(outcome.woke, Some(Woke::Marker | Woke::FailMarker | Woke::Url));
         let port = outcome.line.as_ref().filter(|_| outcome.woke == Some(Woke::Port));
         if report.ports.is_empty() && job.is_running() {

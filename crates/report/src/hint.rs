@@ -25,4 +25,6 @@ pub enum HintKind {
     SandboxDenied,
     InputIgnored,
     TerminalReopened,
+    Encoding,
+    Overwritten,
 }

@@ -8,7 +8,7 @@ use xjob_common::sandbox::SandboxKind;
 use xjob_common::spelling;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
-use xjob_text::Excerpt;
+use xjob_text::{Encoding, Excerpt};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -114,7 +114,7 @@ macro_rules! copied_fields {
     )*};
 }
 
-copied_fields!(bool, Delay, Size, Excerpt, SandboxKind, OsSandbox);
+copied_fields!(bool, Delay, Size, Encoding, Excerpt, SandboxKind, OsSandbox);
 copied_fields!(Option<u8>, Option<u32>, Option<f64>, Option<Size>);
 
 impl Field for String {
@@ -208,6 +208,7 @@ keys! {
     "grace" = "5s", Anywhere, duration => pub grace: Delay = Delay::seconds(5);
     "preview" = "medium", Anywhere, preview_size => pub preview: Size = Size(10 << 10);
     "excerpt" = "smart", Anywhere, excerpt => pub excerpt: Excerpt = Excerpt::Smart;
+    "encoding" = "utf-8", Anywhere, encoding => pub encoding: Encoding = Encoding::UTF_8;
     "pipefail" = "false", Anywhere, switch => pub pipefail: bool = false;
     "quiet_after" = "60s", Anywhere, duration => pub quiet_after: Delay = Delay::seconds(60);
     "stuck_after" = "5m", Anywhere, duration => pub stuck_after: Delay = Delay::seconds(5 * 60);

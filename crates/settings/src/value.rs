@@ -8,7 +8,7 @@ use xjob_common::sandbox::SandboxKind;
 use xjob_common::spelling;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
-use xjob_text::Excerpt;
+use xjob_text::{Encoding, Excerpt};
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(untagged)]
@@ -113,6 +113,10 @@ pub fn time_limit(value: &mut Value) -> Parsed<Delay> {
 }
 
 pub fn size(value: &mut Value) -> Parsed<Size> {
+    value.parse(str::parse)
+}
+
+pub fn encoding(value: &mut Value) -> Parsed<Encoding> {
     value.parse(str::parse)
 }
 

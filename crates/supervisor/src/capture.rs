@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use xjob_common::log::{LogWriter, Stream};
 use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
 use xjob_sys::poll::{Poll, Pollable};
-use xjob_text::UrlScanner;
+use xjob_text::{Decoder, Encoding, Offset, UrlScanner};
 
 const BUFFER: usize = 64 << 10;
 /// Most jobs print little, and an idle one should not hold a large buffer.
@@ -35,9 +35,19 @@ struct Channel {
     relay: Option<Relay>,
 }
 
+/// How the bytes that the job writes become the text of its log.
+enum Decoding {
+    /// Its first output decides, which may begin with a byte order mark.
+    Undecided(Encoding),
+    Needless,
+    /// The log gets the text. This keeps the exact bytes, and has a decoder for each stream.
+    Active(Box<(LogWriter, [Decoder; 2])>),
+}
+
 pub struct Capture {
     pub markers: MarkerWatch,
     pub urls: UrlScanner,
+    decoding: Decoding,
     channels: Vec<Channel>,
     buffer: Vec<u8>,
     has_large_pipes: bool,
@@ -46,7 +56,12 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(markers: MarkerWatch, pipes: Vec<PipeReader>, relays: Vec<Relay>) -> Self {
+    pub fn new(
+        markers: MarkerWatch,
+        encoding: Encoding,
+        pipes: Vec<PipeReader>,
+        relays: Vec<Relay>,
+    ) -> Self {
         let mut relays = relays.into_iter();
         // The first is there for a pty too, whose output is handed in.
         let count = pipes.len().max(1);
@@ -57,6 +72,7 @@ impl Capture {
         Self {
             markers,
             urls: UrlScanner::default(),
+            decoding: Decoding::Undecided(encoding),
             channels: channels.collect(),
             buffer: vec![0; FIRST_BUFFER],
             has_large_pipes: false,
@@ -100,14 +116,12 @@ impl Capture {
     }
 
     fn take_turn(&mut self, log: &mut LogWriter, position: usize) {
-        let start = log.end();
         let mut length = self.read_once(log, position);
-        while length == self.buffer.len()
-            && log.end() - start < TURN
-            && !self.channels[position].is_held_up()
-        {
+        let mut taken = length as u64;
+        while length == self.buffer.len() && taken < TURN && !self.channels[position].is_held_up() {
             self.buffer.resize(BUFFER, 0);
             length = self.read_once(log, position);
+            taken += length as u64;
         }
         let now = Instant::now();
         if !self.has_large_pipes && log.end().0 > LARGE_PIPE_AFTER {
@@ -117,10 +131,7 @@ impl Capture {
                 .flat_map(|channel| &channel.pipe)
                 .for_each(|pipe| grow_pipe(pipe, LARGE_PIPE));
         }
-        if self.has_large_pipes
-            && log.end() - start < FIRST_BUFFER as u64
-            && now - self.last_output < GATHER
-        {
+        if self.has_large_pipes && taken < FIRST_BUFFER as u64 && now - self.last_output < GATHER {
             self.gather_until = Some(now + GATHER);
         }
         self.last_output = now;
@@ -129,32 +140,55 @@ impl Capture {
     fn read_once(&mut self, log: &mut LogWriter, position: usize) -> usize {
         let channel = &mut self.channels[position];
         let Some(pipe) = &mut channel.pipe else { return 0 };
-        let bytes = match pipe.read(&mut self.buffer) {
+        let length = match pipe.read(&mut self.buffer) {
             // Only the end of the pipe is the end of the output. A read that failed is tried again.
             Err(_) => return 0,
             Ok(0) => {
                 channel.pipe = None;
                 return 0;
             }
-            Ok(length) => &self.buffer[..length],
+            Ok(length) => length,
         };
-        log.append(channel.stream, bytes);
-        self.markers.feed(channel.stream, bytes, log.end());
-        self.urls.feed(bytes);
-        if let Some(relay) = &mut channel.relay {
-            relay.pass(bytes);
-        }
-        bytes.len()
+        let buffer = std::mem::take(&mut self.buffer);
+        self.pass_on(log, position, &buffer[..length]);
+        self.buffer = buffer;
+        length
     }
 
     /// Output that was read elsewhere.
     pub fn take(&mut self, log: &mut LogWriter, bytes: &[u8]) {
         if !bytes.is_empty() {
-            log.append(Stream::Stdout, bytes);
-            self.markers.feed(Stream::Stdout, bytes, log.end());
-            self.urls.feed(bytes);
-            self.channels[0].relay.iter_mut().for_each(|relay| relay.pass(bytes));
+            self.pass_on(log, 0, bytes);
         }
+    }
+
+    fn pass_on(&mut self, log: &mut LogWriter, position: usize, bytes: &[u8]) {
+        if let Decoding::Undecided(encoding) = self.decoding {
+            // With no room for a second log, the exact bytes are still kept.
+            let is_needed = log.end() == Offset::ZERO && encoding.changes(bytes);
+            self.decoding = match is_needed.then(|| log.begin_decoding()) {
+                Some(Ok(exact)) => {
+                    Decoding::Active((exact, [(); 2].map(|()| encoding.decoder())).into())
+                }
+                None | Some(Err(_)) => Decoding::Needless,
+            };
+        }
+        let (channel, decoded) = (&mut self.channels[position], &mut String::new());
+        let mut text = bytes;
+        if let Decoding::Active(active) = &mut self.decoding {
+            let (exact, decoders) = &mut **active;
+            exact.append(channel.stream, bytes);
+            *decoded = decoders[position].decode(bytes);
+            text = decoded.as_bytes();
+        }
+        log.append(channel.stream, text);
+        self.markers.feed(channel.stream, text, log.end());
+        self.urls.feed(text);
+        channel.relay.iter_mut().for_each(|relay| relay.pass(bytes));
+    }
+
+    pub fn is_decoding(&self) -> bool {
+        matches!(self.decoding, Decoding::Active(_))
     }
 
     pub fn relay_to(&mut self, relay: Relay) {
@@ -168,11 +202,16 @@ impl Capture {
     /// Reads what is in the pipes now and no more, since a survivor may never stop writing.
     pub fn drain(&mut self, log: &mut LogWriter) {
         for position in 0..self.channels.len() {
-            let until = log.end() + self.channels[position].pipe.as_ref().map_or(0, bytes_waiting);
+            let mut waiting = self.channels[position].pipe.as_ref().map_or(0, bytes_waiting);
             let mut tries_left = 3;
-            while log.end() < until && tries_left > 0 {
-                tries_left -= u8::from(self.read_once(log, position) == 0);
+            while waiting > 0 && tries_left > 0 {
+                let length = self.read_once(log, position);
+                waiting = waiting.saturating_sub(length as u64);
+                tries_left -= u8::from(length == 0);
             }
+        }
+        if let Decoding::Active(active) = &mut self.decoding {
+            active.0.flush();
         }
         log.flush();
     }

@@ -16,7 +16,7 @@ use xjob_ledger::retention::Retention;
 use xjob_sandbox::INSIDE_PREFIX;
 use xjob_sys::Pid;
 use xjob_sys::pty::WindowSize;
-use xjob_text::{Markers, Secrets};
+use xjob_text::{Encoding, Markers, Secrets};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Plan {
@@ -38,6 +38,7 @@ pub struct Plan {
     pub silences: Silences,
     /// A file that its sandbox could not keep it from making, and that must not outlast it.
     pub forbidden: Option<Word>,
+    pub encoding: Encoding,
     pub max_log: Size,
     pub retention: Retention,
 }

@@ -242,7 +242,7 @@ impl Supervisor {
         if record.job.spec.expect_quiet {
             markers.repeat(Wakes::Recoveries);
         }
-        let capture = Capture::new(markers, outputs, means.relays);
+        let capture = Capture::new(markers, plan.encoding, outputs, means.relays);
         let mut attempt = Attempt::new(
             capture,
             ActivityWatch::new(plan.silences, input),
@@ -566,6 +566,7 @@ impl Supervisor {
         let mut end = End::new(context.now(), exit, context.log.end(), context.log.gap());
         end.has_no_secrets =
             context.log.secrets().is_empty() || !has_survivors && context.log.has_no_secrets();
+        end.is_decoded = context.attempt.capture.is_decoding();
         self.workload.describe_end(context, &mut end);
         end.stages.retain(|_| exit == Some(Exit::Code(0)) && cause.is_none());
         let state = context.change_state();

@@ -1,16 +1,17 @@
 //! Turns raw bytes into clean text, a block at a time or as a stream.
 //!
 //! Clean text has no escape sequences, and no control characters except tabs and line ends. Text
-//! after a CR replaces its line, a backspace erases the character before it, and a NUL becomes a
-//! space, so that the names which it separates stay apart.
+//! after a CR or a move to the first column replaces its line, and a backspace erases the character
+//! before it. A NUL or a move to the right becomes space, so that the words which it separates stay apart.
 
 use crate::colours::{self, Returns};
 use crate::controls;
-use crate::escape::{ESC, sequence_len, settled_len};
+use crate::escape::{ESC, LONGEST_RETURN, is_return, sequence_len, settled_len, spaces};
 use memchr::{memchr2_iter, memrchr};
 use simdutf8::basic::from_utf8;
 
 pub const BACKSPACE: u8 = 0x08;
+const SPACES: &str = "                ";
 
 /// Receives clean text. The [`Cleaner`] decides what is kept, and this decides how it is stored.
 pub trait Output {
@@ -86,6 +87,7 @@ pub fn clean_frames<'a>(
     tokenize(raw, |token| match token {
         Token::Text(part) => write_text(part, text),
         Token::Return => text.push('\n'),
+        Token::Gap(spaces) => text.push_str(spaces),
         Token::Escape(_) => {}
     });
     (text, false)
@@ -125,6 +127,8 @@ enum Token<'a> {
     /// Never empty.
     Text(&'a str),
     Return,
+    /// The spaces that stand for a move to the right.
+    Gap(&'a str),
     Escape(&'a [u8]),
 }
 
@@ -144,7 +148,12 @@ fn tokenize(raw: &[u8], mut visit: impl FnMut(Token)) {
         match raw.get(stop) {
             Some(&ESC) => {
                 at = sequence_len(&raw[stop..]).map_or(raw.len(), |len| stop + len);
-                visit(Token::Escape(&raw[stop..at]));
+                let sequence = &raw[stop..at];
+                visit(match spaces(sequence) {
+                    _ if is_return(sequence) => Token::Return,
+                    0 => Token::Escape(sequence),
+                    count => Token::Gap(&SPACES[..count.min(SPACES.len())]),
+                });
             }
             Some(_) => visit(Token::Return),
             None => {}
@@ -185,6 +194,18 @@ impl Cleaner {
         self.returned = false;
     }
 
+    /// Where `raw` completes a half-written sequence that acts as a CR.
+    pub fn end_of_split_return(&self, raw: &[u8]) -> Option<usize> {
+        let completes = |&at: &usize| is_return(&[&self.unsettled, &raw[..=at]].concat());
+        (0..raw.len().min(LONGEST_RETURN))
+            .filter(|_| self.unsettled.first() == Some(&ESC))
+            .find(completes)
+    }
+
+    pub fn unsettled_len(&self) -> usize {
+        self.unsettled.len()
+    }
+
     pub fn has_returned(&self) -> bool {
         self.returned
     }
@@ -198,6 +219,9 @@ impl Cleaner {
                 write_text(text, out);
             }
             Token::Return => self.returned = true,
+            // A line editor goes back, and then moves over the text that it means to keep.
+            Token::Gap(_) if self.returned => {}
+            Token::Gap(spaces) => out.push_text(spaces),
             Token::Escape(sequence) => self.returned |= out.note_escape(sequence),
         });
     }

@@ -71,7 +71,9 @@ fn text_in<S: Simd>(bytes: u8x64<S>, before: &mut Before) -> Option<u64> {
     let escapes = bytes.simd_eq(ESC).to_bitmask();
     let returns = bytes.simd_eq(b'\r').to_bitmask();
     let parameters = (bytes & 0xe0).simd_eq(0x20).to_bitmask();
-    let finals = (bytes - 0x40).simd_lt(0x3f).to_bitmask();
+    // A move to the right (C) or to a column (G) changes the text, so it takes the slower way.
+    let moves = (bytes | 0x04).simd_eq(b'G').to_bitmask();
+    let finals = (bytes - 0x40).simd_lt(0x3f).to_bitmask() & !moves;
     let continuations = (bytes & 0xc0).simd_eq(0x80).to_bitmask();
 
     let openers = escapes << 1 | before.escape;

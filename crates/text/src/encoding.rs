@@ -1,6 +1,63 @@
-//! Turns the bytes of a saved file into text.
+//! Turns bytes into text: those of a saved file, and output that is not plain UTF-8.
 
+use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
+use std::str::FromStr;
+
+/// An encoding, by any name that the WHATWG Encoding Standard has for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "&str")]
+pub struct Encoding(&'static encoding_rs::Encoding);
+
+impl Encoding {
+    pub const UTF_8: Self = Self(encoding_rs::UTF_8);
+
+    /// Whether output that begins with these bytes must be decoded before it is read as text.
+    pub fn changes(self, first_bytes: &[u8]) -> bool {
+        self != Self::UTF_8 || encoding_rs::Encoding::for_bom(first_bytes).is_some()
+    }
+
+    /// A byte order mark overrules the encoding.
+    pub fn decoder(self) -> Decoder {
+        Decoder(self.0.new_decoder())
+    }
+}
+
+impl FromStr for Encoding {
+    type Err = &'static str;
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let found = encoding_rs::Encoding::for_label_no_replacement(name.as_bytes());
+        found.map(Self).ok_or(
+            "expected an encoding's name, such as utf-16le, windows-1252, koi8-r or shift_jis",
+        )
+    }
+}
+
+impl TryFrom<String> for Encoding {
+    type Error = &'static str;
+    fn try_from(name: String) -> Result<Self, Self::Error> {
+        name.parse()
+    }
+}
+
+impl From<Encoding> for &str {
+    fn from(encoding: Encoding) -> Self {
+        encoding.0.name()
+    }
+}
+
+/// Decodes a stream that may be split anywhere.
+pub struct Decoder(encoding_rs::Decoder);
+
+impl Decoder {
+    pub fn decode(&mut self, bytes: &[u8]) -> String {
+        let mut text =
+            String::with_capacity(self.0.max_utf8_buffer_length(bytes.len()).unwrap_or(0));
+        // With that much room, it takes all of the bytes.
+        let (_all_taken, ..) = self.0.decode_to_string(bytes, &mut text, false);
+        text
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Decoded<'a> {
@@ -31,6 +88,12 @@ mod tests {
         for bytes in saved {
             assert_eq!(decode_file(bytes), Decoded { text: "é\r\n".into(), is_malformed: false });
         }
+    }
+
+    #[test]
+    fn a_character_may_be_split_between_two_reads() {
+        let mut decoder = "Shift_JIS".parse::<Encoding>().unwrap().decoder();
+        assert_eq!([decoder.decode(b"a\x93"), decoder.decode(b"\xfa\n")], ["a", "日\n"]);
     }
 
     #[test]

@@ -3,7 +3,7 @@
 //! No sequence holds a CR, an LF or a second ESC (the terminator `ESC \` counts as a sequence of
 //! its own), so raw output can be understood from any line start, and backwards from any point.
 
-use memchr::memrchr;
+use memchr::{memchr3_iter, memrchr};
 
 pub const ESC: u8 = 0x1b;
 pub const BEL: u8 = 0x07;
@@ -73,6 +73,42 @@ pub fn settled_len(raw: &[u8]) -> usize {
         .find(|&at| !is_continuation(raw[at]))
         .filter(is_half_written)
         .unwrap_or(raw.len())
+}
+
+/// Whether a whole sequence moves the cursor to the first column, as a CR does.
+pub fn is_return(sequence: &[u8]) -> bool {
+    matches!(sequence, [ESC, b'[', b'G'] | [ESC, b'[', b'0' | b'1', b'G'])
+}
+
+/// The longest sequence for which [`is_return`] holds.
+pub const LONGEST_RETURN: usize = 4;
+
+/// The places of the bytes that end a frame: an LF, a CR, or the last byte of a sequence that acts as one.
+pub fn frame_ends(raw: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
+    let ends_return = |at: usize| {
+        (2..LONGEST_RETURN)
+            .any(|back| at.checked_sub(back).is_some_and(|it| is_return(&raw[it..=at])))
+    };
+    memchr3_iter(b'\n', b'\r', b'G', raw).filter(move |&at| raw[at] != b'G' || ends_return(at))
+}
+
+/// How many spaces stand for a whole sequence. Programs draw gaps by moving the cursor to the right.
+pub fn spaces(sequence: &[u8]) -> usize {
+    /// A longer move only looks for the edge of the screen.
+    const WIDEST: usize = 200;
+    let count = |digits| match str::from_utf8(digits).map(str::parse::<usize>) {
+        _ if digits.is_empty() => Some(1),
+        parsed => parsed.ok()?.ok(),
+    };
+    match sequence {
+        [ESC, b'[', digits @ .., b'C'] => match count(digits) {
+            // Clean text is at most three times as long as the raw bytes.
+            Some(count @ ..=WIDEST) => count.clamp(1, 3 * sequence.len()),
+            _ => 0,
+        },
+        [ESC, b'[', digits @ .., b'G'] => count(digits).map_or(0, |column| usize::from(column > 1)),
+        _ => 0,
+    }
 }
 
 /// How many rows a whole sequence moves the cursor up; negative for down.

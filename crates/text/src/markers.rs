@@ -2,11 +2,11 @@
 
 use crate::Offset;
 use crate::clean::{BACKSPACE, Cleaner, Scratch, clean_frames};
+use crate::escape::frame_ends;
 use crate::matcher::{Matcher, PatternError, Syntax};
 use crate::newlines::{count_lines, line_end, line_start, to_usize};
 use crate::raw::LARGEST_READ;
 use crate::window::Window;
-use memchr::{memchr2, memchr2_iter, memrchr2};
 
 pub(crate) const LONGEST_QUOTE: usize = 1000;
 
@@ -100,19 +100,20 @@ impl Markers {
     }
 
     fn feed_chunk(&mut self, mut raw: &[u8]) -> Option<MarkerMatch> {
-        if let Some(first) = memchr2(b'\r', b'\n', raw) {
+        let first = self.frame.cleaner.end_of_split_return(raw).or_else(|| frame_ends(raw).next());
+        if let Some(first) = first {
             self.extend_frame(&raw[..first]);
             if let Some(found) = self.end_frame(raw[first]) {
                 return Some(found);
             }
             raw = &raw[first + 1..];
         }
-        if let Some(last) = memrchr2(b'\r', b'\n', raw) {
+        if let Some(last) = frame_ends(raw).next_back() {
             let found = self.search_frames(&raw[..=last]);
             let consumed =
                 found.as_ref().map_or(last + 1, |found| to_usize(found.end - self.position));
             self.position += consumed as u64;
-            self.frame.follows_return = raw[consumed - 1] == b'\r';
+            self.frame.follows_return = raw[consumed - 1] != b'\n';
             if found.is_some() {
                 return found;
             }
@@ -139,7 +140,7 @@ impl Markers {
         self.frame.cleaner.finish(&mut self.frame.window.text);
         let is_frame = !(self.frame.follows_return && self.frame.window.text.is_empty());
         let found = if is_frame { self.test_frame() } else { None };
-        self.frame = OpenFrame { follows_return: terminator == b'\r', ..OpenFrame::default() };
+        self.frame = OpenFrame { follows_return: terminator != b'\n', ..OpenFrame::default() };
         found
     }
 
@@ -169,7 +170,7 @@ impl Markers {
         let mut earliest = None;
         let mut searched = text;
         for (kind, matcher) in &self.patterns {
-            let mut raw_ends = memchr2_iter(b'\r', b'\n', raw);
+            let mut raw_ends = frame_ends(raw);
             let mut from = 0;
             while let Some(at) = matcher.first_in_lines(searched, from) {
                 let frame = line_start(bytes, at)..line_end(bytes, at);
@@ -178,8 +179,8 @@ impl Markers {
                     false => raw_ends.nth(to_usize(count_lines(&bytes[from..frame.start])))?,
                 };
                 let follows_return = || {
-                    let previous = memrchr2(b'\r', b'\n', &raw[..raw_end]);
-                    previous.map_or(self.frame.follows_return, |at| raw[at] == b'\r')
+                    let previous = frame_ends(&raw[..raw_end]).next_back();
+                    previous.map_or(self.frame.follows_return, |at| raw[at] != b'\n')
                 };
                 if frame.is_empty() && follows_return() {
                     from = frame.end + 1;

@@ -1,7 +1,7 @@
 //! Looks ahead along a line for the frame or the backspaces that erase its present text.
 
 use crate::clean::{BACKSPACE, Cleaner, Output};
-use crate::escape::{ESC, LONGEST_UNIT, sequence_len};
+use crate::escape::{ESC, LONGEST_UNIT, frame_ends, is_return, sequence_len};
 use crate::raw::RawReader;
 use crate::{Archive, Offset, Raw, Span};
 use memchr::{memchr, memchr2};
@@ -26,12 +26,16 @@ pub fn last_redraw(archive: &dyn Archive, span: Span) -> io::Result<Option<Offse
         let mut at = 0;
         frame_len += line.len() as u64;
         while at < line.len() {
-            if !awaiting_text {
-                let Some(distance) = memchr(b'\r', &line[at..]) else { break };
+            if !awaiting_text && escape.is_empty() {
+                let Some(distance) = memchr2(b'\r', ESC, &line[at..]) else { break };
                 at += distance;
             }
             if !escape.is_empty() || line[at] == ESC {
-                at += pass_escape(&mut escape, &line[at..]);
+                let (len, returns) = pass_escape(&mut escape, &line[at..]);
+                at += len;
+                if returns {
+                    (frame_len, awaiting_text) = ((line.len() - at) as u64, true);
+                }
             } else if line[at] == b'\r' {
                 at += 1;
                 frame_len = (line.len() - at) as u64;
@@ -48,15 +52,17 @@ pub fn last_redraw(archive: &dyn Archive, span: Span) -> io::Result<Option<Offse
     Ok(redraw)
 }
 
-/// How much of `bytes` belongs to the sequence begun in `escape`, which is emptied if it ends.
-fn pass_escape(escape: &mut Vec<u8>, bytes: &[u8]) -> usize {
+/// How much of `bytes` belongs to the sequence begun in `escape`, which is emptied if it ends, and
+/// whether that acts as a CR.
+fn pass_escape(escape: &mut Vec<u8>, bytes: &[u8]) -> (usize, bool) {
     let earlier = escape.len();
     let through_next = memchr2(ESC, b'\r', &bytes[1..]).map_or(bytes.len(), |at| at + 2);
     let taken = through_next.min(LONGEST_UNIT);
     escape.extend_from_slice(&bytes[..taken]);
-    let Some(len) = sequence_len(escape) else { return taken };
+    let Some(len) = sequence_len(escape) else { return (taken, false) };
+    let returns = is_return(&escape[..len]);
     escape.clear();
-    len.saturating_sub(earlier)
+    (len.saturating_sub(earlier), returns)
 }
 
 /// Just after the last backspace in the frame that erases text from before `span`, or else the
@@ -67,7 +73,7 @@ pub fn past_backspaces(archive: &dyn Archive, span: Span) -> io::Result<Offset> 
     while let Some(Raw::Bytes { mut offset, bytes }) =
         reader.next(archive, span.end.min(cut + BACKSPACE_REACH))?
     {
-        let frame_end = memchr2(b'\n', b'\r', bytes);
+        let frame_end = frame_ends(bytes).next();
         for part in bytes[..frame_end.unwrap_or(bytes.len())].split_inclusive(|&it| it == BACKSPACE)
         {
             cleaner.push(part, &mut tally);

@@ -1,6 +1,7 @@
 //! Divides an archive into blocks of whole lines, and pieces of lines too long to hold.
 
 use crate::clean::Cleaner;
+use crate::escape::frame_ends;
 use crate::raw::{LARGEST_READ, RawReader};
 use crate::redraw::last_redraw;
 use crate::{Archive, Missed, Offset, Raw, Span};
@@ -124,12 +125,16 @@ impl OpenLine {
         let start = self.span.as_ref().map_or(unread.start, |span| span.start);
         self.span = Some(start..unread.start + bytes.len() as u64);
 
-        let (frame, later) = bytes.split_at(memchr(b'\r', bytes).unwrap_or(bytes.len()));
+        let first = self.cleaner.end_of_split_return(bytes).or_else(|| frame_ends(bytes).next());
+        let (frame, later) = bytes.split_at(first.unwrap_or(bytes.len()));
         let frame_end = unread.start + frame.len() as u64;
         self.cleaner.push(frame, &mut self.text);
         if !self.frame_is_shown && self.text.len() > LONG_LINE && !self.cleaner.has_returned() {
             if self.superseded_until <= frame_end {
-                let redraw = last_redraw(archive, frame_end..unread.end)?;
+                // The sequence that ends the frame may have begun already.
+                let begun = self.cleaner.unsettled_len() as u64;
+                let redraw =
+                    last_redraw(archive, Offset(frame_end.0.saturating_sub(begun))..unread.end)?;
                 self.superseded_until = redraw.unwrap_or_default();
                 self.frame_is_shown = redraw.is_none();
             }
@@ -146,8 +151,10 @@ impl OpenLine {
             sink(Part::Piece { line: start..frame_end, text: &self.text, is_last: false })?;
             self.text.clear();
         }
-        if !later.is_empty() {
-            self.cleaner.push(later, &mut self.text);
+        if let Some(rest) = later.get(1..) {
+            // Whichever way the frame ended, a CR ends it and what is left of that sequence.
+            self.cleaner.push(b"\r", &mut self.text);
+            self.cleaner.push(rest, &mut self.text);
         }
         Ok(())
     }

@@ -26,11 +26,42 @@ pub struct Log {
     is_live: bool,
     masks: Masks,
     is_masked: bool,
+    /// The path of the decoded log that the job may yet begin, since it had printed nothing.
+    awaited: Option<PathBuf>,
 }
 
 impl Log {
+    /// The job's output as UTF-8.
     pub fn open(job: &Job) -> Result<Self> {
-        let (dir, file) = (job.dir.clone(), job.open_log());
+        let decoded = job.dir.decoded();
+        let is_live = job.is_running() || job.state.has_survivors;
+        // This is read first, since the decoded log is made before any output is stored.
+        let is_undecided =
+            is_live && job.open_log().and_then(|it| it.metadata()).is_ok_and(|it| it.len() == 0);
+        if job.is_decoded()? {
+            return Self::stored(job, File::open(decoded.log()).map(Arc::new), decoded, true);
+        }
+        let log = Self::stored(job, job.open_log(), job.dir.clone(), true)?;
+        Ok(Self { awaited: is_undecided.then(|| decoded.log()), ..log })
+    }
+
+    /// The bytes that the job wrote, with no secret masked.
+    pub fn exact(job: &Job) -> Result<Self> {
+        Self::stored(job, job.open_log(), job.dir.clone(), !job.is_decoded()?).map(Self::unmasked)
+    }
+
+    /// The job has begun a decoded log since this one was opened. Until it is opened anew, it is empty.
+    pub fn is_outdated(&self) -> bool {
+        self.awaited.as_ref().is_some_and(|decoded| decoded.exists())
+    }
+
+    /// `is_recorded` says that the offsets in the job's state are this log's.
+    fn stored(
+        job: &Job,
+        file: io::Result<Arc<File>>,
+        dir: JobDir,
+        is_recorded: bool,
+    ) -> Result<Self> {
         if file.is_err() && !dir.exists() {
             return Err(crate::job::missing(&dir));
         }
@@ -40,7 +71,7 @@ impl Log {
         let file = file.context(kind, || format!("cannot open the log of job {}", job.id()))?;
         let is_live = job.is_running() || job.state.has_survivors;
         let mut gap = if is_live { None } else { gap::read(&dir.gap())? };
-        if let Some(end) = job.status().end() {
+        if let Some(end) = job.status().end().filter(|_| is_recorded) {
             gap = gap.or(end.gap);
             let stored = Offset(file.metadata()?.len());
             if !is_live && gap.map_or(stored, |gap| gap.end.max(stored)) < end.log_end {
@@ -60,6 +91,7 @@ impl Log {
         Ok(Self {
             masks,
             is_masked: true,
+            awaited: None,
             file,
             dir,
             started_at: job.spec.started_at,
@@ -130,6 +162,9 @@ impl Log {
     /// All that the job has written so far, kept or not.
     pub fn span(&self) -> io::Result<Span> {
         let stored = Offset(self.file.metadata()?.len());
+        if self.is_outdated() {
+            return Ok(Span::default());
+        }
         Ok(Offset::ZERO..self.gap()?.map_or(stored, |gap| gap.end.max(stored)))
     }
 

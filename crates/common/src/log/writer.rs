@@ -72,6 +72,17 @@ impl LogWriter {
         }
     }
 
+    /// Makes this the writer of the job's decoded log, and returns the writer of the exact bytes.
+    /// Call it before the first output, since a reader that sees any looks for that log only once.
+    pub fn begin_decoding(&mut self) -> io::Result<Self> {
+        let dir = self.dir.decoded();
+        store::create_one_folder(dir.path())?;
+        let (file, cap) = (store::open(&dir.log())?, Size(self.head_limit + self.tail_limit));
+        let mut decoded = Self::new(file, dir, self.started_at, cap);
+        decoded.keep_secret(self.secrets());
+        Ok(std::mem::replace(self, decoded))
+    }
+
     pub fn end(&self) -> Offset {
         self.end
     }

@@ -5,6 +5,7 @@ mod files;
 mod not_found;
 mod port;
 mod sandbox;
+pub(crate) mod text;
 
 use crate::survey::Survey;
 use std::path::{Path, PathBuf};

@@ -87,7 +87,7 @@ impl<'p> Cursor<'p> {
     pub(crate) fn open(job: &Job, request: LogRequest<'p>) -> Result<Self> {
         let LogRequest { selection, stream, reading } = request;
         Ok(Self {
-            source: Source::open(job, stream)?,
+            source: Source::open(job, stream, reading)?,
             was_running: job.is_running(),
             stream,
             selection,
@@ -168,10 +168,10 @@ impl<'p> Cursor<'p> {
 
     fn read_on(&mut self, job: &Job, sink: &mut Sink) -> Result<bool> {
         self.may_grow = job.is_running() || job.state.has_survivors;
-        if self.was_running && !job.is_running() {
+        if self.was_running && !job.is_running() || self.source.log.is_outdated() {
             // The recorded end may tell of a gap that the disk had no room to publish.
-            self.source = Source::open(job, self.stream)?;
-            self.was_running = false;
+            self.source = Source::open(job, self.stream, self.reading)?;
+            self.was_running = job.is_running();
         }
         let (source, archive) = (&self.source, self.source.archive());
         self.available = source.log.span()?;

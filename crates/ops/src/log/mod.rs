@@ -75,7 +75,7 @@ pub fn preview(
     request: LogRequest,
     options: PreviewOptions,
 ) -> Result<(Preview, Summary)> {
-    let source = Source::open(job, request.stream)?;
+    let source = Source::open(job, request.stream, Reading::Clean)?;
     let available = source.log.span()?;
     let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
     let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;

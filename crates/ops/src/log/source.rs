@@ -1,5 +1,6 @@
 //! One job's log, or one stream of it, as it may be shown and as it really is.
 
+use super::Reading;
 use std::io;
 use xjob_common::log::{Log, OneStream, Stream};
 use xjob_common::{Error, Job, JobId, Result};
@@ -13,14 +14,15 @@ pub struct Source {
 }
 
 impl Source {
-    pub(super) fn open(job: &Job, stream: Option<Stream>) -> Result<Self> {
+    pub(super) fn open(job: &Job, stream: Option<Stream>, reading: Reading) -> Result<Self> {
         if stream.is_some() && !job.spec.split {
             let id = job.id();
             return Err(Error::usage(format!(
                 "job {id} recorded stdout and stderr together; start a job with --split to part them"
             )));
         }
-        let open = || Log::open(job);
+        let open =
+            || if matches!(reading, Reading::Raw) { Log::exact(job) } else { Log::open(job) };
         let (one_stream, unmasked): (_, Box<dyn Archive>) = match stream {
             Some(stream) => (
                 Some(OneStream::new(open()?, stream)),

@@ -19,7 +19,7 @@ use xjob_report::Hint;
 use xjob_settings::Settings;
 use xjob_supervisor::{Launcher, Plan, Program, WorkloadPlan};
 use xjob_sys::{Ignore, Pid};
-use xjob_text::Secrets;
+use xjob_text::{Encoding, Secrets};
 
 /// All that a job needs, the values of its variables included. It holds the job's name and its id
 /// against other calls, so it should be launched or dropped at once.
@@ -134,6 +134,7 @@ pub(super) fn new_plan(workload: WorkloadPlan, program: Program, settings: &Sett
             stuck_after: settings.stuck_after(),
         },
         forbidden: None,
+        encoding: Encoding::UTF_8,
         max_log: settings.max_log(),
         retention: Retention { keep_for: settings.keep_for(), keep_size: settings.keep_size() },
     }

@@ -143,6 +143,7 @@ pub fn prepare(
             stuck_after: recipe.stuck_after.unwrap_or(settings.stuck_after()),
         },
         forbidden: sandbox.and_then(|sandbox| sandbox.layout.forbidden()).map(Into::into),
+        encoding: recipe.encoding.unwrap_or(settings.encoding()),
         max_log: recipe.max_log.unwrap_or(settings.max_log()),
         markers: resolved.markers.clone(),
         checks: resolved.checks.clone(),

@@ -193,6 +193,9 @@ impl Watch {
             Detection::Supervisor => (job.state.met.first().cloned(), false),
             Detection::Scan(scanning) => {
                 let (scan, log) = &mut **scanning;
+                if log.is_outdated() {
+                    *log = Log::open(job)?.unmasked();
+                }
                 self.scanned = scan.advance(log, !job.is_running() || is_due(deadline))?;
                 (self.scanned.clone(), scan.is_behind())
             }
