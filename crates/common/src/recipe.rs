@@ -22,6 +22,9 @@ pub struct Recipe {
     /// Options of `sh`, such as `-e`.
     #[arg(skip)]
     pub shell_options: Vec<String>,
+    /// The command is the text of the file that its first parameter names.
+    #[arg(skip)]
+    pub is_script_file: bool,
     /// The names of the variables that were given with `--env`.
     #[arg(skip)]
     #[serde(rename = "env")]

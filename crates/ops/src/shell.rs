@@ -115,12 +115,13 @@ impl Shell {
             .collect())
     }
 
-    /// `definitions` are read before the text. Returns what must be stored as the job's script.
+    /// `definitions` are read before the text. With no text, the next argument names a file to run.
+    /// Returns what must be stored as the job's script.
     pub(crate) fn invoke(
         &self,
         program: &mut Program,
         definitions: Vec<u8>,
-        mut text: Vec<u8>,
+        text: Option<Vec<u8>>,
         options: &[String],
     ) -> Result<Option<Vec<u8>>> {
         let (without_profile, run, read_script) = self.manners();
@@ -132,11 +133,14 @@ impl Shell {
         let words = |words: &[&str]| words.iter().map(OsString::from).collect::<Vec<_>>();
         program.name = self.path.clone().into();
         program.arguments =
-            [words(without_profile), options.iter().map(Into::into).collect(), words(run)].concat();
+            [words(without_profile), options.iter().map(Into::into).collect()].concat();
+        let Some(mut text) = text else { return Ok(None) };
+        program.arguments.extend(words(run));
         if self.dialect == Dialect::PowerShell {
-            // It would turn a program's every failing status into 1.
+            // It would turn a program's every failing status into 1. `exit` would discard the objects
+            // that it holds back to size a table.
             text.extend(
-                b"\n\nif (-not $?) { exit $(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 }) }",
+                b"\n\nif (-not $?) { $host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }",
             );
         }
         let text = os_text::from_bytes(text);

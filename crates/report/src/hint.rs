@@ -25,6 +25,7 @@ pub enum HintKind {
     SandboxDenied,
     InputIgnored,
     TerminalReopened,
+    StaleVariables,
     Encoding,
     Overwritten,
 }

@@ -41,6 +41,7 @@ pub struct Pty {
     /// Held open, so that the terminal outlasts any one program on it.
     slave: OwnedFd,
     first_settings: Termios,
+    size: WindowSize,
 }
 
 impl Pty {
@@ -54,7 +55,7 @@ impl Pty {
         crate::descriptors::set_nonblocking(&master)?;
         let mut first_settings = termios::tcgetattr(&slave)?;
         first_settings.input_modes |= InputModes::IUTF8;
-        let pty = Self { master: master.into(), slave, first_settings };
+        let mut pty = Self { master: master.into(), slave, first_settings, size };
         pty.resize(size);
         Ok(pty)
     }
@@ -72,8 +73,18 @@ impl Pty {
         length.unwrap_or(0)
     }
 
-    pub fn resize(&self, size: WindowSize) {
-        let size = Winsize { ws_row: size.rows, ws_col: size.columns, ws_xpixel: 0, ws_ypixel: 0 };
+    pub fn resize(&mut self, size: WindowSize) {
+        self.size = size;
+        self.apply_size();
+    }
+
+    fn apply_size(&self) {
+        let size = Winsize {
+            ws_row: self.size.rows,
+            ws_col: self.size.columns,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
         termios::tcsetwinsize(&self.master, size).ignore("the window keeps its old size");
     }
 
@@ -85,6 +96,8 @@ impl Pty {
         let slave = slave.map_or_else(|| open_slave(&self.master), Ok)?;
         termios::tcflush(&slave, termios::QueueSelector::IFlush)?;
         termios::tcsetattr(&slave, OptionalActions::Now, &self.first_settings)?;
+        // macOS forgets the size of a terminal that it has revoked.
+        self.apply_size();
         command.stdin(slave.try_clone()?).stdout(slave.try_clone()?).stderr(slave);
         start_session(command, true);
         Ok(())

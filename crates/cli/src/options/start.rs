@@ -22,7 +22,7 @@ pub struct StartOptions {
     /// Run this shell text, as sh -c does
     #[arg(short = 'c', value_name = "TEXT", allow_hyphen_values = true, group = "form")]
     pub text: Option<OsString>,
-    /// Run the shell text in a file, or - for stdin
+    /// Run a file as its #! line says, or the shell text on stdin for -
     #[arg(long, value_name = "FILE", group = "form")]
     script: Option<PathBuf>,
     /// Use no shell, even for one operand
@@ -81,12 +81,15 @@ impl StartOptions {
         self.recipe.cwd.as_ref().map(Word::as_path)
     }
 
-    pub fn into_request(self, console: &Console) -> Result<(StartRequest, Asking)> {
+    pub fn into_request(mut self, console: &Console) -> Result<(StartRequest, Asking)> {
         let (stdin, operands) =
             (Streams::STANDARD.input, self.operands.into_iter().map(Word).collect());
         let command = match (self.text, self.script) {
             (Some(text), _) => CommandText::Shell { text: text.into(), parameters: operands },
-            (_, Some(path)) => start::read_script(&path, operands, stdin)?,
+            (_, Some(path)) => {
+                start::read_script(&mut self.recipe, &path, operands, stdin)?;
+                std::mem::take(&mut self.recipe.command)
+            }
             (None, None) => match &operands[..] {
                 [] => return Err(Error::usage("no command was given; put one after the options")),
                 [text] if !self.argv => CommandText::shell(text.clone()),

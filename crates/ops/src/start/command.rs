@@ -1,25 +1,10 @@
 //! The command as the caller wrote it: shell text, or an argument vector.
 
-use super::saved_file;
-use std::path::Path;
 use xjob_common::recipe::CommandText;
-use xjob_common::word::Word;
 use xjob_common::{Error, Result};
 use xjob_policy::{join, quote};
-use xjob_sys::os_text;
-use xjob_sys::poll::Source;
 
-const LONGEST_TEXT: usize = 1 << 20;
-
-/// Shell text from a file, or from `stdin` for `-`.
-pub fn read_script(path: &Path, arguments: Vec<Word>, stdin: Source) -> Result<CommandText> {
-    let text = os_text::from_bytes(saved_file::read(path, "script", LONGEST_TEXT, Some(stdin))?);
-    let name = (!arguments.is_empty()).then(|| path.into());
-    Ok(CommandText::Shell {
-        text: text.into(),
-        parameters: name.into_iter().chain(arguments).collect(),
-    })
-}
+pub(super) const LONGEST_TEXT: usize = 1 << 20;
 
 pub(super) fn check(command: &CommandText) -> Result<()> {
     Err(Error::usage(if command.words().next().is_none() {
@@ -49,6 +34,7 @@ pub(super) fn as_text(command: &CommandText) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use xjob_common::word::Word;
 
     #[test]
     fn parameters_are_shown_where_the_shell_would_have_them() {

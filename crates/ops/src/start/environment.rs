@@ -1,6 +1,6 @@
 //! The variables that a job gets on top of the caller's. None of their values is ever stored.
 
-use super::saved_file;
+use super::{editors, env_file};
 use crate::caller::Caller;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -14,16 +14,13 @@ use xjob_sys::poll::Source;
 
 pub(super) type Variables = Vec<(OsString, OsString)>;
 
-const LARGEST_FILE: usize = 1 << 20;
 const KEPT_WHEN_CLEAN: [&str; 4] = ["PATH", "HOME", "USER", "LANG"];
 
 /// So that nothing waits on a screen that nobody sees, and output comes as it is written.
-const UNATTENDED: [(&str, &str); 7] = [
+const UNATTENDED: [(&str, &str); 5] = [
     ("PAGER", "cat"),
     ("GIT_PAGER", "cat"),
     ("GH_PAGER", "cat"),
-    ("GIT_EDITOR", "true"),
-    ("GIT_SEQUENCE_EDITOR", "true"),
     ("GIT_TERMINAL_PROMPT", "0"),
     ("PYTHONUNBUFFERED", "1"),
 ];
@@ -35,7 +32,7 @@ pub(super) fn asked(
     values: &[Option<OsString>],
     stdin: Option<Source>,
 ) -> Result<Variables> {
-    let from_files = recipe.env_file.iter().map(|file| read_file(file.as_path(), stdin));
+    let from_files = recipe.env_file.iter().map(|file| env_file::read(file.as_path(), stdin));
     let mut all = from_files.collect::<Result<Vec<_>>>()?.concat();
     for (position, name) in recipe.variable_names.iter().enumerate() {
         let value = values.get(position).cloned().flatten().or_else(|| std::env::var_os(&**name));
@@ -77,8 +74,9 @@ pub(super) fn withheld(
     withheld.into_iter().collect()
 }
 
-pub(super) fn unattended() -> impl Iterator<Item = (OsString, OsString)> {
-    UNATTENDED.into_iter().map(|(name, value)| (name.into(), value.into()))
+pub(super) fn unattended(recipe: &Recipe) -> impl Iterator<Item = (OsString, OsString)> {
+    let all = UNATTENDED.into_iter().map(|(name, value)| (name.into(), value.into()));
+    all.chain(editors::for_git(recipe))
 }
 
 /// What xjob and the settings add. Weakest first.
@@ -91,7 +89,9 @@ pub(super) fn for_job(
     let kept = KEPT_WHEN_CLEAN.into_iter().filter(|_| recipe.clean_env);
     let mut all: Variables =
         kept.filter_map(|name| Some((name.into(), std::env::var_os(name)?))).collect();
-    all.extend(unattended().chain(recipe.tty.then(|| terminal_kind(recipe.clean_env)).flatten()));
+    all.extend(
+        unattended(recipe).chain(recipe.tty.then(|| terminal_kind(recipe.clean_env)).flatten()),
+    );
     all.extend(recipe.cwd.is_some().then(|| ("PWD".into(), cwd.into())));
     all.extend(common(caller, settings)?);
     Ok(all)
@@ -104,7 +104,8 @@ pub(super) fn for_terminal(
     is_persons: bool,
     cwd: &Path,
 ) -> Result<Variables> {
-    let own = unattended()
+    let recipe = Recipe::default();
+    let own = unattended(&recipe)
         .filter(|_| !is_persons)
         .chain(terminal_kind(false))
         .chain([("PWD".into(), cwd.into())]);
@@ -142,28 +143,4 @@ pub(super) fn identity(caller: &Caller, id: JobId) -> Variables {
         ("XJOB_PARENTS".into(), parents.join(" ").into()),
         (JobDir::VARIABLE.into(), caller.home.job(id).path().into()),
     ]
-}
-
-fn read_file(path: &Path, stdin: Option<Source>) -> Result<Variables> {
-    let bytes = saved_file::read(path, "environment file", LARGEST_FILE, stdin)?;
-    // The message gives the line's number and not its text, which may be a secret.
-    let refuse = |error: dotenvy::Error| {
-        let text = String::from_utf8_lossy(&bytes);
-        let (before, problem) = match &error {
-            dotenvy::Error::LineParse(part, _) => (
-                text.find(part.lines().next().unwrap_or_default()).map(|at| &text[..at]),
-                "expected NAME=VALUE, with quotes around a value that has spaces",
-            ),
-            _ => (None, "it is not UTF-8 text; save it as that"),
-        };
-        let line = before.map(|before| format!(":{}", before.matches('\n').count() + 1));
-        Error::usage(format!("{}{}: {problem}", path.display(), line.unwrap_or_default()))
-    };
-    if bytes.contains(&0) {
-        return Err(refuse(dotenvy::Error::Io(std::io::ErrorKind::InvalidData.into())));
-    }
-    let pairs = dotenvy::from_read_iter(bytes.as_slice());
-    pairs
-        .map(|pair| pair.map(|(name, value)| (name.into(), value.into())).map_err(refuse))
-        .collect()
 }

@@ -47,7 +47,9 @@ fn call(resolved: &Resolved) -> Call {
             }
             CommandText::Shell { .. } => Command::Shell(resolved.text.clone()),
         },
-        shell: shell.filter(|&shell| shell != "bash").map(String::from),
+        shell: shell
+            .filter(|shell| !["bash", "/bin/bash", "/usr/bin/bash"].contains(shell))
+            .map(String::from),
         folder: Some(lossy(resolved.cwd.as_os_str())),
         variables: resolved
             .variables

@@ -8,6 +8,8 @@
 //! | [`launch`] | [`Launched`] | Makes the job's folder, and starts its supervisor |
 
 mod command;
+mod editors;
+mod env_file;
 mod environment;
 mod helper;
 mod judge;
@@ -18,15 +20,17 @@ mod notifier;
 mod prepare;
 mod resolve;
 mod saved_file;
+mod script;
 mod stages;
+mod stale;
 mod terminal;
 
-pub use command::read_script;
 pub use helper::run_if_detached;
 pub use judge::{Approved, judge};
 pub(crate) use launch::{Launched, launch};
 pub use name::NameClash;
 pub use prepare::{Attendance, Prepared, prepare};
 pub use resolve::{Resolved, StartRequest, resolve};
+pub use script::read_script;
 pub use terminal::open_for_person;
 pub use xjob_supervisor::Launcher;

@@ -6,9 +6,10 @@ use super::launch::{LaunchSpec, new_plan, new_spec};
 use super::name::{self, Claim, Work};
 use super::notifier::Notifier;
 use super::terminal::{self, Entered};
-use super::{Approved, Resolved, command, login, stages};
+use super::{Approved, Resolved, command, login, script, stages};
 use crate::piped_input::{self, Offer};
-use crate::{shell, wait};
+use crate::shell::{self, Dialect};
+use crate::wait;
 use std::collections::BTreeMap;
 use std::time::Duration;
 use xjob_common::control::{Checks, Silences};
@@ -225,7 +226,7 @@ fn invoke(
     let mut definitions = Vec::new();
     if recipe.login {
         let profile = login::read_profile(&shell, program, settings.shell_start_timeout())?;
-        let stronger = environment::unattended().chain(resolved.variables.iter().cloned());
+        let stronger = environment::unattended(recipe).chain(resolved.variables.iter().cloned());
         program.environment.extend(profile.variables.into_iter().chain(stronger));
         definitions = profile.definitions;
         if sandbox.is_some() {
@@ -234,15 +235,24 @@ fn invoke(
         }
     }
     let (mut options, mut stage_report) = (recipe.shell_options.clone(), None);
+    let reads_file =
+        !recipe.login && sandbox.is_none() && script::is_on_disk(recipe, &resolved.cwd);
     if recipe.pipefail || settings.pipefail() {
         options.extend(["-o".into(), "pipefail".into()]);
     } else if !is_container(sandbox)
         && let Some((report, line)) = stages::for_job(&shell, &resolved.text, recipe.login)
     {
-        stage_report = Some(report);
+        // No line can be added to a file, and a trap of the script's own may take the place of this one.
+        stage_report = match reads_file {
+            true => (shell.dialect == Dialect::Bash).then_some(StageReport::ByTrap),
+            false => Some(report),
+        };
         text.extend(line.bytes());
     }
-    let script = shell.invoke(program, definitions, text, &options)?;
+    if recipe.is_script_file && shell.dialect == Dialect::Bash {
+        text.splice(..0, *br#"BASH_SOURCE=("$0"); "#);
+    }
+    let script = shell.invoke(program, definitions, (!reads_file).then_some(text), &options)?;
     program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
     Ok(Invocation { script, stage_report })
 }

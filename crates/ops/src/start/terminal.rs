@@ -2,11 +2,11 @@
 
 use super::helper::Helper;
 use super::launch::{LaunchSpec, launch, new_plan, new_spec};
-use super::{Resolved, environment, login, stages};
+use super::{Resolved, environment, login, stages, stale};
 use crate::caller::Caller;
 use crate::shell::{Dialect, Shell};
 use crate::subscription::{Subscription, block};
-use crate::{screen, stop, terminals};
+use crate::{hints, screen, stop, terminals};
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -23,10 +23,12 @@ use xjob_report::{Hint, HintKind};
 use xjob_sandbox::{Sandbox, Streams};
 use xjob_settings::Settings;
 use xjob_supervisor::{Plan, Program, ShellPlan, WorkloadPlan};
+use xjob_sys::activity::{Doing, doings};
 use xjob_sys::poll::is_due;
 use xjob_sys::process::{Reaped, reap};
 use xjob_sys::pty::WindowSize;
-use xjob_sys::{Ignore, os_text};
+use xjob_sys::tree::{Nested, Process, descendants};
+use xjob_sys::{Ignore, inspect, os_text};
 
 /// How much of a terminal's log the next of that name begins with.
 const SCROLLBACK: u64 = 4 << 20;
@@ -45,12 +47,14 @@ struct Opening<'a> {
     window: Option<WindowSize>,
     sandbox: Option<&'a Sandbox>,
     secret_names: &'a SecretNames,
+    /// The command that is to run there, if any.
+    command: Option<&'a str>,
 }
 
 /// An open terminal, whose shell reads commands.
 pub(super) struct Entered {
     pub shell: Job,
-    /// Set if an earlier shell of that name has ended unasked.
+    /// Set if an earlier shell of that name has ended unasked, or the caller's variables have changed.
     pub hint: Option<Hint>,
 }
 
@@ -71,6 +75,7 @@ pub fn open_for_person(
         window: Some(window),
         sandbox: None,
         secret_names,
+        command: None,
     };
     Ok(open(caller, settings, &opening)?.shell)
 }
@@ -84,7 +89,16 @@ pub(super) fn enter(
     let recipe = resolved.recipe();
     let Some(name) = &recipe.term else { return Ok(None) };
     let (shell, cwd, login) = (recipe.shell.as_deref(), &resolved.cwd, recipe.login);
-    let opening = Opening { name, shell, cwd, login, window: None, sandbox, secret_names };
+    let opening = Opening {
+        name,
+        shell,
+        cwd,
+        login,
+        window: None,
+        sandbox,
+        secret_names,
+        command: Some(&resolved.text),
+    };
     let terminal = open(resolved.caller, resolved.settings, &opening)?;
     if sandbox.is_some_and(|asked| terminal.shell.spec.sandbox.as_ref() != Some(&asked.confinement))
     {
@@ -154,10 +168,9 @@ fn open(caller: &Caller, settings: &Settings, opening: &Opening) -> Result<Enter
     let earlier = caller.terminals(name)?.pop();
     if let Some(terminal) = earlier.clone().filter(Job::is_running) {
         drop(held);
-        return Ok(Entered {
-            shell: await_prompt(caller, settings, Subscription::open(terminal, false)?)?,
-            hint: None,
-        });
+        let hint = opening.command.and_then(|command| stale::variables(&terminal, command));
+        let shell = await_prompt(caller, settings, Subscription::open(terminal, false)?)?;
+        return Ok(Entered { shell, hint });
     }
 
     let (mut spec, hint) =
@@ -294,21 +307,68 @@ fn await_prompt(caller: &Caller, settings: &Settings, mut terminal: Subscription
     let deadline = timeout.deadline();
     while terminal.job.is_running() && terminal.job.state.shell.is_none() {
         if is_due(deadline) {
+            let cause = why_no_prompt(&terminal.job);
             stop::without_asking(caller, &[id], stop::Manner::Graceful(Some(Delay::ZERO)));
-            return Err(login::slow_profile(
-                timeout,
-                &format!("; `xlog {id}` shows how far it got"),
+            let more = format!("; `xlog {id}` shows how far it got");
+            return Err(cause.map_or_else(
+                || login::slow_profile(timeout, &more),
+                |cause| Error::new(ErrorKind::Busy, cause + &more),
             ));
         }
         block(&mut [&mut terminal], deadline, &[])?;
     }
+    if terminal.job.is_running() {
+        return Ok(terminal.job);
+    }
     let message = match terminal.job.status().end().and_then(|end| end.launch_error.as_ref()) {
         Some(error) => format!("the terminal's shell could not start: {error}"),
-        None => format!(
-            "the terminal's shell ended before its first prompt; `xlog {id}` shows what it said"
-        ),
+        None => {
+            let said =
+                last_line(&terminal.job).map(|line| format!(" (\"{line}\")")).unwrap_or_default();
+            format!(
+                "the terminal's shell ended before its first prompt{said}; `xlog {id}` shows what it said"
+            )
+        }
     };
-    Some(terminal.job).filter(Job::is_running).ok_or_else(|| Error::new(ErrorKind::Io, message))
+    Err(Error::new(ErrorKind::Io, message))
+}
+
+/// `None` if the profile seems only to be slow.
+fn why_no_prompt(terminal: &Job) -> Option<String> {
+    const WAY_OUT: &str = "have the profile skip that when XJOB_ID is set";
+    let shell = terminal.state.process.as_ref().filter(|_| terminal.spec.sandbox.is_none())?.pid;
+    let words = inspect::arguments(shell);
+    let own = &terminal.spec.terminal.as_ref()?.shell;
+    let is_as_started = words.first().is_none_or(|program| **program == **own)
+        && words.iter().any(|word| word == "-i" || word == "-il");
+    if !is_as_started {
+        let other = xjob_text::clip(&words.first()?.to_string_lossy(), 60);
+        return Some(format!(
+            "the shell's profile replaced it with another shell or program, `{other}`; {WAY_OUT}, or choose that shell with --shell"
+        ));
+    }
+    let all = descendants(terminal.state.process.as_ref()?.supervisor_pid, Nested::Enter);
+    let question = last_line(terminal).map(|line| format!(" after \"{line}\"")).unwrap_or_default();
+    let reads = |process: &Process| {
+        doings(process.pid, None).iter().any(|doing| {
+            matches!(doing, Doing::ReadingInput)
+                || process.pid == shell
+                    && all.len() == 1
+                    && matches!(doing, Doing::Reading(_) | Doing::WaitingForEvents)
+        })
+    };
+    all.iter()
+        .any(reads)
+        .then(|| format!("the shell's profile waits for input{question}; {WAY_OUT}"))
+}
+
+fn last_line(terminal: &Job) -> Option<String> {
+    let ending = hints::ending_of(&Log::open(terminal).ok()?, 1024);
+    ending
+        .lines()
+        .map(str::trim)
+        .rfind(|line| !line.is_empty())
+        .map(|line| xjob_text::clip(line, 200))
 }
 
 /// Makes a job of each command that a person types, for as long as the terminal is open.

@@ -53,6 +53,13 @@ pub struct Part {
     pub(crate) is_wrapper: bool,
 }
 
+impl Part {
+    /// With quotes removed. What is not known appears as `$…`.
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().map(|word| word.text.as_str())
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Analysis {
     pub parts: Vec<Part>,

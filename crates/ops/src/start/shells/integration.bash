@@ -1,5 +1,10 @@
 # shellcheck shell=bash disable=SC1090,SC1091,SC2016
 # Read in the place of ~/.bashrc. It reads the user's own files, then marks where commands begin and end.
+# Without PS0, a person's running command would look like an idle prompt.
+if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 404)); then
+    echo "a named terminal needs bash 4.4 or later; install that, or give --shell zsh"
+    builtin exit 1 2>/dev/null
+fi
 __xjob_secret=$XJOB_SECRET __xjob_files=$XJOB_SHELL_FILES __xjob_start=$PWD
 __xjob_id=$XJOB_ID __xjob_parents=$XJOB_PARENTS __xjob_prompted=
 [[ -n $XJOB_LOGIN && -r /etc/profile ]] && . /etc/profile
@@ -16,6 +21,16 @@ done
 [[ $__xjob_profile != *bashrc* && -r ~/.bashrc ]] && . ~/.bashrc
 unset __xjob_file __xjob_profile
 builtin cd -- "$__xjob_start" || :
+
+# The profile may have locked the variables that the hooks below set.
+__xjob_locked=$(builtin readonly -p)$'\n'
+for __xjob_name in PROMPT_COMMAND PS0 PS2 HISTCONTROL HISTIGNORE; do
+    if [[ $__xjob_locked == *" $__xjob_name"[=$'\n']* ]]; then
+        echo "the profile makes $__xjob_name read-only; have it skip that when XJOB_ID is set, or give --shell zsh"
+        builtin exit 1 2>/dev/null
+    fi
+done
+unset __xjob_name __xjob_locked
 
 # A typed command's text comes from the history, so none may be left out of it. One that the user
 # wants left out is taken out again afterwards, and is recorded nowhere.
