@@ -62,7 +62,7 @@ impl Tool for Xbg {
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd())?;
         let settings = load_settings(&caller, console)?;
-        let (request, asking) = self.start.into_request(console)?;
+        let (request, asking) = self.start.into_request::<Self>(console)?;
         let waits = !self.no_wait && request.recipe.conditions.wants_wake();
         let prepared = prepare(
             judge(resolve(&caller, &settings, request)?, asking)?,

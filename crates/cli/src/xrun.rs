@@ -70,7 +70,8 @@ impl Tool for Xrun {
         let (profile, is_shell) = (self.profile.as_deref(), self.start.text.is_some());
         let settings = load_run_settings(&caller, profile, is_shell, console)?;
         let streams = settings.stream() && !console.is_json && !self.preview.is_given();
-        let ((mut request, asking), own) = (self.start.into_request(console)?, Streams::STANDARD);
+        let ((mut request, asking), own) =
+            (self.start.into_request::<Self>(console)?, Streams::STANDARD);
         let has_pty = request.recipe.has_pty();
         request.recipe.split |= streams && !has_pty && !are_one_file(own.output, own.errors);
         let waiting = Waiting {

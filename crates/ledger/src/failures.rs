@@ -21,7 +21,7 @@ pub struct Masked<'j> {
 }
 
 pub fn masked(job: &Job) -> Option<Masked<'_>> {
-    let statuses = &job.status().end()?.stages;
+    let statuses = &job.status().end().filter(|end| end.exit_code == Some(0))?.stages;
     let pipelines = (!statuses.is_empty()).then(|| syntax::pipelines(&job.spec.command))?;
     let stages = pipelines.into_iter().rfind(|stages| stages.len() == statuses.len());
     let stage = |(index, &status): (usize, &u8)| Masked {
@@ -35,6 +35,36 @@ pub fn masked(job: &Job) -> Option<Masked<'_>> {
     })
 }
 
+/// Whether its status of 1 says only that the filter at its end matched no line.
+fn found_nothing(job: &Job) -> bool {
+    let end = job.status().end().filter(|end| end.exit_code == Some(1));
+    end.is_some_and(|end| is_empty_search(&job.spec.command, &end.stages))
+}
+
+fn is_empty_search(command: &str, statuses: &[u8]) -> bool {
+    let is_filter = |stage: &str| {
+        let mut words = stage.split_whitespace();
+        // A quiet search is an assertion, and its status is all that it is run for.
+        let is_quiet = |word: &str| {
+            ["--quiet", "--silent"].contains(&word)
+                || word.starts_with('-') && !word.starts_with("--") && word.contains('q')
+        };
+        words.next().is_some_and(|name| ["grep", "egrep", "fgrep", "rg"].contains(&name))
+            && !words.any(is_quiet)
+    };
+    let is_sound = |(stage, status): (&&str, &u8)| {
+        [0, exit_status::OUTPUT_CLOSED].contains(status) || *status == 1 && is_filter(stage)
+    };
+    let Some(mut pipelines) = statuses.ends_with(&[1]).then(|| syntax::pipelines(command)) else {
+        return false;
+    };
+    pipelines.retain(|stages| stages.len() == statuses.len());
+    let last = pipelines.last().and_then(|stages| stages.last());
+    // The statuses may be those of any pipeline of that length.
+    last.is_some_and(|last| command.trim_end().trim_end_matches(';').ends_with(last))
+        && pipelines.iter().all(|stages| stages.iter().zip(statuses).all(is_sound))
+}
+
 /// The job's failure, as far as it has got, unless it is one that does not count.
 pub fn failure(job: &Job) -> Option<Verdict> {
     let ended_badly = match job.status() {
@@ -43,7 +73,7 @@ pub fn failure(job: &Job) -> Option<Verdict> {
                 && !job.was_stopped_on_request()
         }
         Status::Exited(_) if job.spec.expect_quiet => true,
-        status => status.is_failure() || masked(job).is_some(),
+        status => status.is_failure() && !found_nothing(job) || masked(job).is_some(),
     };
     let matched = failing_match(job);
     let verdict = match matched {
@@ -82,6 +112,7 @@ fn success(job: &Job) -> Option<Verdict> {
         Status::Exited(end) if end.exit_code == Some(0) && masked(job).is_none() => {
             job.end_moment()
         }
+        _ if found_nothing(job) => job.end_moment(),
         _ => None,
     };
     at.map(|at| Verdict::on(job, at))
@@ -273,6 +304,22 @@ impl History {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_last_filter_that_matched_nothing_is_an_empty_search() {
+        assert!(is_empty_search("make && ./tests 2>&1 | grep -i fail", &[0, 1]));
+        assert!(is_empty_search("./tests | grep a | rg b;", &[0, 1, 1]));
+        for (command, statuses) in [
+            ("./tests | grep FAILED", [1, 1]),
+            ("./tests | grep '('", [0, 2]),
+            ("./tests | grep -iq passed", [0, 1]),
+            ("./make | diff - expected", [0, 1]),
+            ("./tests | grep PASSED || exit 1", [0, 1]),
+            ("./a | ./check && ./b | grep x", [0, 1]),
+        ] {
+            assert!(!is_empty_search(command, &statuses), "{command}");
+        }
+    }
     use Entry::{Acked, Failed, Passed, Recovered};
     use xjob_common::time::Timestamp;
 

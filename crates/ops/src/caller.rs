@@ -16,7 +16,9 @@ pub struct Caller {
     /// Absent when the caller's folder has been deleted.
     place: Option<Place>,
     pub(crate) named_owner: Option<Owner>,
-    /// The jobs that the caller runs in, outermost first.
+    /// The jobs that the caller descends from, outermost first.
+    pub(crate) parents: Vec<JobId>,
+    /// Those whose commands still run. A daemon hands a job's id on long after that.
     pub enclosing: Vec<JobId>,
     /// It shows neither `ports` nor `open_failure`, so its reports may skip finding them.
     pub is_brief: bool,
@@ -51,13 +53,24 @@ impl Caller {
         };
         let ids = ["XJOB_PARENTS", "XJOB_ID"].into_iter().filter_map(variable);
         let ids: Vec<String> = ids.map(|ids| ids.to_string_lossy().into_owned()).collect();
+        let parents: Vec<JobId> =
+            ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect();
+        let (home, mut enclosing) = (Home::locate()?, Vec::new());
+        for &id in &parents {
+            match Job::load(&home, id) {
+                Ok(job) if job.status().end().is_some() => {}
+                Err(error) if error.kind == ErrorKind::Io => return Err(error),
+                _ => enclosing.push(id),
+            }
+        }
         Ok(Self {
-            home: Home::locate()?,
+            home,
             is_brief: false,
             harness_rules: Vec::new(),
             place: std::env::current_dir().ok().map(Place::at).transpose()?,
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
-            enclosing: ids.iter().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect(),
+            parents,
+            enclosing,
         })
     }
 
@@ -117,9 +130,9 @@ impl Caller {
         }
     }
 
-    /// Also if it has cleared its environment.
+    /// Also if it has cleared its environment, or the job has ended.
     pub fn is_in_a_job(&self) -> bool {
-        !self.enclosing.is_empty() || Process::ancestors().any(|process| process.is_supervisor)
+        !self.parents.is_empty() || Process::ancestors().any(|process| process.is_supervisor)
     }
 
     /// For a tool that has no choice between a preview and a stream.

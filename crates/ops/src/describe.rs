@@ -25,11 +25,17 @@ impl Survey<'_> {
     /// The report without a preview.
     pub fn report(&self, job: &Job) -> Report {
         let read_to = Seen::read(&job.dir, &self.caller.reader_of(job)).output;
-        with_log(self, job, Log::open(job).ok().as_ref(), read_to)
+        with_log(self, job, Log::open(job).ok().as_ref(), read_to, !self.caller.is_brief)
     }
 }
 
-pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>, read_to: Offset) -> Report {
+pub(crate) fn with_log(
+    survey: &Survey,
+    job: &Job,
+    log: Option<&Log>,
+    read_to: Offset,
+    needs_ports: bool,
+) -> Report {
     let caller = survey.caller;
     let (spec, end) = (&job.spec, job.status().end());
     // The job may have been collected since it was read.
@@ -37,7 +43,7 @@ pub(crate) fn with_log(survey: &Survey, job: &Job, log: Option<&Log>, read_to: O
     let span = log.and_then(|log| log.span().ok()).or_else(recorded).unwrap_or_default();
     let gap = log.and_then(|log| log.gap().ok()).unwrap_or(end.and_then(|end| end.gap));
     let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(spec.started_at);
-    let listeners = if caller.is_brief { Vec::new() } else { survey.listeners(job) };
+    let listeners = if needs_ports { survey.listeners(job) } else { Vec::new() };
     let addresses: Vec<_> = listeners.iter().map(|listener| listener.address).collect();
     let ports: BTreeSet<u16> = addresses.iter().map(SocketAddr::port).collect();
     Report {

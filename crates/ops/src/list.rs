@@ -82,10 +82,10 @@ pub fn list(survey: &Survey, request: ListRequest) -> Result<Listing> {
     Ok(listing)
 }
 
-/// The owner's jobs that may be running, lost, or have survivors, bar those the caller runs in.
+/// The owner's jobs that may be running, lost, or have survivors, bar those whose stop would end the caller.
 pub(crate) fn unsettled_of_owner(caller: &Caller) -> Result<Vec<JobId>> {
     let entries = caller.read_index(&caller.home.owner_index(&caller.owner()?))?;
-    Ok(entries.unsettled().into_iter().filter(|&id| !caller.runs_in(id)).collect())
+    Ok(entries.unsettled().into_iter().filter(|id| !caller.parents.contains(id)).collect())
 }
 
 /// What a wait that names no job is for: the owner's running jobs, servers and watchers aside.

@@ -77,7 +77,10 @@ impl Shown {
             Output::Unread(_) | Output::Since(..) => {}
         }
 
-        let mut report = describe::with_log(survey, job, Some(&log), read_to);
+        // The advice at a hand-off depends on whether the job is a server.
+        let is_left_running = job.is_running() && outcome.woke.is_some_and(|it| !it.is_ready());
+        let needs_ports = !caller.is_brief || is_left_running;
+        let mut report = describe::with_log(survey, job, Some(&log), read_to, needs_ports);
         let shown_bytes = seen.output - Offset::ZERO;
         report.unread_bytes =
             report.unread_bytes.min(report.total_bytes.saturating_sub(shown_bytes));
@@ -86,6 +89,10 @@ impl Shown {
             || matches!(job.status(), Status::TimedOut(_))
             || matches!(report.activity, Some(Activity::Quiet | Activity::Stuck));
         report.hints = hints::about(survey, job, &log, has_failed, is_overdue);
+        if is_overdue && is_left_running && report.hints.is_empty() {
+            let is_server = !report.ports.is_empty();
+            report.hints.extend(hints::silence::about(survey, job, outcome.wants_wake, is_server));
+        }
         report.hints.extend(hidden);
         let is_output = matches!(outcome.woke, Some(Woke::Marker | Woke::FailMarker | Woke::Url));
         let port = outcome.line.as_ref().filter(|_| outcome.woke == Some(Woke::Port));

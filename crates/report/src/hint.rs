@@ -28,4 +28,8 @@ pub enum HintKind {
     StaleVariables,
     Encoding,
     Overwritten,
+    Busy,
+    NoLastingEffect,
+    MisplacedOption,
+    LimitIgnored,
 }

@@ -16,6 +16,8 @@ pub enum Face {
 pub enum NextStep {
     Wait(JobId),
     Answer(JobId),
+    /// Until then, it keeps its owner's work from being green.
+    MarkAsServer(JobId),
     /// `what` names the thing that ends: the job, or what is left of it.
     Stop {
         job: JobId,
@@ -36,6 +38,9 @@ impl NextStep {
             (Self::Wait(_), Face::Tools) => "check_command with wait waits for it".into(),
             (Self::Answer(job), Face::Commands) => format!("`xsend {job} TEXT` answers"),
             (Self::Answer(_), Face::Tools) => "send_input answers it".into(),
+            (Self::MarkAsServer(job), _) => {
+                format!("`xjob set {job} --expect-quiet` says that it is meant to stay")
+            }
             (Self::Stop { job, what }, Face::Commands) => format!("`xstop {job}` ends {what}"),
             (Self::Stop { what, .. }, Face::Tools) => format!("stop_command ends {what}"),
             (Self::ReadLog { job, lines }, Face::Commands) => {

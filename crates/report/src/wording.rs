@@ -35,10 +35,16 @@ impl Report {
             }
             (JobState::Running, _) => {
                 let steps = self.way_on().into_iter().chain([self.stop("it")]);
-                (
-                    format!("job {job} {} after {time}{}", self.doing(), self.reasons()),
-                    steps.collect(),
-                )
+                let text = match self.address().filter(|_| self.activity != Some(Activity::Input)) {
+                    Some(address) => {
+                        let reasons = self.reasons();
+                        format!(
+                            "job {job} is still running after {time}, as a server {address}{reasons}"
+                        )
+                    }
+                    None => format!("job {job} {} after {time}{}", self.doing(), self.reasons()),
+                };
+                (text, steps.collect())
             }
             (JobState::Lost, _) => (
                 format!("job {job} is lost: its supervisor was killed"),
@@ -58,6 +64,16 @@ impl Report {
             text += ", before its wake condition was met";
         }
         Notice { text, next }
+    }
+
+    /// Where it listens, if it does.
+    fn address(&self) -> Option<String> {
+        let is_served = |url: &&String| {
+            let has_port = |port| url.split('/').any(|part| part.ends_with(&format!(":{port}")));
+            self.ports.iter().any(has_port)
+        };
+        let port = || self.ports.first().map(|port| format!("on port {port}"));
+        self.urls.iter().find(is_served).map(|url| format!("at {url}")).or_else(port)
     }
 
     fn doing(&self) -> &'static str {
@@ -89,7 +105,9 @@ impl Report {
     fn way_on(&self) -> Option<NextStep> {
         match self.takes_input && self.activity == Some(Activity::Input) {
             true => Some(NextStep::Answer(self.id)),
-            false => (!self.expect_quiet).then_some(NextStep::Wait(self.id)),
+            false if self.expect_quiet => None,
+            false if self.ports.is_empty() => Some(NextStep::Wait(self.id)),
+            false => self.is_own.then_some(NextStep::MarkAsServer(self.id)),
         }
     }
 

@@ -568,7 +568,7 @@ impl Supervisor {
             context.log.secrets().is_empty() || !has_survivors && context.log.has_no_secrets();
         end.is_decoded = context.attempt.capture.is_decoding();
         self.workload.describe_end(context, &mut end);
-        end.stages.retain(|_| exit == Some(Exit::Code(0)) && cause.is_none());
+        end.stages.retain(|_| matches!(exit, Some(Exit::Code(0 | 1))) && cause.is_none());
         let state = context.change_state();
         (state.activity, state.reason, state.armed) = (Activity::Active, None, false);
         state.background |= self.announces_end;

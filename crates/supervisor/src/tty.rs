@@ -34,8 +34,10 @@ impl Tty {
     /// With `eof`, the reader then meets the end of its input.
     pub fn type_in(&mut self, bytes: &[u8], eof: bool) -> Result<(), Undelivered> {
         // The first Ctrl-D only hands over an unfinished line.
-        let is_inside_line =
-            || bytes.last().is_some_and(|last| !b"\r\n".contains(last)) && self.pty.reads_lines();
+        let is_inside_line = || {
+            bytes.last().is_some_and(|last| !b"\r\n".contains(last))
+                && self.pty.input_mode().reads_lines
+        };
         let ends = if eof { 1 + usize::from(is_inside_line()) } else { 0 };
         self.input.send(&[bytes, &END_OF_INPUT.repeat(ends)].concat())
     }

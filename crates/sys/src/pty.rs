@@ -112,11 +112,25 @@ impl Pty {
         termios::tcgetpgrp(&self.master).ok().map(|group| Pid(group.as_raw_pid()))
     }
 
-    /// Whether it hands its reader whole lines.
-    pub fn reads_lines(&self) -> bool {
-        termios::tcgetattr(&self.master)
-            .is_ok_and(|settings| settings.local_modes.contains(LocalModes::ICANON))
+    pub fn input_mode(&self) -> InputMode {
+        let modes =
+            termios::tcgetattr(&self.master).map_or(LocalModes::empty(), |it| it.local_modes);
+        InputMode {
+            reads_lines: modes.contains(LocalModes::ICANON),
+            echoes: modes.contains(LocalModes::ECHO),
+            has_unread: crate::descriptors::bytes_waiting(&self.slave) > 0,
+        }
     }
+}
+
+/// How a terminal treats what is typed, at one moment.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct InputMode {
+    /// It hands its reader whole lines.
+    pub reads_lines: bool,
+    /// It prints what is typed. A line editor turns that off, and prints the text itself.
+    pub echoes: bool,
+    pub has_unread: bool,
 }
 
 /// A terminal that reads whole lines drops what a line has beyond this many bytes.

@@ -2,6 +2,7 @@
 
 use super::GateOptions;
 use crate::console::Console;
+use crate::tool::Tool;
 use clap::{Args, ValueHint};
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -81,7 +82,36 @@ impl StartOptions {
         self.recipe.cwd.as_ref().map(Word::as_path)
     }
 
-    pub fn into_request(mut self, console: &Console) -> Result<(StartRequest, Asking)> {
+    /// In `xrun 'pytest -q' --timeout 5`, the quoted text would be taken for a program's name.
+    fn refuse_late_option<T: Tool>(&self) -> Result<()> {
+        let [text, next, ..] = &self.operands[..] else { return Ok(()) };
+        let (text, next) = (text.to_string_lossy(), next.to_string_lossy());
+        let option = next.split('=').next().unwrap_or_default();
+        let is_it = |own: &clap::Arg| {
+            own.get_long().is_some_and(|long| option == format!("--{long}"))
+                || own.get_short().is_some_and(|short| option == format!("-{short}"))
+        };
+        let is_operand_form = self.text.is_none() && self.script.is_none() && !self.argv;
+        let is_text = || !self.cwd().unwrap_or(Path::new("")).join(&*text).exists();
+        if is_operand_form
+            && text.contains(' ')
+            && is_text()
+            && T::command().get_arguments().any(is_it)
+        {
+            return Err(Error::usage(format!(
+                "`{option}` comes after the command; put {}'s options before it, and the command's own inside its quotes",
+                T::NAME
+            )));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn into_request<T: Tool>(
+        mut self,
+        console: &Console,
+    ) -> Result<(StartRequest, Asking)> {
+        self.refuse_late_option::<T>()?;
+        let is_shell_call = self.text.is_some();
         let (stdin, operands) =
             (Streams::STANDARD.input, self.operands.into_iter().map(Word).collect());
         let command = match (self.text, self.script) {
@@ -108,6 +138,7 @@ impl StartOptions {
             },
             tie: self.tie,
             wrapped: self.wrapped,
+            is_shell_call,
             stdin: Some(stdin),
         };
         Ok((request, self.gate.asking(console)))

@@ -18,7 +18,7 @@ use crate::terminal::CommandEnd;
 use crate::units::Delay;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
-use xjob_sys::pty::WindowSize;
+use xjob_sys::pty::{InputMode, WindowSize};
 use xjob_sys::tree::Process;
 use xjob_sys::{Pid, Signal};
 use xjob_text::{Offset, Secrets};
@@ -68,7 +68,7 @@ pub enum Request {
         bytes: Vec<u8>,
         eof: bool,
     },
-    /// Asks whether the job's terminal reads whole lines now, and so cuts long ones.
+    /// Asks how the job's terminal treats what is typed now.
     InputMode,
     /// This client shows the job's terminal in a window of this size. It has no reply.
     View {
@@ -121,9 +121,7 @@ pub enum Reply {
     Sent {
         log_end: Offset,
     },
-    InputMode {
-        reads_lines: bool,
-    },
+    InputMode(InputMode),
     Accepted(Acceptance),
     Activity {
         activity: Activity,

@@ -2,9 +2,11 @@
 
 mod ending;
 mod files;
+pub(crate) mod misuse;
 mod not_found;
 mod port;
 mod sandbox;
+pub(crate) mod silence;
 pub(crate) mod text;
 
 use crate::survey::Survey;
@@ -32,6 +34,7 @@ const RULES: &[(HintKind, Rule)] = &[
     (HintKind::Timeout, ending::timeout),
     (HintKind::Killed, ending::killed),
     (HintKind::NotFound, not_found::command),
+    (HintKind::MisplacedOption, misuse::misplaced_option),
     (HintKind::SandboxDenied, sandbox::denied),
     (HintKind::SandboxDenied, sandbox::withheld),
     (HintKind::Permission, files::permission),

@@ -24,7 +24,12 @@ pub fn command(case: &Case) -> Option<String> {
     let name = case.output.lines().rev().find_map(|line| missing_name(case, line))?;
     let shown = clip(name, 60);
     let is_argv = case.job.status().end().is_some_and(|end| end.launch_error.is_some());
-    if is_argv && (name.contains([' ', '=']) || SHELL_WORDS.contains(&name)) {
+    if is_argv && SHELL_WORDS.contains(&name) {
+        let advice = super::misuse::lasts_only_in_a_terminal(name);
+        return Some(format!(
+            "`{name}` is shell syntax, so quote the whole command as one; {advice}"
+        ));
+    } else if is_argv && name.contains([' ', '=']) {
         return Some(format!(
             "`{shown}` is shell syntax, and several operands run without a shell; quote the whole command as one"
         ));

@@ -137,7 +137,7 @@ fn common(caller: &Caller, settings: &Settings) -> Result<Variables> {
 }
 
 pub(super) fn identity(caller: &Caller, id: JobId) -> Variables {
-    let parents: Vec<String> = caller.enclosing.iter().map(JobId::to_string).collect();
+    let parents: Vec<String> = caller.parents.iter().map(JobId::to_string).collect();
     vec![
         ("XJOB_ID".into(), id.to_string().into()),
         ("XJOB_PARENTS".into(), parents.join(" ").into()),

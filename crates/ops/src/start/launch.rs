@@ -96,7 +96,7 @@ pub(super) fn new_spec(
         command,
         cwd,
         started_at: Timestamp::now(),
-        parents: caller.enclosing.clone(),
+        parents: caller.parents.clone(),
         split: false,
         stdin: Stdin::Null,
         timeout: Delay::Never,

@@ -9,7 +9,7 @@ use super::terminal::{self, Entered};
 use super::{Approved, Resolved, command, login, script, stages};
 use crate::piped_input::{self, Offer};
 use crate::shell::{self, Dialect};
-use crate::wait;
+use crate::{hints, wait};
 use std::collections::BTreeMap;
 use std::time::Duration;
 use xjob_common::control::{Checks, Silences};
@@ -125,6 +125,7 @@ pub fn prepare(
             (WorkloadPlan::Process(plan), invocation.script)
         }
     };
+    let mut hints = advice(&resolved, sandbox.as_ref());
     let stored = Some(stored(&resolved).masked(&secrets));
     let draft = Draft {
         reservation,
@@ -150,9 +151,33 @@ pub fn prepare(
         checks: resolved.checks.clone(),
         ..new_plan(workload, program, settings)
     };
-    let hints = input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)).collect();
+    hints.extend(input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)));
     let helper = notifier.map(|notifier| Helper::Notifier(id, Box::new(notifier)));
     Ok(Prepared::New(LaunchSpec { draft, recipe: stored, plan, helper, index, hints }.into()))
+}
+
+/// What the call seems to ask for, and will not get.
+fn advice(resolved: &Resolved, sandbox: Option<&Sandbox>) -> Vec<Hint> {
+    let (recipe, mut all) = (resolved.recipe(), Vec::new());
+    if resolved.request.is_shell_call {
+        return all;
+    } else if recipe.term.is_none() && resolved.shell.is_some() && !recipe.is_script_file {
+        all.extend(hints::misuse::no_lasting_effect(&resolved.text));
+    }
+    // Whoever has set an image knows that the limits go with it.
+    let limits = resolved.settings.container();
+    let set = [
+        ("memory", limits.memory.is_some()),
+        ("cpus", limits.cpus.is_some()),
+        ("pids", limits.pids.is_some()),
+    ];
+    let ignored =
+        set.iter().find(|(_, is_set)| *is_set && limits.image.is_none() && !is_container(sandbox));
+    all.extend(ignored.map(|(key, _)| Hint {
+        kind: HintKind::LimitIgnored,
+        message: format!("the `{key}` setting limits only a container, and this job ran without it; give --sandbox container, or remove the setting"),
+    }));
+    all
 }
 
 /// The folder, the variables and the sandbox of the job, which its probes and `--notify` have too.

@@ -29,6 +29,8 @@ pub struct StartRequest {
     pub tie: Option<Pid>,
     /// It runs in the place of the agent's own shell, as through a hook or the MCP server.
     pub wrapped: bool,
+    /// A program such as make is using xrun as its shell, and wants no advice on its text.
+    pub is_shell_call: bool,
     /// This process's stdin, if the job may have it.
     pub stdin: Option<Source<'static>>,
 }

@@ -151,9 +151,7 @@ impl Process {
     ) -> Option<Reply> {
         Some(match (request, &mut self.feed) {
             (Request::Input { bytes, eof }, _) => self.on_input(context, &bytes, eof),
-            (Request::InputMode, feed) => Reply::InputMode {
-                reads_lines: matches!(feed, Feed::Tty(tty) if tty.pty.reads_lines()),
-            },
+            (Request::InputMode, Feed::Tty(tty)) => Reply::InputMode(tty.pty.input_mode()),
             (Request::View { size }, feed) => {
                 if let Feed::Tty(tty) = feed {
                     view(tty, context, asker.client, Some(size));

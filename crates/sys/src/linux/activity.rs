@@ -35,6 +35,8 @@ pub fn doings(pid: Pid, input: Option<&Input>) -> Vec<Doing> {
     // A first thread that has exited stays listed for as long as the others run.
     let live = threads.into_iter().filter(|&thread| thread != pid || stat.state != 'Z');
     live.map(|thread| match read_text(&format!("/proc/{pid}/task/{thread}/syscall")) {
+        // Yama shows the call only to an ancestor, but the state to anyone.
+        None if thread == pid && stat.state == 'R' => Doing::Running,
         None => Doing::Hidden,
         Some(line) if line.starts_with("running") => Doing::Running,
         Some(line) => numbers_in(&line)

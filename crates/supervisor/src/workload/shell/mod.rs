@@ -211,7 +211,7 @@ impl Shell {
 
     pub fn keep_time(&mut self, context: &mut Context) {
         match self.step {
-            Step::Prompting(at) if is_due(Some(at)) || !self.tty.pty.reads_lines() => {
+            Step::Prompting(at) if is_due(Some(at)) || !self.tty.pty.input_mode().reads_lines => {
                 self.step = Step::AtPrompt
             }
             Step::BeforePrompt(at) if is_due(Some(at)) => self.step = Step::AtPrompt,
@@ -285,7 +285,7 @@ impl Shell {
                 Ok(log_end) => Reply::Sent { log_end },
                 Err(reason) => Reply::refusal(reason),
             },
-            Request::InputMode => Reply::InputMode { reads_lines: self.tty.pty.reads_lines() },
+            Request::InputMode => Reply::InputMode(self.tty.pty.input_mode()),
             Request::View { size } => {
                 view(&mut self.tty, context, asker.client, Some(size));
                 return None;

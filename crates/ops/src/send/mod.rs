@@ -1,5 +1,7 @@
 //! Typing into a job, and waiting for what it answers.
 
+mod echo;
+
 use crate::caller::Caller;
 use crate::check::USUAL_CONDITION_WAIT;
 use crate::gate::{self, Asking};
@@ -8,6 +10,8 @@ use crate::show::{Output, Shown};
 use crate::subscription::Alarm;
 use crate::wait::{self, Outcome, Quorum, Watch};
 use crate::{screen, terminals};
+use echo::Typed;
+use std::time::{Duration, Instant};
 use xjob_common::control::{Checks, Connection, Reply, Request};
 use xjob_common::recipe::Conditions;
 use xjob_common::spec::Stdin;
@@ -16,11 +20,15 @@ use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_policy::{Call, Command};
 use xjob_report::Woke;
 use xjob_settings::Settings;
-use xjob_sys::pty::LONGEST_LINE;
+use xjob_sys::pty::{InputMode, LONGEST_LINE};
 use xjob_text::Offset;
 use xjob_text::keys::Key;
 
 pub const LONGEST_TEXT: usize = 1 << 20;
+
+/// A program that reads single keys takes those that come closer together for a paste, or for a chord.
+const KEY_PAUSE: Duration = Duration::from_millis(150);
+const LONGEST_TIME_TO_READ: Duration = Duration::from_secs(1);
 
 pub struct SendRequest {
     pub text: Vec<u8>,
@@ -48,18 +56,29 @@ pub fn send(
         job.state.shell.as_ref().and_then(|shell| shell.command).filter(|_| job.is_running());
     let mut job = command.map_or(Ok(job), |command| Job::load(&caller.home, command))?;
     request.conditions.markers()?;
-    let bytes = bytes_for(caller, &job, request)?;
-    refuse_cut_line(caller, &job, &bytes)?;
+    let mut bursts = bursts_for(caller, &job, request)?;
+    let mode = input_mode(caller, &job);
+    refuse_cut_line(&job, mode, &bursts.concat())?;
     gate::admit_into(caller, settings, request.asking, &job, || call(&job, request))?;
-    let start = deliver(&job, &bytes, request.eof)?;
+    if mode.is_none_or(|mode| mode.reads_lines) {
+        bursts = vec![bursts.concat()];
+    }
+    let (start, second) = type_in(caller, &job, &bursts, request.eof)?;
     job.refresh()?;
     if request.conditions.is_empty() && request.max_wait.is_none() {
         let mut shown = Shown::new(caller, Outcome::without_waiting(job), Output::None)?;
         shown.exit_status = 0;
         return Ok(shown);
     }
-    let mut watch = Watch::of_reader(job, &request.conditions, Checks::default(), start, None)?;
     let deadline = request.max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
+    let typed = mode.filter(|_| !request.conditions.is_empty()).map(|mode| Typed {
+        text: &request.text,
+        is_echoed: mode.echoes,
+        start,
+        before_key: (second - start) as usize,
+    });
+    let answer = typed.map_or(Ok(start), |typed| typed.answer_start(&job))?;
+    let mut watch = Watch::of_reader(job, &request.conditions, Checks::default(), answer, None)?;
     wait::wait(
         std::slice::from_mut(&mut watch),
         Quorum::All,
@@ -71,7 +90,8 @@ pub fn send(
     Shown::new(caller, outcome, Output::Since(start, request.preview))
 }
 
-fn bytes_for(caller: &Caller, job: &Job, request: &SendRequest) -> Result<Vec<u8>> {
+/// What is to be typed, parted after the text and after each Esc.
+fn bursts_for(caller: &Caller, job: &Job, request: &SendRequest) -> Result<Vec<Vec<u8>>> {
     let (id, is_pty) = (job.id(), job.spec.stdin == Stdin::Pty);
     let refuse = |problem: &str| Err(Error::usage(format!("job {id} {problem}")));
     if !job.is_running() {
@@ -88,21 +108,34 @@ fn bytes_for(caller: &Caller, job: &Job, request: &SendRequest) -> Result<Vec<u8
     let has_arrows = request.keys.iter().any(|key| key.is_arrow());
     let is_application = has_arrows && screen::of(caller, job)?.has_application_arrows();
     let keys = request.enter.then_some(Key::ENTER).into_iter().chain(request.keys.iter().copied());
-    let typed = keys.flat_map(|key| {
+    let typed = keys.map(|key| {
         if key == Key::ENTER && !is_pty { b"\n".into() } else { key.bytes(is_application) }
     });
-    Ok(request.text.iter().copied().chain(typed).collect())
+    let typed: Vec<Vec<u8>> = typed.collect();
+    let text = (!request.text.is_empty()).then(|| request.text.clone());
+    Ok(text
+        .into_iter()
+        .chain(typed.split_inclusive(|key| key == b"\x1b").map(<[_]>::concat))
+        .collect())
 }
 
-fn refuse_cut_line(caller: &Caller, job: &Job, bytes: &[u8]) -> Result<()> {
+/// `None` for a job on a pipe, or whose supervisor does not tell.
+fn input_mode(caller: &Caller, job: &Job) -> Option<InputMode> {
+    let terminal = (job.spec.stdin == Stdin::Pty).then(|| job.spec.host().unwrap_or(job.id()))?;
+    match Connection::ask_once(&caller.home.job(terminal), Request::InputMode) {
+        Ok(Reply::InputMode(mode)) => Some(mode),
+        _ => None,
+    }
+}
+
+fn refuse_cut_line(job: &Job, mode: Option<InputMode>, bytes: &[u8]) -> Result<()> {
     let longest =
         bytes.split(|byte| b"\r\n\x04".contains(byte)).map(<[u8]>::len).max().unwrap_or(0);
     if longest <= LONGEST_LINE || job.spec.stdin != Stdin::Pty {
         return Ok(());
     }
-    let terminal = job.spec.host().unwrap_or(job.id());
-    match Connection::ask_once(&caller.home.job(terminal), Request::InputMode) {
-        Ok(Reply::InputMode { reads_lines: false }) => Ok(()),
+    match mode {
+        Some(InputMode { reads_lines: false, .. }) => Ok(()),
         _ => Err(Error::usage(format!(
             "nothing was sent, since job {}'s terminal drops all of a line past {LONGEST_LINE} bytes; send shorter lines, or put the text in a file",
             job.id()
@@ -125,6 +158,29 @@ fn call(job: &Job, request: &SendRequest) -> Call {
     let edited = (!is_whole_line).then(|| "$WHATEVER_THE_KEYS_MAKE_OF_IT".into());
     let helpers = [sending.join(" ")].into_iter().chain(edited).collect();
     Call { shell: Some(part.shell), folder: Some(part.cwd), helpers, ..Command::Shell(text).into() }
+}
+
+/// Returns where the log ended before the first burst, and before the second.
+fn type_in(caller: &Caller, job: &Job, bursts: &[Vec<u8>], eof: bool) -> Result<(Offset, Offset)> {
+    let first = bursts.first().map_or(&[][..], Vec::as_slice);
+    let (start, mut second) = (deliver(job, first, eof && bursts.len() <= 1)?, None);
+    for (position, burst) in bursts.iter().enumerate().skip(1) {
+        // Nothing announces that a program has read its input.
+        let began = Instant::now();
+        while input_mode(caller, job).is_some_and(|mode| mode.has_unread)
+            && began.elapsed() < LONGEST_TIME_TO_READ
+        {
+            std::thread::sleep(KEY_PAUSE / 10);
+        }
+        std::thread::sleep(KEY_PAUSE);
+        match deliver(job, burst, eof && position + 1 == bursts.len()) {
+            Ok(log_end) => second = second.or(Some(log_end)),
+            // One key, such as `q`, may have been all that it wanted.
+            Err(_) if !Job::load(&caller.home, job.id())?.is_running() => break,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok((start, second.unwrap_or(start)))
 }
 
 /// Returns where the output that follows the input begins.
