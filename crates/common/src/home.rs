@@ -153,6 +153,11 @@ impl Home {
         self.path.join("gate")
     }
 
+    /// For each running harness, the owner that its present conversation is.
+    pub fn conversations(&self) -> PathBuf {
+        self.path.join("conversations")
+    }
+
     pub fn jobs(&self) -> PathBuf {
         self.path.join("jobs")
     }

@@ -7,6 +7,7 @@ pub mod control;
 pub mod directory_key;
 pub mod draft;
 pub mod error;
+pub mod git;
 pub mod home;
 pub mod ids;
 pub mod inbox;

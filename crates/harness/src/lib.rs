@@ -1,5 +1,6 @@
 //! Agent harnesses: answering their hooks, and editing their settings so that they call xjob.
 
+pub mod conversation;
 pub mod hook;
 mod restrictions;
 pub mod setup;
@@ -8,6 +9,7 @@ pub use restrictions::Restrictions;
 
 use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
+use xjob_common::units::Delay;
 use xjob_common::{Context, Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +32,17 @@ impl Harness {
             .zip(starts)
             .find(|(_, start)| name.starts_with(start))
             .map(|(it, _)| it)
+    }
+
+    /// How long one MCP call may wait, so that it returns before the harness gives it up.
+    pub fn longest_wait(self) -> Delay {
+        match self {
+            Self::Claude => Delay::Never,
+            // Setup gives it an hour.
+            Self::Codex => Delay::seconds(59 * 60),
+            // It has ten minutes unless its settings say more, and the server cannot see those.
+            Self::Gemini => Delay::seconds(9 * 60),
+        }
     }
 
     fn name(self) -> &'static str {

@@ -6,6 +6,7 @@
 mod arguments;
 mod catalogue;
 mod exchange;
+mod lenience;
 mod server;
 mod worker;
 

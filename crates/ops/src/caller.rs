@@ -15,13 +15,16 @@ pub struct Caller {
     pub home: Home,
     /// Absent when the caller's folder has been deleted.
     place: Option<Place>,
-    pub(crate) named_owner: Option<Owner>,
+    pub named_owner: Option<Owner>,
     /// The jobs that the caller descends from, outermost first.
     pub(crate) parents: Vec<JobId>,
     /// Those whose commands still run. A daemon hands a job's id on long after that.
     pub enclosing: Vec<JobId>,
     /// It shows neither `ports` nor `open_failure`, so its reports may skip finding them.
     pub is_brief: bool,
+    /// Where its harness was started. That project's restrictions hold wherever the caller stands.
+    #[serde(skip)]
+    pub outer_folder: Option<PathBuf>,
     /// The rules of the harness that it acts for, where the harness cannot apply them itself.
     #[serde(skip)]
     pub harness_rules: Vec<HarnessRule>,
@@ -66,6 +69,7 @@ impl Caller {
         Ok(Self {
             home,
             is_brief: false,
+            outer_folder: None,
             harness_rules: Vec::new(),
             place: std::env::current_dir().ok().map(Place::at).transpose()?,
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
@@ -137,7 +141,8 @@ impl Caller {
 
     /// For a tool that has no choice between a preview and a stream.
     pub fn settings(&self) -> Result<Settings> {
-        Settings::load(self.project_root().ok(), Profile::or_agent)
+        let outer = self.outer_folder.as_deref().map(Project::root_of).transpose()?;
+        Settings::load_within(outer, self.project_root().ok(), Profile::or_agent)
     }
 
     /// For a run. Unless the call has `asked` for a profile, that goes by who reads its output.

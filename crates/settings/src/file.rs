@@ -1,6 +1,6 @@
 //! Reading one settings file, with the line of everything in it.
 
-use super::keys::Key;
+use super::keys::{Key, Scope};
 use super::{Entry, Source, Sources, Value, bad_settings};
 use std::io::{self, Read};
 use std::path::Path;
@@ -15,6 +15,8 @@ const LARGEST_FILE: u64 = 1 << 20;
 pub(super) enum Trust {
     User,
     Project,
+    /// Only the keys that tighten count.
+    OuterProject,
 }
 
 pub(super) fn read(path: &Path, trust: Trust, sources: &mut Sources) -> Result<()> {
@@ -46,6 +48,10 @@ fn read_text(path: &Path) -> io::Result<Option<String>> {
                 Decoded { is_malformed: true, .. } => Err(io::Error::other("it is not UTF-8 text")),
                 Decoded { text, .. } => Ok(Some(text.into_owned())),
             }
+        }
+        // Every call in a job reads the file anew, and a pipe would be empty by then.
+        Ok(_) if !xjob_sys::files::are_same(path, "/dev/null".as_ref()) => {
+            Err(io::Error::other("it is a folder, a pipe or a device; save the settings in a file"))
         }
         Err(error) if !xjob_common::store::is_absence(&error) => Err(error),
         _ => Ok(None),
@@ -118,7 +124,9 @@ impl Reader<'_> {
         let key =
             Key::named(name.get_ref().as_ref()).map_err(|problem| self.error(name, problem))?;
         let source = self.source(name.span().start);
-        if self.trust == Trust::Project && !key.scope.suits_a_project() {
+        if self.trust == Trust::OuterProject && key.scope != Scope::Tightening {
+            return Ok(());
+        } else if self.trust == Trust::Project && !key.scope.suits_a_project() {
             let warning = format!(
                 "{source}: `{}` is ignored in a project's file; set it in your own",
                 key.name

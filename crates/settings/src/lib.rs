@@ -161,6 +161,11 @@ pub struct Settings {
     pub warnings: Vec<String>,
 }
 
+/// The variable of each key.
+pub fn variable_names() -> impl Iterator<Item = String> {
+    KEYS.iter().map(|key| format!("XJOB_{}", key.name.replace('.', "_").to_ascii_uppercase()))
+}
+
 pub fn user_file() -> Option<PathBuf> {
     let default = || Some(user_folders()?.config_dir().join("config.toml"));
     variable("XJOB_CONFIG").map(PathBuf::from).or_else(default)
@@ -173,6 +178,23 @@ impl Settings {
         choose: impl FnOnce(Option<Profile>) -> Profile,
     ) -> Result<Self> {
         Sources::read(variable, project_root, user_file()).into_settings(choose)
+    }
+
+    /// The same, with what the file of a second project tightens.
+    pub fn load_within(
+        outer_root: Option<&Path>,
+        project_root: Option<&Path>,
+        choose: impl FnOnce(Option<Profile>) -> Profile,
+    ) -> Result<Self> {
+        let mut sources = Sources::read(variable, project_root, user_file());
+        if let Some(outer) = outer_root.filter(|_| outer_root != project_root) {
+            file::read(
+                &outer.join(Project::SETTINGS_FILE),
+                file::Trust::OuterProject,
+                &mut sources,
+            )?;
+        }
+        sources.into_settings(choose)
     }
 
     /// What can be read of each source, under the `agent` profile, for a call that a slip in one

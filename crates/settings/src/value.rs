@@ -184,8 +184,34 @@ pub fn assignments(value: &mut Value) -> Parsed<Vec<String>> {
 }
 
 pub fn rules(value: &mut Value) -> Parsed<Vec<Prefix>> {
-    let rule = |item: &String| item.parse().map_err(|expected| will_not_do(item, expected));
+    let rule = |item: &String| {
+        slip_in_rule(item).map_or_else(|| item.parse(), Err).map_err(|why| will_not_do(item, why))
+    };
     texts(value)?.iter().map(rule).collect()
+}
+
+/// Such a rule would parse, and then match no command.
+fn slip_in_rule(rule: &str) -> Option<&'static str> {
+    let is_typographic = |c: char| {
+        !c.is_ascii() && c.is_whitespace()
+            || matches!(
+                c,
+                '\u{ad}' | '\u{200b}'..='\u{201f}' | '\u{2060}' | '\u{2212}' | '\u{feff}'
+            )
+    };
+    let has_comma = |(position, word): (usize, &str)| {
+        word.ends_with(',')
+            || position < 2 && word.contains(',') && !word.starts_with(['-', '\'', '"'])
+    };
+    if rule.contains(is_typographic) {
+        Some("it has a space, a dash or a quote that only looks like the plain one; type it anew")
+    } else if rule.split_whitespace().enumerate().any(has_comma) || rule.starts_with("[\"") {
+        Some(
+            r#"give each rule its own item, as in ["git push", "npm publish"], or quote a word that has a comma"#,
+        )
+    } else {
+        None
+    }
 }
 
 /// Shell text, or a list of a program and its arguments. An empty one is no command.

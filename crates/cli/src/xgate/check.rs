@@ -16,6 +16,8 @@ use xjob_text::printable;
 
 /// Room for the longest text with every character escaped.
 const LONGEST_LINE: u64 = 8 * LONGEST_TEXT as u64;
+/// A line that goes on for this much more is taken for one that never ends.
+const ENDLESS: u64 = 8 * LONGEST_LINE;
 
 #[derive(Args)]
 pub struct Check {
@@ -77,9 +79,14 @@ fn batch(judge: &dyn Fn(Command) -> Result<Judged>, console: &mut Console) -> Re
         line.clear();
         if input.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? == 0 {
             break;
-        } else if !line.ends_with(b"\n") {
-            input.skip_until(b'\n')?;
+        } else if !line.ends_with(b"\n")
+            && input.by_ref().take(ENDLESS).skip_until(b'\n')? as u64 == ENDLESS
+        {
+            return Err(Error::usage(format!(
+                "line {number} is longer than 1 MiB, and does not end"
+            )));
         }
+        xjob_text::replace_lone_surrogates(&mut line);
         let decoded = xjob_text::decode_file(&line);
         let text = decoded.text.trim();
         match serde_json::from_str(text).ok().filter(|_| !decoded.is_malformed) {

@@ -31,6 +31,9 @@ pub struct Hook {
     /// Only wait for a job's event, and wake Claude Code with it
     #[arg(long, conflicts_with_all = ["wrap", "mode"])]
     wake: bool,
+    /// It tells the hook for xjob's own MCP tools from the others in a harness's settings.
+    #[arg(long, hide = true)]
+    mcp: bool,
 }
 
 impl Hook {

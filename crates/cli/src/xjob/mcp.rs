@@ -5,7 +5,7 @@ use crate::tool;
 use clap::Args;
 use xjob_common::home::variable;
 use xjob_common::{Error, Result};
-use xjob_harness::Harness;
+use xjob_harness::{Harness, conversation};
 use xjob_ops::Caller;
 use xjob_policy::Mode;
 
@@ -31,8 +31,13 @@ impl Mcp {
             let parsed = owner.to_string_lossy().parse();
             parsed.map_err(|problem| Error::usage(format!("--owner-from: {problem}")))
         });
-        let caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
+        let mut caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
         if self.worker {
+            if self.owner_from.is_some() && shared.owner.is_none() {
+                // The variable still names the conversation in which the server was started.
+                let present = conversation::present_owner(&caller.home)?;
+                caller.named_owner = present.or(caller.named_owner);
+            }
             return xjob_mcp::work(caller, self.mode, self.harness);
         }
         xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect())

@@ -54,7 +54,7 @@ impl Setup {
             wraps: self.wrap,
         };
         if self.wrap && !self.remove && self.harness == Harness::Codex {
-            console.notice("xrun cannot work inside Codex's sandbox; with that on, drop --wrap and use the MCP tools");
+            console.notice("add the job directory to the writable_roots of Codex's sandbox, so that a wrapped command sees your approvals; `xjob doctor` names it");
         }
         if !self.write && !self.remove {
             for (path, text) in setup.additions()? {
@@ -70,7 +70,7 @@ impl Setup {
             let word = if changed { "changed" } else { "unchanged" };
             console.either(
                 &json!({ "path": path, "changed": changed }),
-                format_args!("{word} {path}"),
+                format_args!("{word} {}", xjob_text::printable(&path)),
             );
             has_changed |= changed;
         }

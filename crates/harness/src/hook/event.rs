@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use xjob_common::home::variable;
 use xjob_common::{Context, Error, ErrorKind, Owner, Result};
 use xjob_ops::Caller;
 
@@ -35,7 +36,12 @@ pub fn unreadable(problem: impl std::fmt::Display) -> Error {
 impl Event {
     pub fn read(input: impl Read) -> Result<Self> {
         let mut bytes = Vec::new();
-        input.take(LARGEST).read_to_end(&mut bytes).map_err(unreadable)?;
+        if input.take(LARGEST + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64 > LARGEST {
+            return Err(Error::usage(
+                "the hook's event is larger than 16 MiB; put long text in a file",
+            ));
+        }
+        xjob_text::replace_lone_surrogates(&mut bytes);
         let decoded = xjob_text::decode_file(&bytes);
         // A command with replaced bytes is not the one that the harness would run.
         if decoded.is_malformed {
@@ -62,7 +68,12 @@ impl Event {
             std::env::set_current_dir(folder)
                 .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))?;
         }
-        Caller::new(Some(self.owner(options)?))
+        let mut caller = Caller::new(Some(self.owner(options)?))?;
+        if options.harness == Harness::Claude {
+            // Its `cwd` follows `cd`, also into another repository.
+            caller.outer_folder = variable("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+        }
+        Ok(caller)
     }
 
     /// Where the command will run. Gemini CLI's shell tool has an argument for that.
@@ -72,7 +83,13 @@ impl Event {
         resolved.context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))
     }
 
+    /// An agent that has deleted its folder must still be able to leave it.
     fn cwd(&self) -> Result<&Path> {
-        self.cwd.as_deref().ok_or_else(|| unreadable("it has no cwd"))
+        let cwd = self.cwd.as_deref().ok_or_else(|| unreadable("it has no cwd"))?;
+        Ok(cwd.ancestors().find(|folder| folder.try_exists().unwrap_or(true)).unwrap_or(cwd))
+    }
+
+    pub fn has_lost_its_folder(&self) -> bool {
+        self.cwd().ok() != self.cwd.as_deref()
     }
 }

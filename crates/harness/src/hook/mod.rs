@@ -5,8 +5,10 @@
 
 mod dialect;
 mod event;
+mod movement;
 mod plain_call;
 mod shell_command;
+pub(crate) mod tool_call;
 mod turn;
 
 pub(crate) use plain_call::PlainCall;
@@ -45,6 +47,9 @@ pub fn respond(options: &Options, input: impl Read) -> Result<Response> {
     // Blocking the end of a turn for a fault that stays would never let it end.
     let gently = |outcome: Result<Response>| Ok(outcome.unwrap_or_else(Response::Warning));
     match event.hook_event_name.as_str() {
+        "PreToolUse" if harness == Harness::Claude && tool_call::is_own(&event) => {
+            tool_call::respond(&event)
+        }
         name if name == harness.tool_event() && !options.wakes => {
             shell_command::respond(options, &event)
         }
@@ -53,7 +58,7 @@ pub fn respond(options: &Options, input: impl Read) -> Result<Response> {
         )),
         _ if harness != Harness::Claude => Ok(Response::Nothing),
         _ if options.wakes => gently(turn::await_events(options, &event)),
-        "SessionStart" => gently(turn::export_owner(options, &event)),
+        "SessionStart" => gently(turn::announce_owner(options, &event)),
         "Stop" => gently(turn::hold_if_red(options, &event)),
         _ => Ok(Response::Nothing),
     }

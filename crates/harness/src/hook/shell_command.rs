@@ -2,6 +2,7 @@
 
 use super::dialect::{self, Verdict};
 use super::event::{Event, unreadable};
+use super::movement::Movement;
 use super::plain_call::PlainCall;
 use super::{Options, Response};
 use crate::{Harness, Restrictions, as_text, own_program};
@@ -31,7 +32,11 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let folder = event.command_folder()?;
     let is_in_project = folder.starts_with(caller.project_root()?);
     // In a job, it would not move the harness's shell.
-    let only_moves = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"));
+    let movement =
+        if options.harness == Harness::Claude { Movement::of(command) } else { Movement::None };
+    let needs_own_shell = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"))
+        || movement == Movement::Unknown
+        || event.has_lost_its_folder();
     let restrictions = Restrictions::of(options.harness, caller.folder()?);
     // The user's sandbox is not a matter of choice, and only xrun can put a command in it.
     let must_confine =
@@ -48,7 +53,7 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let rewrites = must_confine
         || (options.wraps || settings.demands_sandbox())
             && is_in_project
-            && !only_moves
+            && !needs_own_shell
             && !restrictions.may_cover(command);
     // A harness may keep variables from its commands, but not the settings files.
     let tools_share_modes = mode.is_none() && variable("XJOB_MODE").is_none();
@@ -68,7 +73,14 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
         ..Command::Shell(command.into()).into()
     };
     let rewritten = match own_call {
-        None if runner == Runner::Xrun => Some(wrapped(command, event, &owner, mode, &settings)?),
+        None if runner == Runner::Xrun => {
+            let mut text = wrapped(command, event, &owner, mode, &settings)?;
+            if let Movement::First(folder) = movement {
+                // The job starts where the command was judged, so the shell follows afterwards.
+                text += &format!(" && {{ {} 2>/dev/null || true; }}", join(["cd", &folder]));
+            }
+            Some(text)
+        }
         // Claude Code's shell has the owner in a variable.
         Some(call) if rewrites && options.harness != Harness::Claude => {
             with_owner(command, call, &owner)

@@ -2,13 +2,14 @@
 
 use super::event::Event;
 use super::{Options, Response, dialect};
+use crate::conversation;
 use serde_json::json;
 use std::fs::File;
 use std::io::{self, Write};
 use xjob_common::home::variable;
 use xjob_common::state::exit_status::OUTPUT_CLOSED;
 use xjob_common::units::{Delay, Size};
-use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_common::{Context, Error, ErrorKind, Home, Result};
 use xjob_ops::events::{self, EventRequest, Waiting};
 use xjob_ops::{Alarm, PreviewOptions, green};
 use xjob_policy::join;
@@ -19,14 +20,17 @@ use xjob_text::{Excerpt, clip, printable};
 const MOST_NAMED: usize = 5;
 const LONGEST_HEADLESS_WAIT: Delay = Delay::seconds(10 * 60);
 
-/// Claude Code reads this file before each shell command.
-pub fn export_owner(options: &Options, event: &Event) -> Result<Response> {
+/// Tells the conversation's shell and its MCP server who they are.
+pub fn announce_owner(options: &Options, event: &Event) -> Result<Response> {
+    // Claude Code reads this file before each shell command.
     if let Some(path) = variable("CLAUDE_ENV_FILE") {
         let owner = format!("XJOB_OWNER={}", event.owner(options)?.as_str());
         let file = File::options().append(true).create(true).open(&path);
         file.and_then(|mut file| writeln!(file, "{}", join(["export", &owner])))
             .context(ErrorKind::Io, || format!("cannot write {}", path.display()))?;
     }
+    let home = Home::locate()?;
+    conversation::record(&home, &event.owner(options)?).map_err(|error| home.unusable(&error))?;
     Ok(Response::Nothing)
 }
 

@@ -1,10 +1,12 @@
 //! Codex's rules. Their files are programs, of which only calls of `prefix_rule` whose pattern is
-//! written out are understood.
+//! written out are understood. An administrator's are in `requirements.toml`.
 
 use super::{Restrictions, Written, starting_with};
+use crate::setup::tables_of;
 use regex::escape;
 use serde_json::Value;
 use std::path::PathBuf;
+use toml_edit::{Item, TableLike};
 use xjob_policy::Decision;
 
 pub(super) fn read(folders: &[PathBuf], all: &mut Restrictions) {
@@ -16,7 +18,28 @@ pub(super) fn read(folders: &[PathBuf], all: &mut Restrictions) {
                 .collect();
             code.join("\n").split("prefix_rule").skip(1).for_each(|call| add(all, call, &place));
         }
+        for (place, text) in all.files(folder, |name| name == "requirements.toml") {
+            let document = all.toml(&place, &text);
+            let rules = document.get("rules").and_then(|rules| rules.get("prefix_rules"));
+            tables_of(rules).into_iter().for_each(|rule| add_requirement(all, rule, &place));
+        }
     }
+}
+
+fn add_requirement(all: &mut Restrictions, rule: &dyn TableLike, place: &str) {
+    let words = |position: &dyn TableLike| match position.get("token") {
+        Some(token) => Some(vec![token.as_str()?.to_owned()]),
+        None => position
+            .get("any_of")?
+            .as_array()?
+            .iter()
+            .map(|it| it.as_str().map(String::from))
+            .collect(),
+    };
+    let choices: Option<Vec<_>> = tables_of(rule.get("pattern")).into_iter().map(words).collect();
+    let is_forbidden = rule.get("decision").and_then(Item::as_str) == Some("forbidden");
+    let decision = if is_forbidden { Decision::Deny } else { Decision::Ask };
+    add_prefix(all, decision, choices.filter(|all| !all.is_empty()), place);
 }
 
 fn add(all: &mut Restrictions, call: &str, place: &str) {
@@ -27,7 +50,16 @@ fn add(all: &mut Restrictions, call: &str, place: &str) {
         Some(_) => Decision::Ask,
         None => return,
     };
-    let choices = argument(call, "pattern").and_then(pattern);
+    add_prefix(all, decision, argument(call, "pattern").and_then(pattern), place);
+}
+
+/// `choices` has the words that may stand at each position, if the pattern is understood.
+fn add_prefix(
+    all: &mut Restrictions,
+    decision: Decision,
+    choices: Option<Vec<Vec<String>>>,
+    place: &str,
+) {
     let either = |words: &Vec<String>| {
         format!("(?:{})", words.iter().map(|word| escape(word)).collect::<Vec<_>>().join("|"))
     };

@@ -2,9 +2,10 @@
 //! weighed, so an allowance makes no exception to a denial here.
 
 use super::{Restrictions, Written, is_settings, starting_with, texts_at, tool_and_text};
+use crate::setup::tables_of;
 use regex::{Regex, escape};
-use std::path::PathBuf;
-use toml_edit::{DocumentMut, Item, Table};
+use std::path::{Path, PathBuf};
+use toml_edit::{Item, TableLike};
 use xjob_policy::{Decision, Subject};
 
 const SHELL_TOOLS: [&str; 2] = ["run_shell_command", "ShellTool"];
@@ -14,20 +15,37 @@ const LISTS: [(&str, Decision); 3] = [
     ("/tools/confirmationRequired", Decision::Ask),
 ];
 
-pub(super) fn read(folders: &[PathBuf], all: &mut Restrictions) {
+pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
+    let mut policies: Vec<PathBuf> = folders.iter().map(|folder| folder.join("policies")).collect();
     for folder in folders {
         for (place, text) in all.files(folder, is_settings) {
             let settings = all.json(&place, &text);
             for (list, decision) in LISTS {
                 texts_at(&settings, list).for_each(|rule| add_listed(all, decision, rule, &place));
             }
+            let named = ["/policyPaths", "/adminPolicyPaths"].map(|list| texts_at(&settings, list));
+            for path in named.into_iter().flatten().map(Path::new) {
+                // Gemini CLI may have been started in this folder, or at the project's root.
+                let starts = [Some(cwd), folder.parent()].into_iter().flatten();
+                match path.strip_prefix("~") {
+                    Ok(rest) => policies.extend(std::env::home_dir().map(|home| home.join(rest))),
+                    Err(_) => policies.extend(starts.map(|start| start.join(path))),
+                }
+            }
         }
-        for (place, text) in all.files(&folder.join("policies"), |name| name.ends_with(".toml")) {
-            let document: DocumentMut =
-                text.parse().inspect_err(|_| all.add_unreadable(&place)).unwrap_or_default();
-            let rules =
-                document.get("rule").and_then(Item::as_array_of_tables).into_iter().flatten();
-            rules.for_each(|rule| add_policy(all, rule, &place));
+    }
+    policies.sort_unstable();
+    policies.dedup();
+    for path in policies {
+        let files = match path.is_file() {
+            true => Vec::from_iter(all.file(&path)),
+            false => all.files(&path, |name| name.ends_with(".toml")),
+        };
+        for (place, text) in files {
+            let document = all.toml(&place, &text);
+            tables_of(document.get("rule"))
+                .into_iter()
+                .for_each(|rule| add_policy(all, rule, &place));
         }
     }
 }
@@ -40,7 +58,7 @@ fn add_listed(all: &mut Restrictions, decision: Decision, rule: &str, place: &st
     }
 }
 
-fn add_policy(all: &mut Restrictions, rule: &Table, place: &str) {
+fn add_policy(all: &mut Restrictions, rule: &dyn TableLike, place: &str) {
     let texts = |key| -> Vec<&str> {
         let list = rule.get(key).and_then(Item::as_array).into_iter().flatten();
         list.chain(rule.get(key).and_then(Item::as_value)).filter_map(|it| it.as_str()).collect()

@@ -38,7 +38,7 @@ impl Restrictions {
         match harness {
             Harness::Claude => claude::read(&folders, folder, &mut all),
             Harness::Codex => codex::read(&folders, &mut all),
-            Harness::Gemini => gemini::read(&folders, &mut all),
+            Harness::Gemini => gemini::read(&folders, folder, &mut all),
         }
         all
     }
@@ -67,7 +67,11 @@ impl Restrictions {
     /// Each file in `folder` whose name `is_wanted`, with its text. One that cannot be read may
     /// hold any rule.
     fn files(&mut self, folder: &Path, is_wanted: impl Fn(&str) -> bool) -> Vec<(String, String)> {
-        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let entries = fs::read_dir(folder);
+        if entries.as_ref().is_err_and(|error| !xjob_common::store::is_absence(error)) {
+            self.add_unreadable(&folder.display().to_string());
+        }
+        let entries = entries.into_iter().flatten().flatten();
         let paths =
             entries.filter(|it| is_wanted(&it.file_name().to_string_lossy())).map(|it| it.path());
         paths.filter(|path| path.is_file()).filter_map(|path| self.file(&path)).collect()
@@ -80,8 +84,17 @@ impl Restrictions {
     }
 
     fn json(&mut self, place: &str, text: &str) -> Value {
-        let parsed = jsonc_parser::parse_to_serde_value(text, &Default::default());
+        let mut bytes = text.as_bytes().to_vec();
+        xjob_text::replace_lone_surrogates(&mut bytes);
+        let parsed = jsonc_parser::parse_to_serde_value(
+            &String::from_utf8_lossy(&bytes),
+            &Default::default(),
+        );
         parsed.inspect_err(|_| self.add_unreadable(place)).unwrap_or_default()
+    }
+
+    fn toml(&mut self, place: &str, text: &str) -> toml_edit::DocumentMut {
+        text.parse().inspect_err(|_| self.add_unreadable(place)).unwrap_or_default()
     }
 
     fn add_unreadable(&mut self, place: &str) {

@@ -1,19 +1,27 @@
 //! What xjob adds to each harness's settings, in no particular format.
 
 use super::Setup;
-use crate::hook::PlainCall;
+use crate::hook::{PlainCall, tool_call};
 use crate::{Harness, as_text, own_program};
 use xjob_common::Result;
 use xjob_policy::join;
+use xjob_settings::variable_names;
 
 pub const SERVER_NAME: &str = "xjob";
 
 /// Claude Code ends a hook after its timeout, also one that waits in the background.
 const LONGEST_WAKE_SECONDS: u32 = 24 * 3600;
 const LONGEST_CALL_SECONDS: u32 = 3600;
-/// Codex gives a server only the variables that are named.
-const PASSED_ON: [&str; 6] =
-    ["XJOB_HOME", "XJOB_CONFIG", "XJOB_MODE", "XJOB_OWNER", "XDG_STATE_HOME", "XDG_CONFIG_HOME"];
+/// Codex gives a server only the variables that are named: these, and that of each setting.
+const PASSED_ON: [&str; 7] = [
+    "XJOB_HOME",
+    "XJOB_CONFIG",
+    "XJOB_OWNER",
+    "XJOB_REVIEWER_KEY",
+    "XDG_STATE_HOME",
+    "XDG_CONFIG_HOME",
+    "SSL_CERT_FILE",
+];
 
 #[derive(serde::Serialize)]
 #[serde(untagged)]
@@ -88,15 +96,22 @@ impl Entries {
                     ("asyncRewake", Setting::Switch(true)),
                     ("timeout", Setting::Number(LONGEST_WAKE_SECONDS)),
                 ];
+                let tools = Some(tool_call::TOOLS.into());
+                hooks.push(Hook { matcher: tools, ..hook(harness.tool_event(), &["--mcp"]) });
                 hooks.extend([hook("SessionStart", &[]), hook("Stop", &[])]);
                 hooks.push(Hook { more: waking, ..hook("Stop", &["--wake"]) });
                 arguments.extend(["--owner-from", "CLAUDE_CODE_SESSION_ID"]);
             }
             Harness::Codex => more.extend([
-                ("env_vars", texts(&PASSED_ON)),
+                (
+                    "env_vars",
+                    Setting::Texts(
+                        PASSED_ON.map(String::from).into_iter().chain(variable_names()).collect(),
+                    ),
+                ),
                 ("tool_timeout_sec", Setting::Number(LONGEST_CALL_SECONDS)),
             ]),
-            Harness::Gemini => {}
+            Harness::Gemini => more.push(("timeout", Setting::Number(LONGEST_CALL_SECONDS * 1000))),
         }
         let mut server = vec![("command", Setting::Text(program)), ("args", texts(&arguments))];
         server.append(&mut more);

@@ -12,7 +12,20 @@ pub enum Comments {
     Refused,
 }
 
+/// Stands in for the backslash of half a character, which the parser would refuse. It is a noncharacter.
+const MASK: &str = "\u{fdd0}";
+
 pub fn edit(text: &str, edit: &Edit, comments: Comments) -> Result<String, String> {
+    let lone = xjob_text::lone_surrogates(text.as_bytes());
+    if lone.is_empty() || text.contains(MASK) {
+        return edit_whole_characters(text, edit, comments);
+    }
+    let mut masked = text.to_owned();
+    lone.into_iter().rev().for_each(|at| masked.replace_range(at..=at, MASK));
+    Ok(edit_whole_characters(&masked, edit, comments)?.replace(MASK, "\\"))
+}
+
+fn edit_whole_characters(text: &str, edit: &Edit, comments: Comments) -> Result<String, String> {
     let strictly = ParseOptions {
         allow_comments: comments == Comments::Kept,
         allow_loose_object_property_names: false,

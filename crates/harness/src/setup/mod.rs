@@ -6,6 +6,7 @@ mod json;
 mod toml;
 
 pub use file::Change;
+pub(crate) use toml::tables_of;
 
 use crate::Harness;
 use entries::{Edit, Entries};

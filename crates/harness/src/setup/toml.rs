@@ -40,7 +40,7 @@ fn no_table(key: &str) -> String {
 }
 
 /// A list of tables is written either inline or under `[[headers]]`.
-fn tables_of(list: Option<&Item>) -> Vec<&dyn TableLike> {
+pub fn tables_of(list: Option<&Item>) -> Vec<&dyn TableLike> {
     match list {
         Some(Item::ArrayOfTables(tables)) => tables.iter().map(|table| table as _).collect(),
         Some(Item::Value(Value::Array(values))) => {
@@ -130,6 +130,12 @@ fn set_server(settings: &mut Table, fields: &[Field]) -> Result<(), String> {
             Some(old) if is_renewed(key) => {
                 *new.decor_mut() = old.decor().clone();
                 *old = new;
+            }
+            // An earlier release named fewer variables, and the user may have added others.
+            Some(Value::Array(old)) => {
+                let mut missing: Vec<&Value> = new.as_array().into_iter().flatten().collect();
+                missing.retain(|name| old.iter().all(|had| had.as_str() != name.as_str()));
+                missing.into_iter().for_each(|name| old.push(name.as_str().unwrap_or_default()));
             }
             Some(_) => {}
             None => drop(server.insert(key, new.into())),

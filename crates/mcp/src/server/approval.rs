@@ -15,6 +15,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 use tokio::sync::Mutex;
 use xjob_common::{Error, ErrorKind, Result};
+use xjob_harness::Harness;
 use xjob_ops::Caller;
 use xjob_ops::gate::Answer;
 use xjob_ops::gate::remembered::Scope;
@@ -64,7 +65,7 @@ impl Approvals {
                 questions.into(),
             )));
         }
-        match elicit(question, context).await.as_ref().and_then(answer_in) {
+        match elicit(question, context).await.and_then(|result| answer_in(&result, order)) {
             Some(answer) => self.record(request.id, answer).await.map(|()| Asked::Answered),
             None => Ok(Asked::Unanswered),
         }
@@ -85,7 +86,9 @@ impl Approvals {
         let Some((id, response)) = found else { return Ok(false) };
         awaited.remove(&id);
         drop(awaited);
-        if let Some(answer) = serde_json::from_value(response).ok().as_ref().and_then(answer_in) {
+        if let Some(answer) =
+            serde_json::from_value(response).ok().and_then(|it| answer_in(&it, order))
+        {
             self.record(id, answer).await?;
         }
         Ok(true)
@@ -152,8 +155,11 @@ async fn elicit(question: ElicitRequest, context: &Context) -> Option<ElicitResu
     None
 }
 
-fn answer_in(result: &ElicitResult) -> Option<Answer> {
+fn answer_in(result: &ElicitResult, order: &Order) -> Option<Answer> {
+    let harness = order.client.as_deref().and_then(Harness::of_mcp_client);
     match result.action {
+        // Where it may ask nobody, Codex declines every form unseen.
+        ElicitationAction::Decline if harness == Some(Harness::Codex) => None,
         ElicitationAction::Decline => Some(Answer::No),
         ElicitationAction::Accept => {
             let value = result.content.as_ref()?.get("answer")?;

@@ -5,12 +5,19 @@ use rmcp::service::{RxJsonRpcMessage, TxJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::transport::async_rw::AsyncRwTransport;
 use std::io;
-use tokio::io::{Stdin, Stdout, stdin, stdout};
+use tokio::io::{
+    AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, Stdout, stdin, stdout,
+};
 use tokio::sync::watch;
 use xjob_sys::Ignore;
 
+/// The transport refuses a longer message once that has ended.
+const LONGEST_MESSAGE: u64 = 16 << 20;
+/// A line this long is taken for one that never ends.
+const ENDLESS: u64 = 4 * LONGEST_MESSAGE;
+
 pub struct Connection {
-    streams: AsyncRwTransport<RoleServer, Stdin, Stdout>,
+    streams: AsyncRwTransport<RoleServer, DuplexStream, Stdout>,
     has_ended: watch::Sender<bool>,
 }
 
@@ -28,10 +35,28 @@ impl HangUp {
 }
 
 impl Connection {
-    pub fn on_stdio() -> (Self, HangUp) {
+    /// `input` is the far end of what [`pass_on_stdin`] writes to.
+    pub fn new(input: DuplexStream) -> (Self, HangUp) {
         let (has_ended, hang_up) = watch::channel(false);
-        (Self { streams: AsyncRwTransport::new(stdin(), stdout()), has_ended }, HangUp(hang_up))
+        let streams =
+            AsyncRwTransport::new(input, stdout()).with_max_line_length(LONGEST_MESSAGE as usize);
+        (Self { streams, has_ended }, HangUp(hang_up))
     }
+}
+
+/// Mends each message on the way, since the transport would drop one with half a character unanswered.
+pub async fn pass_on_stdin(mut transport: DuplexStream) -> io::Result<()> {
+    let (mut input, mut length) = (BufReader::new(stdin()), 0);
+    while length < ENDLESS {
+        let mut line = Vec::new();
+        (&mut input).take(LONGEST_MESSAGE).read_until(b'\n', &mut line).await?;
+        length = if line.ends_with(b"\n") { 0 } else { length + line.len() as u64 };
+        xjob_text::replace_lone_surrogates(&mut line);
+        if line.is_empty() || transport.write_all(&line).await.is_err() {
+            return Ok(());
+        }
+    }
+    Err(io::Error::other("a message is longer than 16 MiB, and does not end"))
 }
 
 impl Transport<RoleServer> for Connection {

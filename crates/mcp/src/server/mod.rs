@@ -34,7 +34,9 @@ pub fn serve(caller: Caller, worker_arguments: Vec<OsString>) -> Result<()> {
         .context(ErrorKind::Io, || "cannot find this program's own file".into())?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let outcome = runtime.block_on(async {
-        let (connection, hang_up) = Connection::on_stdio();
+        let (near, far) = tokio::io::duplex(64 << 10);
+        let reading = tokio::spawn(connection::pass_on_stdin(near));
+        let (connection, hang_up) = Connection::new(far);
         let server = Server {
             dispatcher: Dispatcher {
                 program,
@@ -44,11 +46,13 @@ pub fn serve(caller: Caller, worker_arguments: Vec<OsString>) -> Result<()> {
             },
             approvals: Approvals::new(caller),
         };
-        match server.serve(connection).await {
+        let served = match server.serve(connection).await {
             Ok(running) => running.waiting().await.map(drop).map_err(|error| error.to_string()),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(error.to_string()),
-        }
+        };
+        reading.abort();
+        reading.await.unwrap_or(Ok(())).map_err(|error| error.to_string()).and(served)
     });
     // A read of stdin cannot be cancelled, and must not be waited for.
     runtime.shutdown_background();

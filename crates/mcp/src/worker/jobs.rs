@@ -64,7 +64,7 @@ impl Worker<'_> {
         };
         let waiting = Waiting {
             delivery: Delivery::Preview(self.preview()),
-            bg_after: given(run.bg_after).unwrap_or(self.settings.bg_after()),
+            bg_after: self.in_time(given(run.bg_after).unwrap_or(self.settings.bg_after())),
             bg_on_input: self.settings.bg_on_input(),
             release: Some(self.abandoned()),
         };
@@ -102,12 +102,13 @@ impl Worker<'_> {
         );
         let prepared = self.prepare(recipe, name_clash, Background::attendance(waits))?;
         let job = Background::start(self.caller, prepared, waits)?;
-        let max_wait = given(start.wait).unwrap_or(USUAL_WAIT);
+        let max_wait = self.in_time(given(start.wait).unwrap_or(USUAL_WAIT));
         Ok(self.show(job.finish(self.caller, max_wait, self.preview(), &[self.abandoned()])?))
     }
 
     pub fn check(&self, check: Check) -> Result<Done> {
-        let (conditions, wait) = (markers(check.wake, check.fail_on), given(check.wait));
+        let conditions = markers(check.wake, check.fail_on);
+        let wait = given(check.wait).map(|wait| self.in_time(wait));
         let Some(job) = check.job else {
             return match conditions.is_empty() {
                 true => self.await_news(wait.unwrap_or(Delay::ZERO)).map(Done::from),
@@ -169,7 +170,7 @@ impl Worker<'_> {
             keys,
             eof,
             conditions,
-            max_wait: given(input.wait).or(Some(usual_wait)),
+            max_wait: Some(self.in_time(given(input.wait).unwrap_or(usual_wait))),
             preview: self.preview(),
             asking: self.asking,
         };

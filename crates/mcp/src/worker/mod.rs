@@ -6,6 +6,7 @@ mod words;
 
 use crate::arguments::Call;
 use crate::exchange::{Order, Reply, Rider};
+use crate::lenience;
 use serde::Serialize;
 use std::io::{self, BufRead, Stdin};
 use xjob_common::units::{Delay, Size};
@@ -31,6 +32,7 @@ struct Worker<'w> {
     settings: Settings,
     asking: Asking,
     server: Stdin,
+    longest_wait: Delay,
 }
 
 struct Done {
@@ -57,7 +59,13 @@ pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) ->
         caller.harness_rules = Restrictions::of(harness, folder).rules;
     }
     let caller = &caller;
-    let done = answer(caller, mode, &order);
+    let longest_wait = harness.map_or(Delay::Never, Harness::longest_wait);
+    let done = lenience::tidy(&order.tool, order.arguments).and_then(|tidied| {
+        let call = Call::parse(&order.tool, &tidied.arguments)?;
+        let mut done = answer(caller, mode, longest_wait, call)?;
+        tidied.notes.into_iter().for_each(|note| done.reply.carry(Rider::Note(note)));
+        Ok(done)
+    });
     let Done { reply, shown } = done.unwrap_or_else(|error| Reply::from(error).into());
     send(&reply)?;
     if receive()?.is_empty() {
@@ -67,8 +75,7 @@ pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) ->
     send_events(caller)
 }
 
-fn answer(caller: &Caller, mode: Option<Mode>, order: &Order) -> Result<Done> {
-    let call = Call::parse(&order.tool, &order.arguments)?;
+fn answer(caller: &Caller, mode: Option<Mode>, longest_wait: Delay, call: Call) -> Result<Done> {
     let settings = match call {
         Call::StopCommand(_) | Call::ReadCommandOutput(_) | Call::ListJobs(_) => {
             Settings::despite_errors(caller.project_root().ok())
@@ -76,7 +83,7 @@ fn answer(caller: &Caller, mode: Option<Mode>, order: &Order) -> Result<Done> {
         _ => caller.run_settings(Some(Profile::because(AGENT, "the call came by MCP")))?,
     };
     let asking = Asking { mode: settings.mode_for_agent(mode), ..Asking::default() };
-    let worker = Worker { caller, settings, asking, server: io::stdin() };
+    let worker = Worker { caller, settings, asking, server: io::stdin(), longest_wait };
     match call {
         Call::RunCommand(run) => worker.run(run),
         Call::StartCommand(start) => worker.start(start),
@@ -92,6 +99,14 @@ impl Worker<'_> {
     /// The server sends nothing before the reply, so this rings only when it has stopped waiting.
     fn abandoned(&self) -> Alarm<'_> {
         Alarm::Readable(self.server.source())
+    }
+
+    /// A client that gives a call up cancels it, which would stop its job.
+    fn in_time(&self, wait: Delay) -> Delay {
+        match (wait.duration(), self.longest_wait.duration()) {
+            (wanted, Some(most)) if wanted.is_none_or(|wanted| wanted > most) => self.longest_wait,
+            _ => wait,
+        }
     }
 
     fn preview(&self) -> PreviewOptions {

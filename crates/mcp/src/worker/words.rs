@@ -3,16 +3,25 @@
 
 use crate::exchange::{Reply, Rider};
 use serde_json::{Value, json};
+use xjob_common::git::Repository;
 use xjob_common::units::Size;
 use xjob_common::{Error, ErrorKind, Result};
-use xjob_report::{Event, Face, Report, Stopped};
+use xjob_report::{Event, Face, Report, Stopped, Woke};
 use xjob_text::{clip, printable};
 
 const LONGEST_FIELD: usize = 500;
 const MOST_PROCESSES: usize = 10;
 
 pub fn job(report: &Report) -> Reply {
-    let notes = notes(report);
+    let mut notes = notes(report);
+    // The conversation may have moved to another of them than the server stands in.
+    let repository = Repository::at(report.project.as_str().as_ref());
+    if repository.is_some_and(|repository| repository.worktrees().len() > 1) {
+        notes.push(printable(&format!(
+            "its folder is {}; cwd chooses another worktree",
+            report.cwd
+        )));
+    }
     // The notes come first, so that no line of output can pass for one.
     let text = match report.output.as_deref().unwrap_or_default().trim_end_matches('\n') {
         "" => notes.join("\n"),
@@ -70,7 +79,8 @@ fn notes(report: &Report) -> Vec<String> {
     notes.iter().map(|note| printable(&note.words(Face::Tools))).collect()
 }
 
-/// The job report, with the fields that can be of any length cut short.
+/// The job report without what is empty or usual, since a model pays for each byte. The fields that
+/// can be of any length are cut short.
 fn bounded(report: &Report) -> Value {
     let mut report = report.clone();
     report.survivors.truncate(MOST_PROCESSES);
@@ -78,7 +88,24 @@ fn bounded(report: &Report) -> Value {
     for text in commands.chain([&mut report.command]).chain(&mut report.matched) {
         *text = clip(text, LONGEST_FIELD);
     }
-    json!(report)
+    let is_usual = |name: &str| match name {
+        "log" | "supervisor_pid" | "project" | "started_at" | "ended_at" => true,
+        "owner" => report.is_own,
+        "cwd" => report.cwd == report.project.as_str(),
+        "pid" => report.ended_at.is_some(),
+        "woke" => report.woke == Some(Woke::Exit),
+        "total_bytes" => !report.truncated,
+        _ => false,
+    };
+    let mut all = json!(report);
+    if let Some(fields) = all.as_object_mut() {
+        fields.retain(|name, value| {
+            let is_empty = [json!(null), json!(false), json!([])].contains(value)
+                || *value == 0 && name.ends_with("_bytes");
+            !is_empty && !is_usual(name)
+        });
+    }
+    all
 }
 
 fn with_notes(mut report: Value, notes: &[String]) -> Value {
