@@ -65,7 +65,8 @@ pub struct NewJob {
     pub lock: File,
     pub log: File,
     pub state_reserve: File,
-    pub listener: Listener,
+    /// Absent where a sandbox forbids sockets. The launcher's own connection needs none.
+    pub listener: Option<Listener>,
 }
 
 /// What a job's folder starts with.
@@ -99,7 +100,10 @@ impl NewJob {
         }
         let log = store::open(&hidden.log())?;
         let state_reserve = reserve_state(hidden)?;
-        let listener = store::listen(&hidden.socket())?;
+        let listener = match store::listen(&hidden.socket()) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => None,
+            listener => Some(listener?),
+        };
 
         // Indexed first: readers skip an entry without a job, but would never find a job without one.
         let started = [Entry::Start(spec.id)];

@@ -18,6 +18,8 @@ pub struct Home {
     path: PathBuf,
     /// It was found with this release's format.
     is_current: bool,
+    /// It stands in for the usual job directory, which cannot be written from here.
+    is_fallback: bool,
 }
 
 pub fn user_folders() -> Option<directories::ProjectDirs> {
@@ -32,20 +34,49 @@ pub fn variable(name: &str) -> Option<std::ffi::OsString> {
 impl Home {
     /// Finds the job directory, which need not exist yet, and checks its format.
     pub fn locate() -> Result<Self> {
-        let default = || {
-            let folders = user_folders()?;
-            Some(folders.state_dir().unwrap_or(folders.data_local_dir()).to_owned())
-        };
-        let path = variable("XJOB_HOME").map(PathBuf::from).or_else(default).ok_or_else(|| {
+        if let Some(path) = variable("XJOB_HOME") {
+            return Self::at(path.into());
+        }
+        let usual = Self::usual()?;
+        if usual.is_read_only() { Self::fallback() } else { Ok(usual) }
+    }
+
+    fn usual() -> Result<Self> {
+        let folders = user_folders().ok_or_else(|| {
             Error::new(ErrorKind::JobDirectory, "no home folder to keep jobs in; set XJOB_HOME")
         })?;
-        let path = std::path::absolute(&path)
-            .context(ErrorKind::JobDirectory, || format!("cannot resolve {}", path.display()))?;
-        Self::at(path)
+        Self::at(folders.state_dir().unwrap_or(folders.data_local_dir()).to_owned())
+    }
+
+    /// Only trying tells, since a sandbox may refuse what the permissions allow.
+    fn is_read_only(&self) -> bool {
+        use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+        let opened = store::open_to_append(&self.serial());
+        opened.is_err_and(|error| matches!(error.kind(), PermissionDenied | ReadOnlyFilesystem))
+    }
+
+    /// A harness's sandbox lets a command write the temporary folder, which other users may share.
+    fn fallback() -> Result<Self> {
+        let path = std::env::temp_dir().join(format!("xjob-{}", user_id()));
+        let home = Self { path, is_current: false, is_fallback: true };
+        let made = store::create_folder(&home.path).and_then(|()| home.path.symlink_metadata());
+        let folder = made.map_err(|error| home.unusable(&error))?;
+        if !folder.is_dir() || folder.owner() != user_id() || folder.permission_bits() & 0o077 != 0
+        {
+            return Err(home.unusable(&io::Error::other("it is not a private folder of yours")));
+        }
+        Ok(Self { is_fallback: true, ..Self::at(home.path)? })
+    }
+
+    /// The job directory that this one stands in for, if it does.
+    pub fn replaced(&self) -> Result<Option<Self>> {
+        self.is_fallback.then(Self::usual).transpose()
     }
 
     pub fn at(path: PathBuf) -> Result<Self> {
-        let home = Self { path, is_current: false };
+        let path = std::path::absolute(&path)
+            .context(ErrorKind::JobDirectory, || format!("cannot resolve {}", path.display()))?;
+        let home = Self { path, is_current: false, is_fallback: false };
         let version = home.stored_format().map_err(|error| home.unusable(&error))?;
         if let Some(version) = version.filter(|&version| version > FORMAT_VERSION) {
             let path = home.path.display();

@@ -57,7 +57,23 @@ pub fn standing(caller: &Caller) -> Result<Standing> {
     running.retain(|job| {
         (!job.spec.expect_quiet || job.is_starting_up()) && !caller.runs_in(job.id())
     });
-    Ok(Standing { failed, running, unreadable: unreadable.into_values().collect() })
+    let unreadable = unreadable.into_values().chain(open_elsewhere(caller)?).collect();
+    Ok(Standing { failed, running, unreadable })
+}
+
+/// Inside a harness's sandbox, the owner may have work outside it too, as through the MCP server.
+fn open_elsewhere(caller: &Caller) -> Result<Option<Error>> {
+    let Some(usual) = caller.home.replaced()? else { return Ok(None) };
+    let ledger = Ledger::read(&usual, &caller.owner()?)?;
+    let unfinished = ledger.running.iter().find(|job| !job.spec.expect_quiet).map(Job::id);
+    let failed = ledger.failed_jobs(&usual, |_| false).next().map(|(id, _)| id);
+    Ok(failed.or(unfinished).map(|id| {
+        let path = usual.path().display();
+        let message = format!(
+            "job {id} has failed or still runs in {path}, which cannot be written from here; see to it from outside the sandbox"
+        );
+        Error::new(ErrorKind::JobDirectory, message)
+    }))
 }
 
 /// Waits until each of the owner's servers has met a condition of its start, or has ended.

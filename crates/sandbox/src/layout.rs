@@ -3,6 +3,7 @@
 use crate::{caches, unavailable};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use xjob_common::git::Repository;
 use xjob_common::home::variable;
 use xjob_common::sandbox::Mount;
 use xjob_common::{Home, Result};
@@ -43,6 +44,8 @@ pub struct Layout {
     pub mounts: Vec<Mount>,
     /// The folders of the project that can be written: itself, or its caches.
     pub open: Vec<PathBuf>,
+    /// For a linked worktree, the repository that has its index and its objects.
+    repository: Option<Repository>,
     /// Inside those, what stays read-only.
     pub protected: Vec<PathBuf>,
     pub hidden: Vec<PathBuf>,
@@ -82,13 +85,14 @@ impl Layout {
         hidden.extend(user.iter().flat_map(|user| CREDENTIALS.map(|name| user.join(name))));
         hidden.extend(sockets());
         let is_real = |path: &PathBuf| path.canonicalize().is_ok_and(|real| real == *path);
+        let repository = Repository::at(&project).filter(|it| !it.common.starts_with(&project));
         let mut steering = Vec::new();
         if !source_is_frozen {
             let git = project.join(".git");
             steering.extend(
                 [project.join(".xjob.toml")].into_iter().chain(git.is_file().then(|| git.clone())),
             );
-            find_steering(&git, 0, &mut steering);
+            find_steering(repository.as_ref().map_or(&git, |it| &it.common), 0, &mut steering);
         }
         let layout = Self {
             shared: real(&home.shared())?,
@@ -97,6 +101,7 @@ impl Layout {
             protected: steering.into_iter().filter(is_real).collect(),
             hidden: hidden.into_iter().flat_map(|path| path.canonicalize()).collect(),
             project,
+            repository,
         };
         layout.refuse_ways_out(&jobs)?;
         Ok(layout)
@@ -112,7 +117,7 @@ impl Layout {
             })
         });
         let writable = self.mounts.iter().filter(|mount| !mount.read_only).map(|mount| &mount.path);
-        for folder in writable.chain([&self.project]) {
+        for folder in writable.chain([&self.project]).chain(self.shared_git().map(|it| it.0)) {
             for (own, remedy) in [(Some(jobs), "XJOB_HOME"), (settings.as_deref(), "XJOB_CONFIG")] {
                 if let Some(own) = own.filter(|own| own.starts_with(folder)) {
                     let (folder, own) = (folder.display(), own.display());
@@ -133,19 +138,37 @@ impl Layout {
         }
     }
 
+    /// A linked worktree's repository, and whether it can be written.
+    pub(crate) fn shared_git(&self) -> Option<(&PathBuf, bool)> {
+        Some((&self.repository.as_ref()?.common, self.open.contains(&self.project)))
+    }
+
+    /// The parts of that which a commit writes, for a sandbox that cannot protect the rest within it.
+    pub(crate) fn shared_git_data(&self) -> Vec<PathBuf> {
+        let Some(Repository { common, linked }) = &self.repository else { return Vec::new() };
+        let parts = BULK.map(|name| common.join(name)).into_iter().chain(linked.clone());
+        parts
+            .filter(|part| self.open.contains(&self.project) && part.is_dir() && !part.is_symlink())
+            .collect()
+    }
+
     /// The folders between the project and what is protected, outermost first. Each must be a
     /// mount point, which cannot be renamed, or it could be swapped for a copy.
     pub(crate) fn pinned(&self) -> BTreeSet<&Path> {
         let above = self.protected.iter().flat_map(|path| path.ancestors().skip(1));
+        let roots = || [&self.project].into_iter().chain(self.shared_git().map(|it| it.0));
         above
-            .filter(|folder| folder.starts_with(&self.project) && *folder != self.project)
+            .filter(|folder| roots().any(|root| folder.starts_with(root) && folder != root))
             .collect()
     }
 
     /// A file that would send git to other hooks and settings. It cannot be protected, since it
     /// does not exist, so it must be removed if the job makes it.
     pub fn forbidden(&self) -> Option<PathBuf> {
-        let link = self.project.join(".git/commondir");
+        let link = self
+            .shared_git()
+            .map_or(self.project.join(".git"), |it| it.0.clone())
+            .join("commondir");
         (self.open.contains(&self.project) && link.symlink_metadata().is_err()).then_some(link)
     }
 
@@ -156,7 +179,8 @@ impl Layout {
 
     /// By this sandbox, or by an earlier one in the same project.
     pub(crate) fn could_be_written(&self, path: &Path) -> bool {
-        self.writable().chain([&self.project]).any(|folder| path.starts_with(folder))
+        let git = self.shared_git().map(|it| it.0);
+        self.writable().chain([&self.project]).chain(git).any(|folder| path.starts_with(folder))
     }
 }
 

@@ -49,7 +49,7 @@ struct Client {
 }
 
 pub struct Clients {
-    /// Absent once the supervisor is leaving.
+    /// Absent where sockets are forbidden, and once the supervisor is leaving.
     listener: Option<Listener>,
     connected: BTreeMap<ClientId, Client>,
     newest: ClientId,
@@ -58,10 +58,10 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn new(listener: Listener, launcher: Stream) -> Self {
+    pub fn new(listener: Option<Listener>, launcher: Stream) -> Self {
         let launcher = Client { link: Link::new(launcher), watches_output: false };
         let connected = BTreeMap::from([(ClientId::LAUNCHER, launcher)]);
-        Self { listener: Some(listener), connected, newest: ClientId::LAUNCHER, is_full: false }
+        Self { listener, connected, newest: ClientId::LAUNCHER, is_full: false }
     }
 
     pub fn enlist<'a, Label: From<Call>>(&'a self, poll: &mut Poll<'a, Label>) {

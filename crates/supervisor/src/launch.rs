@@ -81,14 +81,17 @@ struct Order {
     home: Home,
     spec: Spec,
     plan: Plan,
+    has_listener: bool,
     has_helper: bool,
 }
 
 fn spawn(home: &Home, job: NewJob, plan: Plan, connections: Connections) -> io::Result<Pid> {
     let Connections { launcher, relays, helper } = connections;
-    let order = Order { home: home.clone(), spec: job.spec, plan, has_helper: helper.is_some() };
+    let (has_listener, has_helper) = (job.listener.is_some(), helper.is_some());
+    let order = Order { home: home.clone(), spec: job.spec, plan, has_listener, has_helper };
     let (order, (reader, mut writer)) = (store::json_line(&order)?, io::pipe()?);
-    let mut handles = vec![Handle::of(reader), Handle::of(job.listener), Handle::of(launcher)];
+    let mut handles = vec![Handle::of(reader), Handle::of(launcher)];
+    handles.extend(job.listener.map(Handle::of));
     handles.extend([job.lock, job.log, job.state_reserve].map(Handle::of));
     handles.extend(helper.into_iter().chain(relays).map(Handle::of));
 
@@ -113,9 +116,10 @@ fn run_spawned(handles: &str) -> io::Result<u8> {
     let detached = process::stand_in_as_supervisor();
     let mut handles = receive_handles(handles)?.into_iter();
     let mut next = || handles.next().ok_or(io::ErrorKind::InvalidInput);
-    let Order { home, spec, plan, has_helper } =
+    let Order { home, spec, plan, has_listener, has_helper } =
         serde_json::from_reader(BufReader::new(next()?.open::<PipeReader>()))?;
-    let (listener, launcher) = (next()?.open(), next()?.open());
+    let launcher = next()?.open();
+    let listener = has_listener.then(&mut next).transpose()?.map(Handle::open);
     let (lock, log, state_reserve) = (next()?.open(), next()?.open(), next()?.open());
     let helper = has_helper.then(next).transpose()?.map(Handle::open);
     let connections = Connections { launcher, helper, relays: handles.map(Handle::open).collect() };

@@ -1,12 +1,12 @@
 //! Single processes: ids, forking, reaping and signalling.
 
-use crate::poll::{Poll, Pollable};
+use crate::poll::{Poll, Pollable, earliest, is_due};
 use crate::{Signal, platform};
 use rustix::io::Errno;
-use rustix::process::{WaitOptions, wait, waitpid};
+use rustix::process::{WaitId, WaitIdOptions, WaitOptions, wait, waitid, waitpid};
 use serde::{Deserialize, Serialize};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 use std::{fmt, io};
 
 /// Always positive, because `kill` reads 0 and negative numbers as "many processes".
@@ -172,6 +172,45 @@ impl ExitWatch {
 impl AsFd for ExitWatch {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
+    }
+}
+
+/// Tells when a child has ended, and leaves it to be reaped. Where the system has no
+/// [`ExitWatch`], as before Linux 5.3, it looks again and again.
+pub struct ChildWatch {
+    pid: Pid,
+    exit: Option<ExitWatch>,
+}
+
+impl ChildWatch {
+    const INTERVAL: Duration = Duration::from_millis(10);
+
+    pub fn new(child: &std::process::Child) -> Self {
+        Self { pid: Pid::of(child), exit: ExitWatch::new(Pid::of(child)).ok() }
+    }
+
+    /// Waits for the child, for what else is in `poll`, or until the deadline. Says whether it has ended.
+    pub fn wait_with<'a>(
+        &'a self,
+        mut poll: Poll<'a, bool>,
+        deadline: Option<Instant>,
+    ) -> io::Result<bool> {
+        self.exit.iter().for_each(|exit| poll.readable(true, exit.source()));
+        let next_look = self.exit.is_none().then(|| Instant::now() + Self::INTERVAL);
+        let is_announced = poll.wait(earliest([deadline, next_look]))?.contains(&true);
+        let pid = rustix::process::Pid::from_raw(self.pid.0).ok_or(io::ErrorKind::InvalidInput)?;
+        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+        Ok(is_announced || self.exit.is_none() && waitid(WaitId::Pid(pid), options)?.is_some())
+    }
+
+    pub fn ends_within(&self, limit: Duration) -> io::Result<bool> {
+        let deadline = Instant::now().checked_add(limit);
+        while !is_due(deadline) {
+            if self.wait_with(Poll::new(), deadline)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 

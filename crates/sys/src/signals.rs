@@ -3,10 +3,11 @@
 use crate::Ignore;
 use crate::platform::HIGHEST_SIGNAL;
 use serde::{Deserialize, Serialize};
-use signal_hook::iterator::{backend::SignalDelivery, exfiltrator::SignalOnly};
+use std::io::{PipeReader, Read};
 use std::mem::MaybeUninit;
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixStream;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::{fmt, io, ptr};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,25 +140,53 @@ pub fn ignore_requests_to_end() {
 }
 
 /// Catches signals and is readable while any is waiting.
-pub struct Inbox(SignalDelivery<UnixStream, SignalOnly>);
+///
+/// It wakes through a pipe. The library's own way needs `send`, which a sandbox may forbid.
+pub struct Inbox {
+    /// One bit for each signal.
+    waiting: Arc<AtomicU64>,
+    wakes: PipeReader,
+    handlers: Vec<signal_hook::SigId>,
+}
 
 impl Inbox {
     pub fn open(signals: &[Signal]) -> io::Result<Self> {
-        let (read, write) = UnixStream::pair()?;
-        let numbers = signals.iter().map(|signal| signal.number());
-        let delivery = SignalDelivery::with_pipe(read, write, SignalOnly, numbers)?;
+        let (wakes, waker) = io::pipe()?;
+        crate::descriptors::set_nonblocking(&wakes)?;
+        crate::descriptors::set_nonblocking(&waker)?;
+        let (waker, mut inbox) =
+            (Arc::new(waker), Self { waiting: Arc::default(), wakes, handlers: Vec::new() });
+        for signal in signals {
+            let (waiting, waker, bit) = (inbox.waiting.clone(), waker.clone(), 1 << (signal.0 - 1));
+            let note = move || {
+                waiting.fetch_or(bit, Ordering::SeqCst);
+                rustix::io::write(&*waker, &[0]).ignore("a full pipe is readable already");
+            };
+            // SAFETY: the handler sets a bit and makes one system call, and neither allocates nor locks.
+            inbox
+                .handlers
+                .push(unsafe { signal_hook::low_level::register(signal.number(), note) }?);
+        }
         set_mask(&[]);
-        Ok(Self(delivery))
+        Ok(inbox)
     }
 
     pub fn take(&mut self) -> Vec<Signal> {
-        self.0.pending().map(Signal::from_kernel).collect()
+        while matches!(self.wakes.read(&mut [0; 256]), Ok(256)) {}
+        let waiting = self.waiting.swap(0, Ordering::SeqCst);
+        (0..64).filter(|bit| waiting >> bit & 1 == 1).map(|bit| Signal(bit + 1)).collect()
+    }
+}
+
+impl Drop for Inbox {
+    fn drop(&mut self) {
+        self.handlers.drain(..).for_each(|handler| _ = signal_hook::low_level::unregister(handler));
     }
 }
 
 impl AsFd for Inbox {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.get_read().as_fd()
+        self.wakes.as_fd()
     }
 }
 

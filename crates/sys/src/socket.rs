@@ -57,15 +57,16 @@ impl Stream {
     }
 }
 
+// The standard library would use `recv` and `send`, which a sandbox without a network may forbid.
 impl Read for &Stream {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        (&self.0).read(buffer)
+        Ok(rustix::io::read(&self.0, buffer)?)
     }
 }
 
 impl Write for &Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        (&self.0).write(bytes)
+        Ok(rustix::io::write(&self.0, bytes)?)
     }
 
     fn flush(&mut self) -> io::Result<()> {

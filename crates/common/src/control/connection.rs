@@ -37,6 +37,8 @@ impl Connection {
         match Stream::connect(&dir.socket()) {
             Ok(stream) => Ok(Some(Self::over(stream))),
             Err(error) if matches!(error.kind(), NotFound | ConnectionRefused) => Ok(None),
+            // A sandbox that forbids connecting has kept the supervisor from listening too.
+            Err(_) if dir.socket().try_exists().is_ok_and(|exists| !exists) => Ok(None),
             Err(error) => Err(error),
         }
     }

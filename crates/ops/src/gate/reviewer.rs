@@ -16,7 +16,7 @@ use xjob_settings::{Settings, Value, user_file};
 use xjob_sys::command::CommandOptions;
 use xjob_sys::descriptors::set_nonblocking;
 use xjob_sys::poll::{Poll, Pollable, is_due};
-use xjob_sys::process::ExitWatch;
+use xjob_sys::process::ChildWatch;
 use xjob_sys::{Ignore, Pid, Signal};
 use xjob_text::clip;
 
@@ -101,7 +101,7 @@ fn converse(
     mut request: &[u8],
     deadline: Option<Instant>,
 ) -> io::Result<Vec<u8>> {
-    let exit = ExitWatch::new(Pid::of(child))?;
+    let exit = ChildWatch::new(child);
     let (mut input, mut output, mut reply) = (child.stdin.take(), child.stdout.take(), Vec::new());
     input
         .iter()
@@ -110,10 +110,9 @@ fn converse(
         .try_for_each(set_nonblocking)?;
     loop {
         let mut poll = Poll::new();
-        poll.readable(true, exit.source());
         input.iter().for_each(|input| poll.writable(false, input.source()));
         output.iter().for_each(|output| poll.readable(false, output.source()));
-        let has_exited = poll.wait(deadline)?.contains(&true);
+        let has_exited = exit.wait_with(poll, deadline)?;
         match input.as_mut().map(|input| input.write(request)) {
             Some(Ok(written)) => request = &request[written..],
             Some(Err(error)) if error.kind() != io::ErrorKind::WouldBlock => request = &[],

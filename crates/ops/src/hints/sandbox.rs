@@ -27,6 +27,31 @@ pub fn withheld(case: &Case) -> Option<String> {
 
 pub fn denied(case: &Case) -> Option<String> {
     let sandbox = case.job.spec.sandbox.as_ref()?;
+    match sandbox.method {
+        Method::Landlock
+            if case.says(&[
+                "out of pty",
+                "ptmx",
+                "openpty",
+                "forkpty",
+                "more ptys",
+                "pseudo-terminal",
+                "pseudo terminal",
+            ]) =>
+        {
+            return Some("under Landlock a job cannot open a pty of its own; install bubblewrap, or use --sandbox none".into());
+        }
+        Method::Container
+            if case.says(&[
+                "setgroups 65534 failed",
+                "seteuid 100 failed",
+                "seteuid 42 failed",
+            ]) =>
+        {
+            return Some("in a container, apt may not change its user; add -o APT::Sandbox::User=root, or build the package into the image".into());
+        }
+        _ => {}
+    }
     let phrases: &[&str] = match sandbox.method {
         Method::Landlock => &["permission denied", "eacces"],
         Method::Bubblewrap | Method::Container => &["read-only file system", "erofs"],

@@ -188,7 +188,12 @@ fn deliver(job: &Job, bytes: &[u8], eof: bool) -> Result<Offset> {
     let fail = |why: &str| {
         Error::new(ErrorKind::Busy, format!("job {} did not get all of it: {why}", job.id()))
     };
-    let mut connection = Connection::open(&job.dir)?.ok_or_else(|| fail("it has ended"))?;
+    let mut connection = Connection::open(&job.dir)?.ok_or_else(|| {
+        fail(match job.dir.is_supervised() {
+            Ok(true) => "its supervisor has no socket, as in a sandbox that forbids them",
+            _ => "it has ended",
+        })
+    })?;
     match connection.ask(Request::Input { bytes: bytes.into(), eof }) {
         Ok(Reply::Sent { log_end }) => Ok(log_end),
         Ok(Reply::Refused { reason }) => Err(fail(&reason)),

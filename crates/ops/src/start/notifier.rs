@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::Write;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::recipe::Recipe;
 use xjob_common::store::{self, Lock};
@@ -21,8 +21,7 @@ use xjob_common::{Job, JobId, Result};
 use xjob_settings::Settings;
 use xjob_supervisor::Program;
 use xjob_sys::command::CommandOptions;
-use xjob_sys::poll::{Poll, Pollable};
-use xjob_sys::process::ExitWatch;
+use xjob_sys::process::ChildWatch;
 use xjob_sys::{Ignore, Pid, Signal};
 
 /// A command that hangs must not hold up later events for ever.
@@ -124,12 +123,8 @@ impl Notifier {
             // The command need not read it.
             std::thread::Builder::new().spawn(move || stdin.write_all(&line))?;
         }
-        if let Ok(exit) = ExitWatch::new(Pid::of(&child)) {
-            let mut poll = Poll::new();
-            poll.readable((), exit.source());
-            if poll.wait(Instant::now().checked_add(LONGEST_COMMAND))?.is_empty() {
-                Pid::of(&child).signal_group(Signal::KILL)?;
-            }
+        if !ChildWatch::new(&child).ends_within(LONGEST_COMMAND)? {
+            Pid::of(&child).signal_group(Signal::KILL)?;
         }
         Ok(child.wait().map(drop)?)
     }

@@ -7,14 +7,12 @@ use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use xjob_common::Result;
 use xjob_settings::Settings;
 use xjob_sys::Ignore;
-use xjob_sys::Pid;
-use xjob_sys::poll::Poll;
 use xjob_sys::poll::Pollable;
-use xjob_sys::process::ExitWatch;
+use xjob_sys::process::ChildWatch;
 
 const PATIENCE: Duration = Duration::from_secs(60);
 const SCRIPT: &str = include_str!("inside.sh");
@@ -37,6 +35,16 @@ impl Engine {
         self.0.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
+    pub fn is_podman(&self) -> bool {
+        self.name().starts_with("podman")
+    }
+
+    pub fn runs(&self, container: &str) -> bool {
+        let state =
+            self.call(&["container", "inspect", "--format", "{{.State.Running}}", container]);
+        state.is_ok_and(|running| running == "true")
+    }
+
     /// Returns what it printed, or what it complained of. Neither may be long.
     pub fn call(&self, arguments: &[impl AsRef<OsStr>]) -> Result<String, String> {
         let call = || -> Result<Result<String, String>> {
@@ -48,9 +56,7 @@ impl Engine {
                 .stdout(Stdio::piped())
                 .stderr(Stdio::piped())
                 .spawn()?;
-            let (exit, mut poll) = (ExitWatch::new(Pid::of(&child))?, Poll::new());
-            poll.readable((), exit.source());
-            if poll.wait(Instant::now().checked_add(PATIENCE))?.is_empty() {
+            if !ChildWatch::new(&child).ends_within(PATIENCE)? {
                 child.kill().and_then(|()| child.wait())?;
                 return Ok(Err("it did not answer within a minute".into()));
             }

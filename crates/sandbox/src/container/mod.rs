@@ -20,7 +20,10 @@ pub const WORKSPACE: &str = "/workspace";
 pub const SHARED: &str = "/shared";
 /// Added to a job's number, it gives a tag of ten digits.
 const FIRST_TAG: u64 = 1_000_000_000;
-const ANY_TAG: &str = "1[0-9]\\{9\\}";
+const ANY_TAG: &str = "1?????????";
+/// An engine would copy these in from its caller or its settings, with any password in them.
+const PROXY_VARIABLES: [&str; 5] =
+    ["http_proxy", "https_proxy", "ftp_proxy", "all_proxy", "no_proxy"];
 
 pub struct Container {
     engine: Engine,
@@ -30,6 +33,46 @@ pub struct Container {
 impl Container {
     /// Starts it unless it runs. Other options make another container.
     pub fn ensure(
+        whose: (&Home, &Owner),
+        settings: &Settings,
+        layout: &Layout,
+        options: &ContainerOptions,
+        has_network: bool,
+    ) -> Result<Self> {
+        let container = Self::start(whose, settings, layout, options, has_network)?;
+        container.check_limits(options).map(|()| container)
+    }
+
+    /// An engine that cannot enforce a limit drops it, and only warns.
+    fn check_limits(&self, options: &ContainerOptions) -> Result<()> {
+        let asked = [
+            ("memory", options.memory.is_some(), &["Memory"][..]),
+            ("cpus", options.cpus.is_some(), &["NanoCpus", "CpuQuota"]),
+            ("pids", options.pids.is_some(), &["PidsLimit"]),
+        ];
+        if asked.iter().all(|(_, is_asked, _)| !is_asked) {
+            return Ok(());
+        }
+        let said = self.engine.call(&[
+            "container",
+            "inspect",
+            "--format",
+            "{{json .HostConfig}}",
+            &self.name,
+        ]);
+        let held: serde_json::Value =
+            said.ok().and_then(|it| serde_json::from_str(&it).ok()).unwrap_or_default();
+        let holds = |fields: &[&str]| fields.iter().any(|field| held[field].as_i64() > Some(0));
+        match asked.iter().find(|(_, is_asked, fields)| *is_asked && !holds(fields)) {
+            Some((limit, ..)) => Err(unavailable(format!(
+                "not run, since {} does not enforce the `{limit}` limit here; a rootless engine needs cgroup v2 for that",
+                self.engine.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn start(
         (home, owner): (&Home, &Owner),
         settings: &Settings,
         layout: &Layout,
@@ -41,7 +84,14 @@ impl Container {
         let image = image.ok_or_else(|| {
             unavailable("a container needs an image; give --image, or set `image`")
         })?;
-        let shape = shape(layout, options, has_network)?;
+        let mut shape = shape(layout, options, has_network)?;
+        if engine.is_podman() {
+            shape.push("--http-proxy=false".into());
+        } else {
+            let names =
+                PROXY_VARIABLES.into_iter().flat_map(|name| [name.to_owned(), name.to_uppercase()]);
+            shape.extend(names.map(|name| format!("--env={name}=")));
+        }
         let mut identity = vec![owner.as_str(), image];
         identity.extend(shape.iter().map(String::as_str));
         let container = Self { name: format!("xjob-{}", Key::of(&identity)), engine };
@@ -61,6 +111,8 @@ impl Container {
         let limits = [
             "--cap-drop=ALL",
             "--security-opt=no-new-privileges",
+            // Under SELinux it could not read the volumes otherwise, unless the user's files were relabelled.
+            "--security-opt=label=disable",
             "--stop-signal=KILL",
             "--entrypoint=sh",
         ];
@@ -99,14 +151,7 @@ impl Container {
     }
 
     fn is_running(&self) -> bool {
-        let state = self.engine.call(&[
-            "container",
-            "inspect",
-            "--format",
-            "{{.State.Running}}",
-            &self.name,
-        ]);
-        state.is_ok_and(|running| running == "true")
+        self.engine.runs(&self.name)
     }
 
     /// So that the files it writes are the caller's. In a rootless engine, the caller is root.
@@ -149,7 +194,9 @@ pub fn inside(layout: &Layout, folder: &Path) -> Result<PathBuf> {
         Some(Path::new(place).join(folder.strip_prefix(host).ok()?).components().collect())
     };
     let mounted = || {
-        layout.mounts.iter().any(|mount| folder.starts_with(&mount.path)).then(|| folder.to_owned())
+        let mut roots =
+            layout.mounts.iter().map(|mount| &mount.path).chain(layout.shared_git().map(|it| it.0));
+        roots.any(|root| folder.starts_with(root)).then(|| folder.to_owned())
     };
     let found = under(&layout.project, WORKSPACE)
         .or_else(|| under(&layout.shared, SHARED))
@@ -171,6 +218,7 @@ fn shape(layout: &Layout, options: &ContainerOptions, has_network: bool) -> Resu
             .filter(|path| **path != layout.project)
             .map(|cache| (cache.clone(), false)),
     );
+    volumes.extend(layout.shared_git().map(|(folder, is_writable)| (folder.clone(), !is_writable)));
     volumes.extend(layout.pinned().into_iter().map(|folder| (folder.to_owned(), false)));
     volumes.extend(layout.protected.iter().map(|path| (path.clone(), true)));
     volumes.extend(layout.mounts.iter().map(|mount| (mount.path.clone(), mount.read_only)));

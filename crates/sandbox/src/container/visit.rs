@@ -47,12 +47,25 @@ impl Visit {
         let mut client =
             if self.only_waits { self.waiter() } else { self.client(words, leftovers.as_deref()) };
         start_session(&mut client, false);
-        let client = Pid::of(&client.spawn()?);
+        let mut pid = Pid::of(&client.spawn()?);
 
-        let (mut status, mut tidy_by) = (None, None);
+        let (mut status, mut tidy_by, mut is_cleared) = (None, None, false);
         loop {
             match reap() {
-                Reaped::Child(pid, exit) if pid == client => {
+                // At the container's limit of processes, the waiter may fail while they run on.
+                Reaped::Child(ended, exit)
+                    if ended == pid
+                        && self.only_waits
+                        && exit != Exit::Code(0)
+                        && !is_cleared
+                        && self.engine.runs(&self.container) =>
+                {
+                    for signal in signals.take() {
+                        is_cleared |= self.pass_on(signal, None)?;
+                    }
+                    pid = Pid::of(&client.spawn()?);
+                }
+                Reaped::Child(ended, exit) if ended == pid => {
                     (status, tidy_by) = (Some(exit), Instant::now().checked_add(TIDYING))
                 }
                 Reaped::Child(..) => {}
@@ -63,7 +76,8 @@ impl Visit {
                     poll.readable((), signals.source());
                     poll.wait(tidy_by)?;
                     for signal in signals.take() {
-                        self.pass_on(signal, client)?;
+                        is_cleared |=
+                            self.pass_on(signal, Some(pid).filter(|_| status.is_none()))?;
                     }
                 }
             }
@@ -93,9 +107,11 @@ impl Visit {
     fn client(&self, words: &[OsString], leftovers: Option<&str>) -> Command {
         let mut options: Vec<OsString> =
             vec!["--interactive".into(), "--workdir".into(), self.folder.clone().into()];
-        options.extend(
-            (self.streams == Streams::Pty && io::stdin().is_terminal()).then(|| "--tty".into()),
-        );
+        if self.streams == Streams::Pty && io::stdin().is_terminal() {
+            // The engine would hold back Ctrl-P. Docker takes no keys to mean its usual ones.
+            let keys = if self.engine.is_podman() { "" } else { "ctrl-^,ctrl-@,ctrl-_,ctrl-^" };
+            options.extend(["--tty".into(), format!("--detach-keys={keys}").into()]);
+        }
         let is_plain = |name: &str| {
             name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
                 && !name.starts_with(|c: char| c.is_ascii_digit())
@@ -126,10 +142,16 @@ impl Visit {
         command
     }
 
-    fn pass_on(&self, signal: Signal, client: Pid) -> io::Result<()> {
+    /// Returns whether the job's processes were seen to be gone.
+    fn pass_on(&self, signal: Signal, client: Option<Pid>) -> io::Result<bool> {
+        let tell_client =
+            |signal| client.iter().for_each(|it| it.signal(signal).ignore("it may have ended"));
         let name = match signal {
-            Signal::CHILD => return Ok(()),
-            Signal::RESIZED => return client.signal(signal).or(Ok(())),
+            Signal::CHILD => return Ok(false),
+            Signal::RESIZED => {
+                tell_client(signal);
+                return Ok(false);
+            }
             // To a supervisor, QUIT means "stop with no grace".
             Signal::QUIT => "KILL".into(),
             _ => signal.to_string().replace("SIG", ""),
@@ -138,12 +160,12 @@ impl Visit {
         command.arg(name).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         start_session(&mut command, false);
         // One at a time, since a stop repeats its signal until nothing is left.
-        command.status()?;
-        // Nothing is left, and the client that waits for that would take a second to see it.
-        if self.only_waits && signal == Signal::QUIT {
-            client.signal(Signal::KILL).ignore("the client may have ended");
+        let is_cleared = command.status()?.success() && signal == Signal::QUIT;
+        // The client that waits for that would take a second to see it.
+        if self.only_waits && is_cleared {
+            tell_client(Signal::KILL);
         }
-        Ok(())
+        Ok(is_cleared)
     }
 
     fn leave_waiter(&self) -> io::Result<()> {

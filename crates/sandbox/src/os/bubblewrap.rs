@@ -3,6 +3,7 @@
 use super::JobFiles;
 use crate::Layout;
 use crate::stage::own_program;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -66,11 +67,17 @@ pub fn options(
     emptied.iter().for_each(|folder| options.add("--tmpfs", &[folder]));
     let is_gone =
         |path: &PathBuf| emptied.iter().any(|folder| path.starts_with(folder) && path != folder);
-    options.bind("--ro-bind", still_needed().filter(is_gone));
+    let (needed, mut links) = (still_needed(), BTreeMap::new());
+    needed.iter().for_each(|path| find_links(path, &mut links));
+    for (link, target) in links.iter().filter(|(link, _)| is_gone(link)) {
+        options.add("--symlink", &[target, link]);
+    }
+    options.bind("--ro-bind", needed.iter().flat_map(|path| path.canonicalize()).filter(is_gone));
 
     // The shorter first, so that a mount inside another is not covered by it.
     let mut binds: Vec<(&PathBuf, bool)> = vec![(&layout.project, false)];
     binds.extend(layout.open.iter().map(|path| (path, true)));
+    binds.extend(layout.shared_git());
     binds.extend(layout.mounts.iter().map(|mount| (&mount.path, !mount.read_only)));
     binds.sort_by_key(|(path, _)| path.components().count());
     binds.iter().for_each(|(path, is_writable)| {
@@ -99,13 +106,21 @@ pub fn options(
 }
 
 /// What must stay readable even if it lies in a folder that is emptied.
-fn still_needed() -> impl Iterator<Item = PathBuf> {
+fn still_needed() -> Vec<PathBuf> {
     let programs: Vec<PathBuf> =
         std::env::split_paths(&variable("PATH").unwrap_or_default()).collect();
     let others = variable("HOME").map(PathBuf::from).into_iter().chain(["/etc/resolv.conf".into()]);
-    programs
-        .into_iter()
-        .filter(|folder| folder.is_absolute())
-        .chain(others)
-        .flat_map(|path| path.canonicalize())
+    programs.into_iter().filter(|folder| folder.is_absolute()).chain(others).collect()
+}
+
+/// Adds each link on the way to `path`, with its target as it is written.
+fn find_links(path: &Path, links: &mut BTreeMap<PathBuf, PathBuf>) {
+    for step in path.ancestors() {
+        let folder = step.parent().and_then(|folder| folder.canonicalize().ok());
+        if let (Some(folder), Some(name), Ok(target)) = (folder, step.file_name(), step.read_link())
+            && links.insert(folder.join(name), target.clone()).is_none()
+        {
+            find_links(&folder.join(target), links);
+        }
+    }
 }

@@ -46,6 +46,7 @@ impl Rules {
         let writable = layout
             .writable()
             .cloned()
+            .chain(layout.shared_git_data())
             .chain(files.written)
             .chain(files.temporary.clone())
             .collect();

@@ -6,7 +6,11 @@ use std::io;
 use std::time::Instant;
 
 pub fn begin() -> io::Result<()> {
-    Ok(rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?)
+    rustix::process::set_child_subreaper(Some(rustix::process::getpid())).map_err(|_| {
+        io::Error::other(
+            "the system refuses PR_SET_CHILD_SUBREAPER, without which a stop would miss processes; in an emulated container, use an image for this machine's own processor",
+        )
+    })
 }
 
 pub fn recognise_by(_variable: &str, _value: &OsStr) {}
