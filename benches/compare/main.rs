@@ -6,6 +6,7 @@ mod bench;
 mod capture;
 mod corpus;
 mod crowd;
+mod growth;
 mod idle;
 mod kept;
 mod masking;
@@ -46,6 +47,7 @@ const ROWS: &[(&str, Row)] = &[
     ("idle", idle::run),
     ("crowd", crowd::run),
     ("kept", kept::run),
+    ("growth", growth::run),
 ];
 
 /// Measures xjob beside its peers, taking turns in one run

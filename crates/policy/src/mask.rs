@@ -4,15 +4,28 @@
 pub fn mask_values(text: &str) -> String {
     let (mut masked, mut quote) = (String::new(), None);
     let mut chars = text.chars().peekable();
+    let (mut is_in_comment, mut is_escaped) = (false, false);
     while let Some(c) = chars.next() {
+        let starts_word = || masked.chars().next_back().is_none_or(char::is_whitespace);
+        is_in_comment = is_in_comment && c != '\n' || c == '#' && quote.is_none() && starts_word();
         let is_assignment = c == '='
             && masked.ends_with(|last: char| last.is_alphanumeric() || "_+".contains(last));
         masked.push(c);
-        if quote.is_none_or(|open| open == c) && "'\"".contains(c) {
+        if quote.is_none_or(|open| open == c) && "'\"".contains(c) && !is_in_comment && !is_escaped
+        {
             quote = if quote.is_some() { None } else { Some(c) };
         }
+        is_escaped = c == '\\' && !is_escaped && quote != Some('\'');
         if !is_assignment {
             continue;
+        }
+        // A stray quote, as in a heredoc's prose, must not make the value's own look like its end.
+        let mut ahead = chars.clone();
+        if quote.is_some()
+            && ahead.next() == quote
+            && ahead.next().is_some_and(|next| !next.is_whitespace())
+        {
+            quote = None;
         }
         masked.push_str("***");
         // Inside quotes, the value may go on to their end.
@@ -44,6 +57,9 @@ mod tests {
             ("A=1 B='x y' make C=\"a;b\"; ls", "A=*** B=*** make C=***; ls"),
             ("env 'A=x y' curl --token=$(cat a b) é", "env 'A=***' curl --token=*** é"),
             ("test a == b", "test a == b"),
+            ("# don't\nA='x y' make", "# don't\nA=*** make"),
+            ("echo don\\'t; env 'A=x y' b", "echo don\\'t; env 'A=***' b"),
+            ("cat <<E\ndon't\nE\nA='x y' make", "cat <<E\ndon't\nE\nA=*** make"),
         ] {
             assert_eq!(super::mask_values(text), masked);
         }

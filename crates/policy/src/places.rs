@@ -23,6 +23,8 @@ pub struct Places {
     pub shared: Option<PathBuf>,
     /// Other folders that count as inside.
     pub allowed: Vec<PathBuf>,
+    /// The repository's worktrees, which count as inside for a command that only reads.
+    pub worktrees: Vec<PathBuf>,
     /// They count as outside even when the project holds them, as it does when it is the home folder.
     pub private: Vec<PathBuf>,
 }
@@ -47,6 +49,15 @@ impl Places {
         };
         is_under(&self.project) && !is_private()
             || self.shared.iter().chain(&self.allowed).any(is_under)
+    }
+
+    /// `path` has been resolved.
+    pub(crate) fn admits(&self, path: &Path, only_reads: bool) -> bool {
+        let is_in_worktree = || {
+            self.worktrees.iter().any(|root| path.starts_with(root))
+                && !self.private.iter().any(|private| path.starts_with(resolve(private)))
+        };
+        self.holds(path) || only_reads && is_in_worktree()
     }
 
     /// A write there decides what later commands do.

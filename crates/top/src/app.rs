@@ -76,7 +76,7 @@ impl App {
     }
 
     pub fn selected(&self) -> Option<&Entry> {
-        self.snapshot.entries.get(self.position)
+        self.snapshot.entries.get(self.position).map(AsRef::as_ref)
     }
 
     pub fn selected_id(&self) -> Option<JobId> {
@@ -116,7 +116,8 @@ impl App {
         if is_due(self.list_at) {
             self.list_at = None;
             let (caller, everywhere) = (self.caller.clone(), self.options.everywhere);
-            self.tasks.start(move || Done::Listed(Snapshot::take(&caller, everywhere)));
+            let (known, selected) = (self.snapshot.clone(), self.position);
+            self.tasks.start(move || Done::Listed(known.renew(&caller, everywhere, selected)));
         }
     }
 

@@ -1,6 +1,10 @@
 //! The jobs and the open requests at one moment.
 
-use xjob_common::{Job, Result};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::SystemTime;
+use xjob_common::{Job, Result, store};
 use xjob_ops::gate::requests::{self, Request};
 use xjob_ops::list::{ListRequest, list};
 use xjob_ops::{Caller, Survey};
@@ -11,15 +15,34 @@ pub struct Entry {
     pub report: Report,
 }
 
+#[derive(Clone)]
 pub struct Snapshot {
     /// Running jobs first, and the newest first within each kind.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Arc<Entry>>,
     pub requests: Vec<Request>,
     pub unreadable: usize,
+    pub running: usize,
+    pub open_failures: usize,
+    /// The places of the entries that can change with no change to an index.
+    live: Vec<usize>,
+    stamps: Vec<Stamp>,
+}
+
+/// A file or a folder, with its length and its time if it exists.
+#[derive(Clone, PartialEq)]
+struct Stamp(PathBuf, Option<(u64, SystemTime)>);
+
+impl Stamp {
+    fn of(path: PathBuf) -> Self {
+        let facts = path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+        Self(path, facts)
+    }
 }
 
 impl Snapshot {
     pub fn take(caller: &Caller, everywhere: bool) -> Result<Self> {
+        // These come first, so that a change during the listing is seen at the next look.
+        let stamps = stamps(caller)?;
         let survey = Survey::new(caller);
         let listing = list(
             &survey,
@@ -27,14 +50,63 @@ impl Snapshot {
         )?;
         // Showing the job that top runs in would redraw it for ever.
         let jobs = listing.jobs.into_iter().rev().filter(|job| !caller.runs_in(job.id()));
-        let mut entries: Vec<Entry> =
-            jobs.map(|job| Entry { report: survey.report(&job), job }).collect();
+        let mut entries: Vec<Arc<Entry>> =
+            jobs.map(|job| Entry { report: survey.report(&job), job }.into()).collect();
         entries.sort_by_key(|entry| !entry.job.is_running());
-        let mut requests = requests::pending(&caller.home);
-        if !everywhere {
-            let project = caller.project()?;
-            requests.retain(|request| request.question.project == project.as_str());
-        }
-        Ok(Self { entries, requests, unreadable: listing.unreadable.len() })
+        let count =
+            |is_counted: fn(&Entry) -> bool| entries.iter().filter(|it| is_counted(it)).count();
+        let is_live = |entry: &Entry| entry.job.is_running() || !entry.report.survivors.is_empty();
+        Ok(Self {
+            requests: open_requests(caller, everywhere)?,
+            unreadable: listing.unreadable.len(),
+            running: count(|entry| entry.job.is_running()),
+            open_failures: count(|entry| entry.report.open_failure),
+            live: (0..entries.len()).filter(|&place| is_live(&entries[place])).collect(),
+            entries,
+            stamps,
+        })
     }
+
+    /// While no job starts, ends or is acknowledged, only the live ones and the selected one are read again.
+    pub fn renew(mut self, caller: &Caller, everywhere: bool, selected: usize) -> Result<Self> {
+        if self.unreadable > 0 || self.stamps != stamps(caller)? {
+            return Self::take(caller, everywhere);
+        }
+        let survey = Survey::new(caller);
+        for place in self.live.iter().copied().chain([selected]).collect::<BTreeSet<_>>() {
+            let Some(entry) = self.entries.get_mut(place) else { continue };
+            match Job::load(&caller.home, entry.job.id()) {
+                Ok(job) if job.is_running() != entry.job.is_running() => {
+                    return Self::take(caller, everywhere);
+                }
+                Ok(job) if self.live.contains(&place) || job.spec.name != entry.job.spec.name => {
+                    let report = survey.report(&job);
+                    if report.open_failure != entry.report.open_failure {
+                        return Self::take(caller, everywhere);
+                    }
+                    *entry = Entry { job, report }.into();
+                }
+                Ok(_) => {}
+                Err(_) => return Self::take(caller, everywhere),
+            }
+        }
+        Ok(Self { requests: open_requests(caller, everywhere)?, ..self })
+    }
+}
+
+/// Every start and removal changes the folder of jobs, and every end and acknowledgement an owner's index.
+fn stamps(caller: &Caller) -> Result<Vec<Stamp>> {
+    let home = &caller.home;
+    let owners = store::children(&home.owners()).map_err(|error| home.unusable(&error))?;
+    let indexes = owners.into_iter().map(|folder| folder.join("jobs.index"));
+    Ok(indexes.chain([home.jobs()]).map(Stamp::of).collect())
+}
+
+fn open_requests(caller: &Caller, everywhere: bool) -> Result<Vec<Request>> {
+    let mut requests = requests::pending(&caller.home);
+    if !everywhere {
+        let project = caller.project()?;
+        requests.retain(|request| request.question.project == project.as_str());
+    }
+    Ok(requests)
 }

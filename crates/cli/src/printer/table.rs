@@ -4,6 +4,9 @@ use crate::console::Console;
 use unicode_width::UnicodeWidthStr;
 use xjob_text::printable;
 
+/// A longer cell pushes only its own row aside.
+const WIDEST_COLUMN: usize = 100;
+
 /// Control characters in a cell are escaped.
 pub fn table(console: &mut Console, rows: &[Vec<String>]) {
     lines(rows).for_each(|line| console.line(line.trim_end()))
@@ -13,7 +16,8 @@ fn lines(rows: &[Vec<String>]) -> impl Iterator<Item = String> {
     let mut widths = vec![0; rows.iter().map(Vec::len).max().unwrap_or(0)];
     for row in rows {
         for (width, cell) in widths.iter_mut().zip(row) {
-            *width = printable(cell).width().max(*width);
+            let needed = Some(printable(cell).width()).filter(|&needed| needed <= WIDEST_COLUMN);
+            *width = needed.unwrap_or(0).max(*width);
         }
     }
     rows.iter().map(move |row| {
@@ -21,7 +25,7 @@ fn lines(rows: &[Vec<String>]) -> impl Iterator<Item = String> {
         for (width, cell) in widths.iter().zip(row) {
             let cell = printable(cell);
             line.push_str(&cell);
-            line.extend(std::iter::repeat_n(' ', width - cell.width() + 2));
+            line.extend(std::iter::repeat_n(' ', width.saturating_sub(cell.width()) + 2));
         }
         line
     })

@@ -17,6 +17,7 @@ use remembered::Scope;
 use requests::{Question, RequestId, Standing};
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
+use xjob_common::git::Repository;
 use xjob_common::home::variable;
 use xjob_common::sandbox::SandboxRequest;
 use xjob_common::units::Delay;
@@ -341,6 +342,7 @@ fn places(caller: &Caller, settings: &Settings) -> Result<Places> {
     Ok(Places {
         folder: caller.folder()?.to_owned(),
         allowed: allowed.collect(),
+        worktrees: Repository::at(&project).map_or(Vec::new(), |it| it.worktrees()),
         shared: Some(caller.home.shared()),
         project,
         home,

@@ -80,7 +80,9 @@ pub fn allow(caller: &Caller, prefix: Prefix, scope: Scope) -> Result<Remembered
 pub fn forget(caller: &Caller, text: &str) -> Result<Vec<Remembered>> {
     let prefix = text.parse().ok().map(Rule::Prefix);
     let is_named = |kept: &Remembered| {
-        kept.rule.to_string() == text.trim() || Some(&kept.rule) == prefix.as_ref()
+        let rule = kept.rule.to_string();
+        [xjob_text::printable(&rule), rule].iter().any(|it| it == text.trim())
+            || Some(&kept.rule) == prefix.as_ref()
     };
     let named = |rules: Vec<Remembered>| rules.into_iter().filter(is_named).collect::<Vec<_>>();
     let own = named(in_force(caller)?);

@@ -16,8 +16,9 @@ const MOST_RESOLVED: usize = 4 << 20;
 impl Walk<'_> {
     pub(super) fn place_files(&mut self, part: &mut Part, effects: &Effects, folders: &Folders) {
         let Some(places) = self.places else { return };
+        let only_reads = part.only_reads;
         if effects.uses_folder {
-            let is_outside = |folder: &&PathBuf| !places.holds(&resolve(folder));
+            let is_outside = |folder: &&PathBuf| !places.admits(&resolve(folder), only_reads);
             let outside =
                 folders.all().iter().filter(|folder| self.may_resolve(folder)).find(is_outside);
             let unknown = folders.all().is_empty().then(|| "$PWD".into());
@@ -71,8 +72,16 @@ impl Walk<'_> {
         for tree in &effects.trees {
             for root in self.paths(tree, folders).unwrap_or_default() {
                 if part.outside.is_none() {
-                    let mut links = self.lister.links_below(root).into_iter();
-                    let leaving = links.find(|link| !places.holds(&resolve(link)));
+                    let comes_apart =
+                        |path: &Path| effects.splits_names && splits_into_another_path(path);
+                    let mut links = self
+                        .lister
+                        .links_below(root.clone(), comes_apart)
+                        .into_iter()
+                        .chain([root]);
+                    let leaving = links.find(|link| {
+                        comes_apart(link) || !places.admits(&resolve(link), only_reads)
+                    });
                     part.outside = leaving.map(|link| normalise(&link).display().to_string());
                 }
             }
@@ -88,7 +97,8 @@ impl Walk<'_> {
         part: &mut Part,
     ) -> Vec<PathBuf> {
         let paths = self.paths(file, folders).unwrap_or_default();
-        let is_outside = |path: &PathBuf| !places.holds(&resolve(path));
+        let only_reads = part.only_reads;
+        let is_outside = |path: &PathBuf| !places.admits(&resolve(path), only_reads);
         if part.outside.is_none() && (paths.is_empty() || paths.iter().any(is_outside)) {
             part.outside = Some(file.text.clone());
         }
@@ -124,6 +134,14 @@ impl Walk<'_> {
         }
         self.resolved <= MOST_RESOLVED
     }
+}
+
+/// Whether `xargs` could make a word of it that leads out of its folder, or that is an option.
+fn splits_into_another_path(path: &Path) -> bool {
+    let text = path.to_string_lossy();
+    let leads_out =
+        |word: &str| word.is_empty() || word.starts_with(['/', '-']) || word.starts_with("..");
+    text.contains(['\\', '"', '\'']) || text.split(char::is_whitespace).skip(1).any(leads_out)
 }
 
 /// A rule may name a link, or what it leads to.

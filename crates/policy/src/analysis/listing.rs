@@ -56,14 +56,21 @@ impl Lister {
     }
 
     /// The nearest come first. Those past the limit are missed, or no large tree could be searched.
-    pub fn links_below(&mut self, root: PathBuf) -> Vec<PathBuf> {
+    /// The paths that are `also_wanted` come with them.
+    pub fn links_below(
+        &mut self,
+        root: PathBuf,
+        also_wanted: impl Fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         let (mut waiting, mut links) = (VecDeque::from([root]), Vec::new());
         while let Some(folder) = waiting.pop_front().filter(|_| self.searched < MOST_SEARCHED) {
             let room = MOST_SEARCHED - self.searched;
             for entry in read_dir(folder).into_iter().flatten().flatten().take(room) {
                 self.searched += 1;
                 match entry.file_type() {
-                    Ok(kind) if kind.is_symlink() => links.push(entry.path()),
+                    Ok(kind) if kind.is_symlink() || also_wanted(&entry.path()) => {
+                        links.push(entry.path())
+                    }
                     Ok(kind) if kind.is_dir() && entry.file_name() != ".git" => {
                         waiting.push_back(entry.path());
                     }

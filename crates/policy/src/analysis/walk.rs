@@ -17,6 +17,7 @@ pub struct Walk<'p> {
     pub lister: Lister,
     /// The length of all the paths that have been resolved.
     pub resolved: usize,
+    has_changed_files: bool,
     depth: usize,
     read: usize,
 }
@@ -28,6 +29,7 @@ impl<'p> Walk<'p> {
             analysis: Analysis::default(),
             lister: Lister::default(),
             resolved: 0,
+            has_changed_files: false,
             depth: 0,
             read: 0,
         }
@@ -113,7 +115,8 @@ impl<'p> Walk<'p> {
             }
             let certain = simple.after.and_then(|earlier| after_success.get(earlier));
             let folders = certain.unwrap_or(&anywhere).clone();
-            let moved = self.simple(simple, &folders);
+            let writer = simple.piped_from.and_then(|earlier| script.commands.get(earlier));
+            let moved = self.simple(simple, writer, &folders);
             if let Some(moved) = &moved {
                 anywhere.include(moved);
                 if simple.is_in_loop {
@@ -125,7 +128,12 @@ impl<'p> Walk<'p> {
     }
 
     /// Returns the folders that it changes to.
-    fn simple(&mut self, simple: &Simple, folders: &Folders) -> Option<Folders> {
+    fn simple(
+        &mut self,
+        simple: &Simple,
+        writer: Option<&Simple>,
+        folders: &Folders,
+    ) -> Option<Folders> {
         let places = self.places;
         let variable = |name: &str| {
             let path = if name == "PWD" { folders.only() } else { places?.variable(name) };
@@ -137,7 +145,18 @@ impl<'p> Walk<'p> {
             words.extend(variable("HOME").map(Argument::exact));
         }
         let inputs: Vec<Argument> = simple.inputs.iter().map(argument).collect();
-        let mut effects = programs::effects(&words, inputs.last());
+        // An earlier command could make a name that the check of the folders has not seen.
+        let gets_only_names = |writer: &&Simple| {
+            words.first().is_some_and(|name| name.is("xargs"))
+                && !simple.is_in_loop
+                && !simple.source.contains('<')
+                && !writer.source.replace("2>/dev/null", "").contains('>')
+                && !self.has_changed_files
+        };
+        let found = writer.filter(gets_only_names).and_then(|writer| {
+            programs::reading_found(&Vec::from_iter(writer.words.iter().map(argument)), &words)
+        });
+        let mut effects = found.unwrap_or_else(|| programs::effects(&words, inputs.last()));
         effects.notice_secrets(&inputs);
         if simple.is_in_for && words.first().is_some_and(|name| name.is("read")) {
             self.doubt("a loop that may change its own variable");
@@ -188,6 +207,7 @@ impl<'p> Walk<'p> {
             is_wrapper: effects.is_wrapper,
         };
         self.place_files(&mut part, &effects, folders);
+        self.has_changed_files |= !part.only_reads;
         self.analysis.parts.push(part);
         if self.depth >= DEEPEST_NESTING && !effects.inner.is_empty() {
             self.analysis.excess = Some("it is nested deeper than 64 levels");

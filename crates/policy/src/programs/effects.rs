@@ -38,6 +38,8 @@ pub struct Effects {
     pub deletes: Vec<Argument>,
     /// Folders in which it follows the links that it meets.
     pub trees: Vec<Argument>,
+    /// It takes the names in those folders apart at spaces and quotes, as `xargs` does.
+    pub splits_names: bool,
     pub moves_to: Option<Argument>,
     pub inner: Vec<Inner>,
 }
@@ -73,6 +75,7 @@ impl Effects {
             writes: Vec::new(),
             deletes: Vec::new(),
             trees: Vec::new(),
+            splits_names: false,
             moves_to: None,
             inner: Vec::new(),
         }

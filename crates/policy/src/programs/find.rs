@@ -1,6 +1,7 @@
 //! `find`, whose operands are an expression.
 
-use super::options::has;
+use super::options::{Operands, has};
+use super::table::reads;
 use super::{Effects, Runs};
 use crate::Class;
 use crate::argument::{Argument, Certainty};
@@ -76,6 +77,39 @@ pub fn examine(arguments: &[Argument], effects: &mut Effects) {
     effects.deletes.extend(roots.iter().filter(|_| deletes_all).cloned());
     effects.trees.extend(roots.iter().filter(|_| follows_links).cloned());
     effects.reads.extend(roots);
+}
+
+/// What `find … | xargs …` does after the pipe, if it only reads what was found, as `-exec` would.
+pub fn reading_found(finding: &[Argument], reading: &[Argument]) -> Option<Effects> {
+    const PRINTS_MORE: &str = "-printf -ls --help --version";
+    const XARGS: super::Program =
+        reads("xargs", Operands::Text).flags("-0r --null --no-run-if-empty").values("-nP");
+    let ([find, expression @ ..], [xargs, rest @ ..]) = (finding, reading) else { return None };
+    let has_any = |list| expression.iter().any(|word| has(list, &word.text));
+    let parsed = (find.is("find") && xargs.is("xargs")).then(|| XARGS.parse(rest, true))?;
+    let row = super::row(&parsed.operands.first()?.text)?;
+    // A name with a space in it becomes several words, of which any may be an option.
+    let has_harmless_options = row.writes.is_empty()
+        && matches!(row.operands, Operands::Read | Operands::PatternThenRead(_));
+    let is_exact = parsed.has("-0 --null") && has_any("-print0") && !has_any("-print");
+    let is_plain =
+        parsed.unknown.is_none() && !parsed.is_open && !has_any(PRINTS_MORE) && !has_any(RUNS);
+    let ends_early = parsed.operands.iter().any(|word| word.is(";") || word.text.contains("{}"));
+    if !is_plain
+        || ends_early
+        || !is_exact && !has_harmless_options
+        || !is_reader(&Vec::from_iter(&parsed.operands))
+    {
+        return None;
+    }
+    let exec =
+        [&[Argument::exact("-exec")], &parsed.operands[..], &["{}", "+"].map(Argument::exact)];
+    let mut effects = Effects::new(reading);
+    examine(&[expression, &exec.concat()].concat(), &mut effects);
+    if !is_exact {
+        (effects.trees, effects.splits_names) = (effects.reads.clone(), true);
+    }
+    Some(effects).filter(|effects| effects.only_reads)
 }
 
 /// The words after `-exec`. A `+` ends them only after `{}`.

@@ -7,6 +7,7 @@ mod awk;
 mod builtins;
 mod effects;
 mod find;
+mod gh;
 mod git;
 mod operands;
 mod options;
@@ -17,6 +18,7 @@ mod text_tools;
 mod wrappers;
 
 pub use effects::{Effects, Inner, Runs};
+pub use find::reading_found;
 pub use own_tools::Launch;
 
 use crate::Class;
@@ -80,6 +82,8 @@ pub fn effects(words: &[Argument], input: Option<&Argument>) -> Effects {
     match name {
         "git" => git::examine(arguments, &mut effects),
         "find" => find::examine(arguments, &mut effects),
+        "gh" if gh::examine(arguments, &mut effects) => {}
+        _ if table::examine_reading_form(name, arguments, &mut effects) => {}
         _ if table::only_reports(name, arguments) => {}
         _ if builtins::examine(&program.text, arguments, &mut effects) => {}
         _ if own_tools::examine(name, arguments, &mut effects) => {}

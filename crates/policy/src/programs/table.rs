@@ -5,9 +5,9 @@
 //! values: an optional one under `values` hides the word after it, and a required one under `flags`
 //! lets that word hide the next.
 
-use super::operands;
 use super::options::Operands::{self, *};
 use super::options::{Program, has};
+use super::{Effects, operands};
 use crate::Class;
 use crate::argument::Argument;
 
@@ -43,6 +43,27 @@ pub fn only_reports(name: &str, arguments: &[Argument]) -> bool {
     let [only] = arguments else { return false };
     only.is_exact()
         && REPORTS.iter().any(|(names, words)| has(words, &only.text) && has(names, name))
+}
+
+/// Programs that only read when this is their first word.
+const READING_FORMS: &[(&str, Program)] = &[
+    // Go's options are words after one dash. These letters spell -all, -c, -cmd, -short, -src and -u.
+    ("doc", reads("go", Guessed).flags("-acdhlmorstu")),
+    ("-n", reads("bash sh dash", Read)),
+];
+
+/// Returns whether it is one of those.
+pub fn examine_reading_form(name: &str, arguments: &[Argument], effects: &mut Effects) -> bool {
+    let Some((first, rest)) = arguments.split_first() else { return false };
+    // Any other option of a shell's could undo `-n`, or come with text that must be judged.
+    let is_plain =
+        |word: &Argument| word.is_known() && !word.text.starts_with(['-', '+', '*', '?', '[']);
+    let form = READING_FORMS.iter().find(|(word, row)| {
+        first.is(word)
+            && has(row.names, name)
+            && (*word != "-n" || rest.first().is_some_and(is_plain))
+    });
+    form.map(|(word, row)| row.examine(&format!("{name} {word}"), rest, effects)).is_some()
 }
 
 #[rustfmt::skip]

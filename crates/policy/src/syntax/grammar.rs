@@ -113,16 +113,22 @@ impl Parser<'_> {
                 break;
             }
         }
-        let (before, mut stages) = (self.after, Vec::new());
+        let (before, mut stages, mut writer) = (self.after, Vec::new(), None);
         loop {
-            let start = self.at;
+            let (start, first) = (self.at, self.script.commands.len());
             self.command();
+            let is_lone = self.script.commands.len() == first + 1;
+            if let Some(command) = self.script.commands.last_mut().filter(|_| is_lone) {
+                command.piped_from = command.piped_from.or(writer);
+            }
             stages.push(start..self.at);
             self.skip_blanks();
             if self.sees("||") || !self.eat("|") {
                 break;
             }
-            self.script.needs_bash |= self.eat("&");
+            let has_errors_too = self.eat("&");
+            self.script.needs_bash |= has_errors_too;
+            writer = (is_lone && !has_errors_too).then_some(first);
             (self.script.is_chain, self.after) = (true, before);
             self.skip_lines();
         }

@@ -53,6 +53,8 @@ pub struct Simple {
     pub inputs: Vec<Word>,
     /// The command that must have succeeded just before it, in the same shell.
     pub after: Option<usize>,
+    /// The command whose stdout alone is its stdin.
+    pub piped_from: Option<usize>,
     pub is_in_loop: bool,
     /// Its words hold a `for` loop's values in the place of that loop's variable.
     pub is_in_for: bool,

@@ -31,6 +31,7 @@ impl Project {
         FILES.split(' ').try_for_each(|file| fs::write(project.join(file), "")).expect("files");
         LINKS.iter().try_for_each(|(link, to)| symlink(to, project.join(link))).expect("links");
         let places = Places {
+            worktrees: Vec::new(),
             folder: project.clone(),
             home: Some(top.join("home")),
             shared: Some(top.join("common")),

@@ -17,8 +17,10 @@ const COMMAND: usize = 6;
 
 pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     let entries = &app.snapshot.entries;
-    let mut rows: Vec<_> =
-        entries.iter().map(|entry| cells(app, &entry.report, area.width)).collect();
+    let room = usize::from(area.height.saturating_sub(1));
+    let first = app.position.saturating_sub(room / 2).min(entries.len().saturating_sub(room));
+    let in_view = entries.iter().skip(first).take(room);
+    let mut rows: Vec<_> = in_view.map(|entry| cells(app, &entry.report, area.width)).collect();
     // A column with nothing in it is left out.
     let widths: [usize; 7] = std::array::from_fn(|column| {
         let widest = rows.iter().map(|row| Span::raw(&row[column]).width()).max();
@@ -37,15 +39,13 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         };
         row.into_iter().zip(widths).map(pad).collect()
     };
-    let room = usize::from(area.height.saturating_sub(1));
-    let first = app.position.saturating_sub(room / 2).min(rows.len().saturating_sub(room));
     let mut lines = vec![Line::from_iter(["  ".into()].into_iter().chain(padded(HEADING))).dim()];
-    for (position, row) in rows.iter().enumerate().skip(first).take(room) {
+    for (position, row) in (first..).zip(&rows) {
         let mut spans = padded(row.each_ref().map(String::as_str));
         let mark = match position {
             _ if position == app.position => "> ",
             _ if position == first && first > 0 => "↑ ",
-            _ if position + 1 == first + room && position + 1 < rows.len() => "↓ ",
+            _ if position + 1 == first + room && position + 1 < entries.len() => "↓ ",
             _ => "  ",
         };
         let mut style = Style::new();

@@ -50,9 +50,7 @@ pub fn draw(app: &mut App, buffer: &mut Buffer) {
 }
 
 fn summary(app: &App) -> Line<'static> {
-    let entries = &app.snapshot.entries;
-    let running = entries.iter().filter(|entry| entry.job.is_running()).count();
-    let failures = entries.iter().filter(|entry| entry.report.open_failure).count();
+    let (running, failures) = (app.snapshot.running, app.snapshot.open_failures);
     let counted = |count: usize, one: &str, many: &str| match count {
         0 => String::new(),
         _ => format!("  {count} {}", if count == 1 { one } else { many }),

@@ -2,31 +2,27 @@
 
 use serde_json::Value;
 use std::net::IpAddr;
-use std::time::Instant;
-use ureq::http::{HeaderValue, Uri};
-use ureq::tls::TlsConfig;
-use ureq::{Agent, Error, Proxy};
+use std::time::{Duration, Instant};
+use ureq::http::{HeaderValue, Response, Uri};
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::{Agent, Body, Error, Proxy};
+use xjob_common::home::variable;
 use xjob_common::units::Delay;
 
 const CHAT_PATH: &str = "/chat/completions";
 const LARGEST_REPLY: u64 = 1 << 20;
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 
 /// Gives the reply's body. An error never quotes the URL or the reply, which can hold secrets.
 pub fn post(url: &str, key: Option<&str>, timeout: Delay, chat: &Value) -> Result<Vec<u8>, String> {
     let uri = chat_uri(url).ok_or("reviewer.url is not an http or https URL")?;
-    let config = Agent::config_builder()
-        .proxy(Proxy::try_from_env().filter(|_| !is_loopback(&uri)))
-        .timeout_global(timeout.deadline().map(|end| end.saturating_duration_since(Instant::now())))
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .tls_config(tls());
-    let mut request = config.build().new_agent().post(uri).content_type("application/json");
-    if let Some(key) = key {
-        let bearer = HeaderValue::try_from(format!("Bearer {key}"))
-            .map_err(|_| "the key has a character that HTTP cannot carry")?;
-        request = request.header("Authorization", bearer);
+    let deadline = timeout.deadline();
+    let mut response = send(&uri, key, deadline, chat)?;
+    let has_time = |pause: &Duration| deadline.is_none_or(|end| Instant::now() + *pause < end);
+    if let Some(pause) = pause_asked(&response).filter(has_time) {
+        std::thread::sleep(pause);
+        response = send(&uri, key, deadline, chat)?;
     }
-    let mut response = request.send(chat.to_string()).map_err(cause)?;
     let advice = match response.status().as_u16() {
         200 => {
             let body = response.body_mut().with_config().limit(LARGEST_REPLY);
@@ -38,6 +34,49 @@ pub fn post(url: &str, key: Option<&str>, timeout: Delay, chat: &Value) -> Resul
         _ => "",
     };
     Err(format!("the endpoint answered with status {}{advice}", response.status().as_u16()))
+}
+
+fn send(
+    uri: &Uri,
+    key: Option<&str>,
+    deadline: Option<Instant>,
+    chat: &Value,
+) -> Result<Response<Body>, String> {
+    let config = Agent::config_builder()
+        .proxy(Proxy::try_from_env().filter(|_| !is_loopback(uri)))
+        .timeout_global(deadline.map(|end| end.saturating_duration_since(Instant::now())))
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .tls_config(tls(own_authorities()?));
+    let mut request = config.build().new_agent().post(uri).content_type("application/json");
+    if let Some(key) = key {
+        // Azure takes only a signed token as a bearer there, and that has dots.
+        let (name, value) = match uri.path().contains("/openai/deployments/") && !key.contains('.')
+        {
+            true => ("api-key", key.to_owned()),
+            false => ("Authorization", format!("Bearer {key}")),
+        };
+        let value = HeaderValue::try_from(value)
+            .map_err(|_| "the key has a character that HTTP cannot carry")?;
+        request = request.header(name, value);
+    }
+    request.send(chat.to_string()).map_err(cause)
+}
+
+fn pause_asked(response: &Response<Body>) -> Option<Duration> {
+    let seconds = response.headers().get("Retry-After")?.to_str().ok()?.trim().parse().ok()?;
+    let is_busy = [429, 503].contains(&response.status().as_u16());
+    Duration::try_from_secs_f64(seconds).ok().filter(|&pause| is_busy && pause <= LONGEST_PAUSE)
+}
+
+/// As for OpenSSL, those in `SSL_CERT_FILE` take the place of the usual ones.
+fn own_authorities() -> Result<Option<RootCerts>, String> {
+    let Some(path) = variable("SSL_CERT_FILE") else { return Ok(None) };
+    let pem = std::fs::read(path).map_err(|error| {
+        format!("SSL_CERT_FILE cannot be read: {}", xjob_common::error::cause(&error))
+    })?;
+    let certificate = |item| if let Ok(PemItem::Certificate(it)) = item { Some(it) } else { None };
+    Ok(Some(parse_pem(&pem).filter_map(certificate).into()))
 }
 
 fn chat_uri(url: &str) -> Option<Uri> {
@@ -69,17 +108,17 @@ fn cause(error: Error) -> String {
 
 #[cfg(not(target_os = "macos"))]
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
-fn tls() -> TlsConfig {
+fn tls(authorities: Option<RootCerts>) -> TlsConfig {
     // It fails only if one is installed already.
     drop(rustls::crypto::ring::default_provider().install_default());
-    TlsConfig::default()
+    TlsConfig::builder().root_certs(authorities.unwrap_or(RootCerts::WebPki)).build()
 }
 
 #[cfg(target_os = "macos")]
-fn tls() -> TlsConfig {
-    use ureq::tls::{RootCerts, TlsProvider};
+fn tls(authorities: Option<RootCerts>) -> TlsConfig {
+    use ureq::tls::TlsProvider;
     let system = TlsConfig::builder().provider(TlsProvider::NativeTls);
-    system.root_certs(RootCerts::PlatformVerifier).build()
+    system.root_certs(authorities.unwrap_or(RootCerts::PlatformVerifier)).build()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use serde_json::Value;
 use xjob_ops::gate::Opinion;
 use xjob_policy::Decision;
 
-const REASONING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
+const REASONING_ENDS: [&str; 2] = ["</think>", "</thinking>"];
 
 pub fn opinion(completion: &[u8], request: &Value) -> Result<Opinion, &'static str> {
     let completion: Value = serde_json::from_slice(completion).unwrap_or_default();
@@ -22,8 +22,9 @@ pub fn opinion(completion: &[u8], request: &Value) -> Result<Opinion, &'static s
 }
 
 fn after_reasoning(text: &str) -> &str {
-    let answer = |(start, end): &(&str, &str)| text.strip_prefix(start)?.split_once(end);
-    REASONING.iter().find_map(answer).map_or(text, |(_, answer)| answer.trim())
+    // Some models are given the opening tag in their prompt, and so print only the closing one.
+    let answer = |end: &&str| text.split_once(end).filter(|_| !text.starts_with(['{', '`']));
+    REASONING_ENDS.iter().find_map(answer).map_or(text, |(_, answer)| answer.trim())
 }
 
 fn without_fence(text: &str) -> &str {
