@@ -18,6 +18,7 @@ mod command_text;
 mod context;
 mod documents;
 mod events;
+mod everyday;
 mod examples;
 mod failed_calls;
 mod faults;

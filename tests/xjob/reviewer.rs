@@ -266,3 +266,55 @@ fn https_is_spoken_as_tls() {
     const HANDSHAKE: u8 = 22;
     assert_eq!(server.join().unwrap().unwrap(), [HANDSHAKE]);
 }
+
+#[test]
+fn a_busy_endpoint_is_asked_once_more() {
+    let endpoint = Endpoint::sending(
+        "HTTP/1.1 429 Busy\r\nRetry-After: 0\r\nContent-Length: 0\r\n\r\n".into(),
+    );
+    endpoint.world().sh(RUN).exits(76).says("429");
+    assert_eq!(endpoint.requests.try_iter().count(), 2);
+}
+
+#[test]
+fn a_lone_closing_tag_ends_the_reasoning_and_a_long_request_is_not_sent() {
+    let endpoint = Endpoint::answering(&format!("It seems fine.\n</think>\n{ALLOW}"));
+    let world = endpoint.world();
+    world.sh("xgate check make").ok();
+    world.sh(&format!("xgate check 'make {}'", "x".repeat(7000))).exits(76).shows("6 KiB");
+    assert_eq!(endpoint.requests.try_iter().count(), 1);
+}
+
+#[test]
+fn an_azure_deployment_gets_its_key_in_its_own_header() {
+    let mut endpoint = Endpoint::answering(ALLOW);
+    endpoint.url = endpoint.url.replace("/v1", "/openai/deployments/small?api-version=1");
+    endpoint.world().sh(&format!("XJOB_REVIEWER_KEY={KEY} xgate check make")).ok();
+    assert!(endpoint.requests.recv().unwrap().0.contains(&format!("api-key: {KEY}")));
+}
+
+#[test]
+fn an_authority_in_ssl_cert_file_is_trusted() {
+    const GATEWAY: &str = r#"
+import http.server, ssl
+class Chat(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers["Content-Length"]))
+        self.wfile.write(open("response", "rb").read())
+server, tls = http.server.HTTPServer(("127.0.0.1", 0), Chat), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("own.pem", "own.key")
+server.socket = tls.wrap_socket(server.socket, server_side=True)
+print(f"https://127.0.0.1:{server.server_port}/v1")
+server.serve_forever()
+"#;
+    crate::support::needs_that("command -v openssl && command -v python3");
+    let world = World::new();
+    world.write("gateway.py", GATEWAY);
+    world.write("response", completion(ALLOW, "stop"));
+    let extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    world.sh(&format!("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=own -keyout own.key -out own.pem {extensions}")).ok();
+    let id = world.bg("--wake https python3 gateway.py");
+    let check = format!("XJOB_REVIEWER_URL=$(xcheck {id} --url) xgate check --mode smart make");
+    world.sh(&check).exits(76);
+    world.sh(&format!("SSL_CERT_FILE=$PWD/own.pem {check}")).ok();
+}

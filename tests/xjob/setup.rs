@@ -205,3 +205,38 @@ fn a_project_gets_settings_that_work_on_any_machine_and_each_part_can_go_alone()
     world.sh("xjob setup gemini --project --write && xjob setup gemini --project --only mcp --remove").ok();
     world.sh("cat .gemini/settings.json").shows("\"xjob hook gemini\"").hides("mcpServers");
 }
+
+#[test]
+fn half_a_character_stays_in_the_file() {
+    let world = World::new();
+    world.write("../.claude.json", r#"{ "history": ["ship \ud83d"] }"#);
+    world
+        .sh("xjob setup claude --write && cat ~/.claude.json")
+        .ok()
+        .shows(r#""ship \ud83d""#)
+        .shows("mcpServers");
+}
+
+#[test]
+fn codex_is_told_to_pass_on_every_setting_over_an_earlier_install_too() {
+    let world = World::new();
+    world.write("../.codex/config.toml", "[mcp_servers.xjob]\nenv_vars = ['MINE', 'XJOB_HOME']\n");
+    let written = world.sh("xjob setup codex --write && cat ~/.codex/config.toml").ok();
+    assert_eq!(
+        written
+            .shows("MINE")
+            .shows("XJOB_DENY")
+            .shows("XJOB_SANDBOX")
+            .stdout
+            .matches("XJOB_HOME")
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_path_is_printed_as_text() {
+    let world = World::new();
+    world.write("a\x1b[2J/.git/HEAD", "");
+    world.sh("cd a?*; xjob setup claude --project --write").ok().hides("\x1b");
+}

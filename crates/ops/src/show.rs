@@ -10,7 +10,7 @@ use xjob_common::log::Log;
 use xjob_common::seen::Seen;
 use xjob_common::state::{Activity, Status};
 use xjob_common::{Job, JobDir, Owner, Result};
-use xjob_report::{Report, Woke};
+use xjob_report::{Hint, HintKind, Report, Woke};
 use xjob_sys::Ignore;
 use xjob_text::Offset;
 
@@ -56,7 +56,7 @@ impl Shown {
             let mut span = log.span()?;
             span.start =
                 if let Output::Since(from, _) = output { from } else { read_to }.min(span.end);
-            if job.is_running() {
+            if job.is_running() || outcome.is_behind {
                 span.end =
                     outcome.scanned_to.map_or(span.end, |end| end.clamp(span.start, span.end));
                 span.end = log.settled_end(&log, span.clone())?;
@@ -94,6 +94,10 @@ impl Shown {
             report.hints.extend(hints::silence::about(survey, job, outcome.wants_wake, is_server));
         }
         report.hints.extend(hidden);
+        report.hints.extend(outcome.is_behind.then(|| Hint {
+            kind: HintKind::Timeout,
+            message: "the wait ended before all of the output was tested; raise --max-wait".into(),
+        }));
         let is_output = matches!(outcome.woke, Some(Woke::Marker | Woke::FailMarker | Woke::Url));
         let port = outcome.line.as_ref().filter(|_| outcome.woke == Some(Woke::Port));
         if report.ports.is_empty() && job.is_running() {

@@ -1,5 +1,6 @@
 //! `xjob hook`, on each harness's documented input.
 
+mod folders;
 mod judging;
 mod turns;
 mod wrapping;

@@ -215,3 +215,34 @@ fn a_wrapped_stop_of_all_covers_all_the_conversations_jobs() {
     run(&world, &judge(&world, "claude --wrap --mode full", "true; xstop --all")).ok();
     world.assert_nothing_is_left();
 }
+
+#[test]
+fn an_administrators_rules_and_policies_elsewhere_keep_a_command_unwrapped() {
+    let world = World::new();
+    let pattern = "[{ token = 'git' }, { any_of = ['push', 'pull'] }]";
+    world.write(
+        "../.codex/requirements.toml",
+        format!("[rules]\nprefix_rules = [{{ pattern = {pattern}, decision = 'forbidden' }}]"),
+    );
+    world.write(
+        "../.gemini/settings.json",
+        r#"{ "policyPaths": ["~/team/git.toml"], "note": "\ud83d" }"#,
+    );
+    world.write(
+        "../team/git.toml",
+        "[[rule]]\ntoolName = 'run_shell_command'\ncommandPrefix = 'git push'\ndecision = 'deny'",
+    );
+    for harness in ["codex", "gemini"] {
+        let arguments = format!("{harness} --wrap --mode full");
+        assert!(judge(&world, &arguments, "make").command.is_some());
+        judge(&world, &arguments, "git push").is_silent();
+        judge(&world, &arguments, "xrun git push").is("deny", "git push");
+    }
+}
+
+#[test]
+fn half_a_character_blocks_no_command() {
+    let world = World::new();
+    world.write("event", before(&world, "claude", "ls").to_string().replace("Do it", r"\ud83d"));
+    world.sh("xjob hook claude <event").ok().prints("");
+}

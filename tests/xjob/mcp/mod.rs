@@ -5,4 +5,5 @@ pub mod client;
 mod harness_rules;
 mod lifetime;
 mod official_clients;
+mod real_clients;
 mod tools;

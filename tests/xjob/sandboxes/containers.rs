@@ -82,3 +82,28 @@ fn a_lost_job_is_still_stopped_inside() {
     world.sh(&format!("xstop {id}")).ok();
     assert_eq!(world.count_processes_with(&time), 0);
 }
+
+#[test]
+fn a_stop_works_at_the_limit_of_processes() {
+    let world = Place::Podman.world();
+    needs_root();
+    let time = world.long_sleep();
+    let fill = format!("(for _ in $(seq 60); do sleep {time} & done); echo FULL; exec sleep {time}");
+    let id = world.bg(&format!("--pids 30 --wake FULL sh -c '{fill}'"));
+    world.spawn(&format!("xstop {id}")).with_patience().finish().ok();
+    assert_eq!(world.count_processes_with(&time), 0);
+}
+
+#[test]
+fn the_callers_proxy_stays_outside() {
+    let world = Place::Podman.world();
+    world.sh("https_proxy=http://a:hunter@proxy.test xrun -p stream env").ok().hides("proxy.test");
+}
+
+#[test]
+fn the_engine_holds_no_key_back() {
+    let world = Place::Podman.world();
+    let id =
+        world.bg("--tty --wake up 'stty raw -echo; echo up; head -c 2 | od -An -tx1; sleep 300'");
+    world.sh(&format!("xsend {id} -k ctrl-p -k ctrl-q --wake '10 11'")).ok();
+}

@@ -5,6 +5,7 @@ mod boundaries;
 mod choosing;
 mod containers;
 mod explore;
+mod worktrees;
 
 use crate::support::{World, skip};
 use std::ffi::OsString;

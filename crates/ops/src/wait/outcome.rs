@@ -17,6 +17,8 @@ pub(crate) struct Outcome {
     pub followed_to: Option<Offset>,
     /// How far a watcher's output was tested. What came later must stay unread for the next wait.
     pub scanned_to: Option<Offset>,
+    /// The wait ended before all of the output had been tested.
+    pub is_behind: bool,
     /// The event that ended the wait.
     pub notice: Option<Notice>,
 }
@@ -31,6 +33,7 @@ impl Outcome {
             wants_wake: false,
             followed_to: None,
             scanned_to: None,
+            is_behind: false,
             notice: None,
         }
     }
@@ -47,6 +50,7 @@ impl Outcome {
             (Some(Woke::FailMarker), _) => exit_status::UNMET,
             (Some(woke), _) if woke.is_ready() && self.job.is_running() => 0,
             (Some(woke), status) if woke.is_ready() => status,
+            (_, 0) if self.is_behind => exit_status::RUNNING,
             (_, 0) if self.wants_wake => exit_status::UNMET,
             (_, status) => status,
         }

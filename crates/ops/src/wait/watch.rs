@@ -231,14 +231,19 @@ impl Watch {
         if let Some(met) = &self.scanned {
             failures::enter_match(&caller.home, &caller.reader_of(&job), &job, met)?;
         }
+        let is_behind = self.woke.is_none()
+            && matches!(&self.detection, Detection::Scan(it) if it.0.is_behind());
         let scanned_to = match &self.detection {
-            Detection::Scan(scanning) if job.spec.expect_quiet => Some(scanning.0.position()),
+            Detection::Scan(scanning) if job.spec.expect_quiet || is_behind => {
+                Some(scanning.0.position())
+            }
             _ => None,
         };
         let followed_to = self.follower.map(|mut follower| follower.finish(&job, sink));
         Ok(Outcome {
             followed_to: followed_to.transpose()?.map(|summary| summary.next_offset),
             scanned_to,
+            is_behind,
             job,
             woke: self.woke.or(otherwise),
             line: self.line,

@@ -29,6 +29,7 @@ impl Project {
         let mut folders = FOLDERS.split_whitespace();
         folders.try_for_each(|folder| fs::create_dir_all(top.join(folder))).expect("folders");
         FILES.split(' ').try_for_each(|file| fs::write(project.join(file), "")).expect("files");
+        fs::create_dir(project.join("odd/a ..")).expect("a name that xargs would take apart");
         LINKS.iter().try_for_each(|(link, to)| symlink(to, project.join(link))).expect("links");
         let places = Places {
             worktrees: Vec::new(),
