@@ -1,5 +1,5 @@
 complete -c xbg -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xbg -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xbg -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xbg -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xbg -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xbg -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
@@ -7,10 +7,13 @@ complete -c xbg -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_d
 complete -c xbg -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xbg -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xbg -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xbg -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xbg -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xbg -s n -l name -d 'Name the job; a running job\'s name is an error' -r
 complete -c xbg -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xbg -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xbg -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xbg -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xbg -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -41,7 +44,7 @@ complete -c xbg -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xbg -l pipefail -d 'Fail if any stage of a pipeline fails'
 complete -c xbg -l split -d 'Record stdout and stderr apart'
 complete -c xbg -l pin -d 'Never remove the job for age or size'
-complete -c xbg -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xbg -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xbg -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xbg -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'

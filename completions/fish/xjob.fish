@@ -82,6 +82,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand hook" -l mode -d 'off, ask, sm
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -l wrap -d 'Route the command through xrun'
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -l wake -d 'Only wait for a job\'s event, and wake Claude Code with it'
+complete -c xjob -n "__fish_xjob_using_subcommand hook" -l mcp -d 'It tells the hook for xjob\'s own MCP tools from the others in a harness\'s settings'
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand hook" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand mcp" -l mode -d 'off, ask, smart, full or explore; the strictest source wins [default: smart]' -r
@@ -140,7 +141,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l bg-after -d 'Return 75
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
@@ -148,10 +149,13 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in th
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -179,7 +183,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start fr
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pipefail -d 'Fail if any stage of a pipeline fails'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
@@ -191,7 +195,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSO
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
@@ -199,10 +203,13 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in thi
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -233,7 +240,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start fro
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pipefail -d 'Fail if any stage of a pipeline fails'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
@@ -261,8 +268,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l watch -d 'Block unti
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l events -d 'Print the owner\'s unread events; with --watch or --follow, wait for more'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l green -d 'Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l ack -d 'Close the failures of these jobs, or all'
-complete -c xjob -n "__fish_xjob_using_subcommand check" -l url -d 'Print only the first local URL that the job printed; 1 if none'
-complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l url -d 'Print only the first local URL that the job printed; 1 if none, or if it has ended'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l from-start -d 'Match and follow output that has been read, too'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l peek -d 'Leave the output unread'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l json -d 'Print one JSON object a line, and nothing on stderr'

@@ -3,7 +3,7 @@ complete -c xrun -l bg-after -d 'Return 75 after this long, and leave the job ru
 complete -c xrun -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
 complete -c xrun -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
 complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xrun -l script -d 'Run the shell text in a file, or - for stdin' -r -F
+complete -c xrun -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xrun -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xrun -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
 complete -c xrun -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
@@ -11,10 +11,13 @@ complete -c xrun -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_
 complete -c xrun -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xrun -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
 complete -c xrun -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xrun -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xrun -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xrun -s n -l name -d 'Name the job; a running job\'s name is an error' -r
 complete -c xrun -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xrun -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xrun -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
 complete -c xrun -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
 complete -c xrun -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
@@ -42,7 +45,7 @@ complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xrun -l pipefail -d 'Fail if any stage of a pipeline fails'
 complete -c xrun -l split -d 'Record stdout and stderr apart'
 complete -c xrun -l pin -d 'Never remove the job for age or size'
-complete -c xrun -l wake-url -d 'Return when a local URL that it printed accepts connections'
+complete -c xrun -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
