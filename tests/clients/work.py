@@ -77,7 +77,7 @@ async def main():
         stopped = await call(client, "stop_command", job="web")
         assert stopped["state"] == "stopped", stopped
         jobs = (await call(client, "list_jobs"))["jobs"]
-        assert [job["id"] for job in jobs if job["open_failure"]] == [tests["id"]]
+        assert [job["id"] for job in jobs if job.get("open_failure")] == [tests["id"]]
         print(client.protocol_version)
 
 

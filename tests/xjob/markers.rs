@@ -69,7 +69,7 @@ fn a_marker_matches_however_it_is_written() {
         for call in [
             "xbg --json --wake ^READY$ --script job",
             "xbg --json --split --wake ^READY$ --script job",
-            "xcheck --json last --wake ^READY$",
+            "xcheck --json last --from-start --wake ^READY$",
             "xcheck --json $(xbg --script job) --wake ^READY$",
         ] {
             world.sh(&format!("{call} # {printer}")).ok().reports(report.clone());

@@ -121,7 +121,9 @@ fn only_local_urls_are_listed_and_they_outlast_the_job() {
     let text = "https://example.com http://localhost.example.com http://localhost:1/a";
     let report = json!({ "urls": ["http://localhost:1/a", "https://127.0.0.1:2"], "ports": [] });
     world.sh(&format!("xrun --json printf '{text} {text} https://0.0.0.0:2'")).ok().reports(report);
-    world.sh("xcheck last --url").ok().prints("http://localhost:1/a\n");
+    world.sh("xcheck last --url").exits(1).prints("");
+    let id = world.bg(&format!("--wake . 'echo {text}; sleep 300'"));
+    world.sh(&format!("xcheck {id} --url")).ok().prints("http://localhost:1/a\n");
     world.sh("xcheck --url $(xbg --wake . echo https://example.com)").exits(1).prints("");
 }
 

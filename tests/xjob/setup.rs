@@ -116,7 +116,7 @@ fn claude_code_gets_its_hooks_and_the_server_and_they_run() {
         json!([{ "hooks": [{ "type": "command" }] }, { "hooks": [{ "asyncRewake": true }] }]);
     assert_has(
         &hooks,
-        json!({ "PreToolUse": [{ "matcher": "Bash" }], "SessionStart": [{}], "Stop": stop }),
+        json!({ "PreToolUse": [{ "matcher": "Bash" }, {}], "SessionStart": [{}], "Stop": stop }),
     );
     let event = json!({
         "session_id": "talk-1", "cwd": world.project, "hook_event_name": "PreToolUse",

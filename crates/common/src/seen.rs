@@ -13,9 +13,11 @@ use xjob_text::Offset;
 pub struct Seen {
     /// Output before this offset has been read.
     pub output: Offset,
-    /// The line that woke xbg, or an answer that xsend has shown, ends here. A wait looks for markers
-    /// only after that, though earlier output may still be unread.
+    /// An answer that xsend has shown ends here. A wait looks for markers only after that, though
+    /// earlier output may still be unread.
     pub answered: Offset,
+    /// The line that woke xbg ends here. It stays unread, but a wait skips it.
+    pub woke: Offset,
     /// The owner knows how it ended.
     pub end: bool,
 }
@@ -43,6 +45,7 @@ impl Seen {
         let merged = Self {
             output: self.output.max(before.output),
             answered: self.answered.max(before.answered),
+            woke: self.woke.max(before.woke),
             end: self.end || before.end,
         };
         store::write_in_place(&file, &merged)

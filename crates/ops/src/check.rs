@@ -143,7 +143,8 @@ fn await_jobs(
             checks.clone(),
             seen.output.max(seen.answered),
             follower.transpose()?,
-        )?;
+        )?
+        .skipping_line(seen.woke)?;
         Ok(inbox.into_iter().fold(watch, Watch::until_event))
     };
     let mut watches = jobs.into_iter().map(watch).collect::<Result<Vec<_>>>()?;

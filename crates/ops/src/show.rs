@@ -70,7 +70,7 @@ impl Shown {
         match output {
             // The output stays unread, but the line that was reported wakes this owner no more.
             Output::None => {
-                seen = Seen { answered: outcome.matched_to.unwrap_or_default(), ..Seen::default() }
+                seen = Seen { woke: outcome.matched_to.unwrap_or_default(), ..Seen::default() }
             }
             Output::Peek(_) => seen = Seen::default(),
             Output::Streamed(end) => seen.output = end,

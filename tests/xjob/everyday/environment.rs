@@ -25,6 +25,12 @@ fn a_script_runs_as_its_file_would() {
         );
         world.sh("xrun --script tools/a.sh").exits(1).prints("tools/a.sh tools/a.sh\n");
     }
+    world.write("tools/lib.sh", "echo $BASH_SOURCE");
+    world.write(
+        "tools/b.sh",
+        "trap : EXIT\nown() { echo $BASH_SOURCE; }\nown | cat\n. tools/lib.sh\nbash tools/lib.sh\n",
+    );
+    world.sh("xrun --script tools/b.sh").ok().prints("tools/b.sh\ntools/lib.sh\ntools/lib.sh\n");
     world.write("other", "#!/bin/cat\ntext\n");
     world.sh("xrun --script other").ok().shows("text");
     world.sh("XJOB_DENY=cat xrun --script other").exits(77);

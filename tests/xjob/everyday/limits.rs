@@ -7,8 +7,8 @@ fn endless_input_is_refused_within_a_memory_cap() {
     let world = World::new();
     world.bg("-n reader --stdin open cat");
     for (call, status, limit) in [
-        ("xrun --env-file - true", 125, "1 MiB"),
-        ("xrun --script -", 125, "1 MiB"),
+        ("xrun --env-file - true", 125, "1.0 MiB"),
+        ("xrun --script -", 125, "1.0 MiB"),
         ("xsend reader -", 125, "1 MiB"),
         ("xgate check --batch >&2", 125, "1 MiB"),
         ("xjob hook claude", 2, "16 MiB"),

@@ -70,6 +70,13 @@ fn a_line_wakes_an_owner_once() {
 }
 
 #[test]
+fn the_lines_before_the_one_that_woke_xbg_are_still_tested() {
+    let world = World::new();
+    let id = world.bg("--wake listening 'echo ERROR; echo listening; sleep 300'");
+    world.sh(&format!("xcheck {id} --fail-on ERROR")).exits(1);
+}
+
+#[test]
 fn a_search_for_markers_that_is_cut_short_is_undecided_and_goes_on_later() {
     let world = World::new();
     let id = world.bg("'yes 0123456789012345678901234567890123456789 | head -c 18M; echo FATAL'");

@@ -30,7 +30,10 @@ fn a_wrapped_command_still_moves_the_shell() {
     let world = world();
     world.write("a b/file", "");
     let wrapped = judge(&world, "claude --wrap --mode full", "cd 'a b' && ls").command.unwrap();
-    world.sh(&format!("{wrapped} && ls && xlog last")).ok().prints("file\n".repeat(3));
+    world
+        .sh(&format!("{wrapped} && ls && xlog last --owner talk-1"))
+        .ok()
+        .prints("file\n".repeat(3));
     judge(&world, "claude --wrap --mode full", "mkdir new && cd new").is_silent();
 }
 

@@ -124,7 +124,7 @@ fn whatever_cannot_be_judged_is_blocked() {
             ("tool_input", json!("ls"), "not a string"),
             ("tool_name", json!(null), "tool_name"),
             ("session_id", json!(""), "session_id"),
-            ("cwd", json!(world.root.join("gone")), "cannot enter"),
+            ("cwd", json!("/dev/null"), "cannot enter"),
         ] {
             let mut event = good.clone();
             event[field] = value;

@@ -35,7 +35,8 @@ fn a_turn_is_held_once_while_the_conversation_has_an_open_failure() {
 fn a_fault_at_the_end_of_a_turn_holds_nothing() {
     let world = World::new();
     let mut event = stop(&world, false);
-    event["cwd"] = json!(world.root.join("gone"));
+    world.write("file", "");
+    event["cwd"] = json!(world.project.join("file"));
     send(&world, "claude", &event).exits(1).says("cannot enter");
     send(&world, "claude --wake", &event).exits(1).says("cannot enter");
 }

@@ -199,7 +199,8 @@ fn the_owner_can_come_from_a_variable_of_the_harness() {
     world.variables.push(("CONVERSATION", "talk-1".into()));
     let mut client =
         Client::connect(&world, &["--owner-from", "CONVERSATION"], PROTOCOLS[0], json!({}));
-    assert_eq!(client.call("run_command", json!({ "command": "ls" }))["owner"], "talk-1");
+    let id = client.call("run_command", json!({ "command": "ls" }))["id"].clone();
+    world.sh(&format!("xcheck {id} --json")).reports(json!({ "owner": "talk-1" }));
 }
 
 #[test]

@@ -7,9 +7,14 @@ use xjob_policy::{join, quote};
 pub(super) const LONGEST_TEXT: usize = 1 << 20;
 
 pub(super) fn check(command: &CommandText) -> Result<()> {
+    // The name of a script's file is no part of the text that the policy reads.
+    let name = match command {
+        CommandText::Shell { parameters, .. } => parameters.first().map_or(0, |name| name.len()),
+        CommandText::Argv(_) => 0,
+    };
     Err(Error::usage(if command.words().next().is_none() {
         "no command was given"
-    } else if command.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT {
+    } else if command.words().map(|word| word.len()).sum::<usize>() > LONGEST_TEXT + name {
         "the command is longer than 1 MiB; put it in a file and run that file"
     } else if command.words().any(|word| word.as_encoded_bytes().contains(&0)) {
         "the command holds a NUL byte, which no program can be given"

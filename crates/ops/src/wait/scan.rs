@@ -7,7 +7,7 @@ use xjob_common::recipe::Conditions;
 use xjob_common::spec::Spec;
 use xjob_common::state::Met;
 use xjob_supervisor::{MarkerWatch, Wakes};
-use xjob_text::{Offset, Raw};
+use xjob_text::{Offset, Raw, Span};
 
 /// How much is read before the waiter looks at its deadline and alarms.
 const TURN: u64 = 16 << 20;
@@ -15,6 +15,7 @@ const TURN: u64 = 16 << 20;
 pub(super) struct Scan {
     markers: MarkerWatch,
     position: Offset,
+    skipped: Span,
     is_split: bool,
     is_behind: bool,
     /// In a watcher's output, the latest match decides. This is the latest so far, and how far the
@@ -29,8 +30,22 @@ impl Scan {
             if spec.expect_quiet {
                 markers.repeat(Wakes::Every);
             }
-            Self { markers, position: start, is_split: spec.split, is_behind: false, latest: None }
+            Self {
+                markers,
+                position: start,
+                skipped: start..start,
+                is_split: spec.split,
+                is_behind: false,
+                latest: None,
+            }
         }))
+    }
+
+    pub fn skip_line(&mut self, log: &Log, end: Offset) -> Result<()> {
+        if self.position < end && end <= log.span()?.end {
+            self.skipped = xjob_text::tail_start(log, self.position..end, 1)?..end;
+        }
+        Ok(())
     }
 
     pub fn position(&self) -> Offset {
@@ -52,6 +67,12 @@ impl Scan {
         let end = available.min(self.position + TURN);
         let checkpoints = self.is_split.then(|| log.checkpoints()).transpose()?;
         while self.position < end {
+            if self.skipped.contains(&self.position) {
+                self.position = self.skipped.end;
+                continue;
+            }
+            let end =
+                if self.position < self.skipped.start { end.min(self.skipped.start) } else { end };
             let (stream, until) =
                 match checkpoints.as_ref().map(|all| all.at(self.position)).transpose()? {
                     Some((checkpoint, next)) => (checkpoint.stream, next.unwrap_or(end)),

@@ -118,6 +118,15 @@ impl Watch {
         self.subscription.refresh()
     }
 
+    /// Keeps the line that ends at `end` from being tested.
+    pub fn skipping_line(mut self, end: Offset) -> Result<Self> {
+        if let Detection::Scan(scanning) = &mut self.detection {
+            let (scan, log) = &mut **scanning;
+            scan.skip_line(log, end)?;
+        }
+        Ok(self)
+    }
+
     /// Makes the job's unread events in this inbox end the wait.
     pub fn until_event(self, inbox: Inbox) -> Self {
         Self { detection: Detection::Events(inbox), ..self }

@@ -74,13 +74,11 @@ impl Walk<'_> {
                 if part.outside.is_none() {
                     let comes_apart =
                         |path: &Path| effects.splits_names && splits_into_another_path(path);
-                    let mut links = self
-                        .lister
-                        .links_below(root.clone(), comes_apart)
-                        .into_iter()
-                        .chain([root]);
-                    let leaving = links.find(|link| {
-                        comes_apart(link) || !places.admits(&resolve(link), only_reads)
+                    let mut links = self.lister.links_below(root.clone(), comes_apart).into_iter();
+                    let leaving = Some(root).filter(|root| comes_apart(root)).or_else(|| {
+                        links.find(|link| {
+                            comes_apart(link) || !places.admits(&resolve(link), only_reads)
+                        })
                     });
                     part.outside = leaving.map(|link| normalise(&link).display().to_string());
                 }
