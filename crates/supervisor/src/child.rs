@@ -109,7 +109,8 @@ pub fn start(
 pub fn start_probe(words: &[String], job: &Program) -> io::Result<Pid> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = job.command(name);
-    command.in_own_group();
+    // A script job's shell is given this, and it would hide a probe script's own name from it.
+    command.env_remove("BASH_SOURCE").in_own_group();
     command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     Ok(Pid::of(&command.spawn()?))
 }

@@ -31,6 +31,9 @@ fn a_script_runs_as_its_file_would() {
         "trap : EXIT\nown() { echo $BASH_SOURCE; }\nown | cat\n. tools/lib.sh\nbash tools/lib.sh\n",
     );
     world.sh("xrun --script tools/b.sh").ok().prints("tools/b.sh\ntools/lib.sh\ntools/lib.sh\n");
+    world.write("tools/server.sh", "sleep 300\r\n");
+    world.write("tools/probe.sh", "test $BASH_SOURCE = tools/probe.sh");
+    world.sh("xbg --wake-cmd 'bash tools/probe.sh' --script tools/server.sh").ok();
     world.write("other", "#!/bin/cat\ntext\n");
     world.sh("xrun --script other").ok().shows("text");
     world.sh("XJOB_DENY=cat xrun --script other").exits(77);
