@@ -4,6 +4,7 @@ use crate::caller::Caller;
 use crate::gate::{self, Asking};
 use crate::survey::Survey;
 use crate::{describe, events, list};
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 use xjob_common::control::{
     Connection, NoAnswer, REPLY_TIMEOUT, Reply, Request, RequestId, Survivor,
@@ -21,7 +22,7 @@ use xjob_settings::Settings;
 use xjob_supervisor::{HEAD_START, LONGEST_KILL};
 use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
-use xjob_sys::tree::{self, Lineage, Process};
+use xjob_sys::tree::{self, Census, Lineage, Process};
 use xjob_sys::{Ignore, Signal};
 
 const USUAL_GRACE: Delay = Delay::seconds(5);
@@ -106,24 +107,41 @@ pub fn stop(
 
 /// For a stop that is part of a call that has been let through.
 pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
+    let looks = Looks::default();
     let mut stops: Vec<Stop> = Vec::new();
     for &id in ids {
         stops.iter_mut().nth_back(ABREAST - 1).map(Stop::let_go);
-        let mut stop = Stop::begin(&caller.home, id, manner);
+        let mut stop = Stop::begin(&caller.home, &looks, id, manner);
         if let Progress::Done(Left::Unknown(Doubt::Unreachable(_))) = stop.progress {
             // Descriptors may have run out.
             stops.iter_mut().for_each(Stop::let_go);
-            stop = Stop::begin(&caller.home, id, manner);
+            stop = Stop::begin(&caller.home, &looks, id, manner);
         }
         stops.push(stop);
     }
     // The newest come first, since they have their connections still.
     stops.iter_mut().rev().for_each(Stop::await_supervisor);
-    stops.into_iter().map(|stop| stop.finish(caller)).collect()
+    let ends: Vec<(Left, Result<Job>)> = stops.iter_mut().map(|stop| stop.finish(caller)).collect();
+    // It is taken after the last stop, so that no report names a process that has gone since.
+    let survey = Survey::new(caller);
+    let signal = if let Manner::Signal(signal) = manner { Some(signal) } else { None };
+    let stopped = |(stop, (left, job)): (&Stop, (Left, Result<Job>))| Stopped {
+        id: stop.dir.id,
+        report: job.map(|job| survey.report(&job)),
+        had_processes: stop.had_processes(),
+        signal,
+        left,
+    };
+    stops.iter().zip(ends).map(stopped).collect()
 }
+
+/// The last two readings of the process table, the newest first. A call's stops share them, since
+/// reading it anew for each of many lost jobs would take quadratic time.
+type Looks = RefCell<[Option<Census>; 2]>;
 
 struct Stop<'h> {
     home: &'h Home,
+    looks: &'h Looks,
     dir: JobDir,
     /// As it was before the stop. Absent if its record cannot be read.
     job: Option<Job>,
@@ -144,7 +162,7 @@ enum Progress {
 }
 
 impl<'h> Stop<'h> {
-    fn begin(home: &'h Home, id: JobId, manner: Manner) -> Self {
+    fn begin(home: &'h Home, looks: &'h Looks, id: JobId, manner: Manner) -> Self {
         let job = Job::load(home, id).ok();
         let grace = match manner {
             Manner::Graceful(grace) => {
@@ -155,6 +173,7 @@ impl<'h> Stop<'h> {
         let (dir, began, answer_by) = (home.job(id), Instant::now(), deadline(grace));
         let mut stop = Self {
             home,
+            looks,
             dir,
             job,
             manner,
@@ -178,11 +197,23 @@ impl<'h> Stop<'h> {
     }
 
     /// What must be ended without a supervisor's help.
-    fn processes(&self) -> Vec<Process> {
-        let mut all = self.dir.processes(&JobDir::census(), self.lineage());
+    fn processes_in(&self, census: &Census) -> Vec<Process> {
+        let mut all = self.dir.processes(census, self.lineage());
         let command = self.lineage().map(|lineage| lineage.pid);
         self.job.as_ref().map(|job| job.spec.spare.take_from(&mut all, command));
         all
+    }
+
+    fn look(&self) -> Vec<Process> {
+        let [newest, earlier] = &mut *self.looks.borrow_mut();
+        *earlier = newest.take();
+        self.processes_in(newest.insert(JobDir::census()))
+    }
+
+    /// One look misses a process that forks and exits while the table is being read, so it takes two.
+    fn was_seen_gone(&self) -> bool {
+        let is_empty = |census: &Census| self.processes_in(census).is_empty();
+        self.looks.borrow().iter().all(|look| look.as_ref().is_some_and(is_empty))
     }
 
     fn has_ended(&self) -> bool {
@@ -245,7 +276,11 @@ impl<'h> Stop<'h> {
             (Err(NoAnswer::TimedOut), Manner::Signal(_)) => {
                 unreachable("it does not answer".into())
             }
-            _ => self.ask_processes(),
+            _ => {
+                // The job has had a supervisor since the last looks, and so may have new processes.
+                self.looks.take();
+                self.ask_processes()
+            }
         }
     }
 
@@ -261,7 +296,8 @@ impl<'h> Stop<'h> {
                 vec![first.unwrap_or(Signal::TERMINATE), Signal::CONTINUE]
             }
         };
-        let strays = self.processes();
+        let seen = self.looks.borrow()[0].as_ref().map(|census| self.processes_in(census));
+        let strays = seen.unwrap_or_else(|| self.look());
         for process in &strays {
             signals.iter().for_each(|&signal| process.signal(signal));
         }
@@ -280,16 +316,13 @@ impl<'h> Stop<'h> {
         let mut give_up_at = None;
         loop {
             known.retain(Process::is_alive);
-            let mut found = self.processes();
-            // One look misses a process that forks and exits while the table is being read.
-            if found.is_empty() && known.is_empty() {
-                found = self.processes();
+            if known.is_empty() && self.was_seen_gone() {
+                return self.doubt().map_or(Left::Nothing, Left::Unknown);
             }
+            let found = self.look();
             known.retain(|process: &Process| found.iter().all(|other| other.pid != process.pid));
             known.extend(found);
-            let Some(first) = known.first() else {
-                return self.doubt().map_or(Left::Nothing, Left::Unknown);
-            };
+            let Some(first) = known.first() else { continue };
             if is_due(give_up_at) {
                 return Left::Processes(Survivor::list(&known, &Default::default()));
             } else if !is_due(kill_at) {
@@ -322,7 +355,8 @@ impl<'h> Stop<'h> {
         blind_spot.filter(|_| !self.has_ended()).map(Doubt::Unseen)
     }
 
-    fn finish(mut self, caller: &Caller) -> Stopped {
+    /// Returns what is left, and the job as it is now.
+    fn finish(&mut self, caller: &Caller) -> (Left, Result<Job>) {
         let left = match std::mem::replace(&mut self.progress, Progress::LetGo) {
             Progress::Direct(known, since) => self.end_processes(known, self.grace.after(since)),
             Progress::Done(left) => left,
@@ -337,21 +371,14 @@ impl<'h> Stop<'h> {
         {
             settle_unsupervised(caller, job);
         }
-        if let (Some(before), Manner::Graceful(_)) = (self.job.filter(Job::is_running), self.manner)
-        {
+        let before = self.job.as_ref().filter(|job| job.is_running());
+        if let (Some(before), Manner::Graceful(_)) = (before, self.manner) {
             // Closing a terminal stops its command too.
-            let command = before.state.shell.and_then(|shell| shell.command);
+            let command = before.state.shell.as_ref().and_then(|shell| shell.command);
             let command = command.and_then(|id| Job::load(self.home, id).ok());
             job.iter().chain(&command).for_each(|job| events::post_for_stopped(caller, job));
         }
-        let signal = if let Manner::Signal(signal) = self.manner { Some(signal) } else { None };
-        Stopped {
-            id: self.dir.id,
-            report: job.map(|job| caller.report(&job)),
-            had_processes,
-            signal,
-            left,
-        }
+        (left, job)
     }
 }
 

@@ -35,6 +35,7 @@ fn a_byte_order_mark_or_the_option_names_the_encoding() {
 fn text_that_a_preview_cannot_show_gets_a_hint() {
     let world = World::new();
     assert_eq!(hint_kinds(&world.sh(r"xrun --json printf 'caf\351 noir\n'")), ["encoding"]);
+    assert_eq!(hint_kinds(&world.sh(r"xrun --json printf 'caf\351\n'")), ["encoding"]);
     assert_eq!(
         hint_kinds(&world.sh(r"xrun --json printf 'item,count\rbolts,40\rnuts,75\rwashers,12\r'")),
         ["overwritten"]

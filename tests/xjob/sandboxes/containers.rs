@@ -91,6 +91,7 @@ fn a_stop_works_at_the_limit_of_processes() {
     let fill =
         format!("(for _ in $(seq 60); do sleep {time} & done); echo FULL; exec sleep {time}");
     let id = world.bg(&format!("--pids 30 --wake FULL sh -c '{fill}'"));
+    assert!(world.count_processes_with(&time) < 60, "the limit was not reached");
     world.spawn(&format!("xstop {id}")).with_patience().finish().ok();
     assert_eq!(world.count_processes_with(&time), 0);
 }

@@ -16,8 +16,10 @@ pub(crate) fn about(id: JobId, log: &Log, span: Span, preview: &str) -> Option<H
         Ok(())
     });
     // Binary data has NULs, and the preview names it as that.
-    let lines =
-        read.ok().filter(|()| !raw.contains(&0)).map(|()| raw.split(|&byte| byte == b'\n'))?;
+    let lines = read
+        .ok()
+        .filter(|()| !raw.contains(&0))
+        .map(|()| raw.split_inclusive(|&byte| byte == b'\n'))?;
     let is_cut = span.end - span.start > super::EVIDENCE;
     let is_malformed = |line: &[u8]| str::from_utf8(line).is_err_and(|it| it.error_len().is_some());
     if preview.contains(char::REPLACEMENT_CHARACTER) && lines.skip(is_cut.into()).any(is_malformed)
