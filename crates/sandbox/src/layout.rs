@@ -144,6 +144,7 @@ impl Layout {
     }
 
     /// The parts of that which a commit writes, for a sandbox that cannot protect the rest within it.
+    #[cfg(target_os = "linux")]
     pub(crate) fn shared_git_data(&self) -> Vec<PathBuf> {
         let Some(Repository { common, linked }) = &self.repository else { return Vec::new() };
         let parts = BULK.map(|name| common.join(name)).into_iter().chain(linked.clone());
