@@ -40,6 +40,29 @@ fn a_script_runs_as_its_file_would() {
 }
 
 #[test]
+fn a_shell_script_runs_as_it_was_when_the_call_began() {
+    let world = World::new();
+    world.write("step.sh", "cp /dev/null step.sh\nexit 3\n");
+    world.sh("xrun --script step.sh").exits(3);
+}
+
+#[test]
+fn zsh_and_fish_scripts_know_their_path_and_their_arguments() {
+    needs("zsh");
+    needs("fish");
+    let world = World::new();
+    for (shell, text, printed) in [
+        ("zsh", "echo $0 $@", "tools/a one\n"),
+        ("zsh", "echo ${(%):-%x} $@ | cat", "tools/a one\n"),
+        ("fish", "echo $argv", "one\n"),
+        ("fish", "echo (status filename) $argv", "tools/a one\n"),
+    ] {
+        world.write("tools/a", format!("#!/usr/bin/env {shell}\n{text}\n"));
+        world.sh("xrun --script tools/a one").ok().prints(printed);
+    }
+}
+
+#[test]
 fn a_scripted_git_editor_is_used_and_one_with_a_screen_is_not() {
     needs("git");
     let world = World::new();

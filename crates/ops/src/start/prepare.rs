@@ -260,26 +260,29 @@ fn invoke(
         }
     }
     let (mut options, mut stage_report) = (recipe.shell_options.clone(), None);
-    let mut reads_file =
-        !recipe.login && sandbox.is_none() && script::is_on_disk(recipe, &resolved.cwd);
+    // A script runs from the text that was judged, since its file may change once the call returns.
+    let reads_file = !recipe.login
+        && sandbox.is_none()
+        && script::asks_for_its_file(shell.dialect, &resolved.text)
+        && script::is_on_disk(recipe, &resolved.cwd);
     if recipe.pipefail || settings.pipefail() {
         options.extend(["-o".into(), "pipefail".into()]);
     } else if !is_container(sandbox)
+        && !reads_file
         && let Some((report, line)) = stages::for_job(&shell, &resolved.text, recipe.login)
     {
-        // No line can be added to a file, so the shell gets its text. zsh would then not know the
-        // file's name, for which a script asks with `${(%):-%x}`.
-        reads_file &= report == StageReport::ByTrap || resolved.text.contains("${(%)");
         stage_report = Some(report);
         text.extend(line.bytes());
     }
-    if recipe.is_script_file && !reads_file && shell.dialect == Dialect::Bash {
+    if recipe.is_script_file && shell.dialect == Dialect::Bash {
         // bash lets text set this array only if the name came from its environment.
         program.environment.push(("BASH_SOURCE".into(), "".into()));
         text.splice(..0, *br#"BASH_SOURCE=("$0"); "#);
     }
     let script = shell.invoke(program, definitions, (!reads_file).then_some(text), &options)?;
-    program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
+    // fish has no `$0`, and would take the name for the first argument.
+    let drops_name = recipe.is_script_file && !reads_file && shell.dialect == Dialect::Fish;
+    program.arguments.extend(parameters.iter().skip(drops_name.into()).map(|word| word.0.clone()));
     Ok(Invocation { script, stage_report })
 }
 

@@ -57,6 +57,15 @@ pub fn read_script(
     Ok(())
 }
 
+/// zsh and fish tell a script its path in these ways only if they read the file themselves.
+pub(super) fn asks_for_its_file(dialect: Dialect, text: &str) -> bool {
+    match dialect {
+        Dialect::Zsh => text.contains("${(%)"),
+        Dialect::Fish => text.contains("(status "),
+        Dialect::Bash | Dialect::Posix | Dialect::PowerShell => false,
+    }
+}
+
 /// Whether the shell may read the script's own file. It may if that holds just the text that was
 /// judged, which one saved with CRLF or a byte order mark does not.
 pub(super) fn is_on_disk(recipe: &Recipe, cwd: &Path) -> bool {
