@@ -78,7 +78,7 @@ pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
 /// An ended job may be holding nothing but jobs that were started inside it, perhaps by others.
 fn holds_only_jobs(survey: &Survey, job: &Job) -> bool {
     describe::survivors(survey, job).is_empty()
-        && tree::blind_spot(job.state.process.as_ref()).is_none()
+        && tree::blind_spot(survey.table(), job.state.process.as_ref()).is_none()
 }
 
 /// The terminal's newest shell, and any earlier one that has left processes.
@@ -340,8 +340,11 @@ impl<'h> Stop<'h> {
 
     /// Why finding no process may not mean that there is none.
     fn doubt(&self) -> Option<Doubt> {
-        let (blind_spot, give_up_at) =
-            (tree::blind_spot(self.lineage()), Instant::now().checked_add(REPLY_TIMEOUT));
+        let blind_spot = tree::blind_spot(
+            self.looks.borrow_mut()[0].get_or_insert_with(JobDir::census).table(),
+            self.lineage(),
+        );
+        let give_up_at = Instant::now().checked_add(REPLY_TIMEOUT);
         // A supervisor that lives records the end a moment after its last process has gone.
         while self.dir.is_supervised().unwrap_or(true) && !self.has_ended() {
             if blind_spot.is_some() || is_due(give_up_at) {

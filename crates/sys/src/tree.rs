@@ -196,10 +196,10 @@ pub enum BlindSpot {
     OtherNamespace,
 }
 
-/// With `None`, a job of which [`Census::strays`] finds nothing has nothing left.
-pub fn blind_spot(lineage: Option<&Lineage>) -> Option<BlindSpot> {
+/// With `None`, a job of which [`Census::strays`] finds nothing in this table has nothing left.
+pub fn blind_spot(table: &Table, lineage: Option<&Lineage>) -> Option<BlindSpot> {
     let own = platform::own_pid();
-    if platform::processes().iter().all(|process| process.pid != own) {
+    if table.all().iter().all(|process| process.pid != own) {
         return Some(BlindSpot::NoProcessTable);
     }
     let lineage = lineage?;
