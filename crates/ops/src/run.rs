@@ -344,7 +344,7 @@ impl Foreground {
             .subscription
             .connection()
             .map(|it| it.send(Request::Stop { by, grace, first_signal }));
-        stop::deadline(grace.unwrap_or(watch.job().spec.grace))
+        stop::deadline(Some(watch.job()), grace.unwrap_or(watch.job().spec.grace))
     }
 
     /// Lets the reader take what is on its way. Only a signal cuts that short.

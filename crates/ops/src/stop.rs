@@ -19,7 +19,7 @@ use xjob_ledger::failures;
 use xjob_policy::Command;
 use xjob_report::{Doubt, Left, Stopped};
 use xjob_settings::Settings;
-use xjob_supervisor::{HEAD_START, LONGEST_KILL};
+use xjob_supervisor::{HEAD_START, LONGEST_KILL, longest_kill};
 use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::tree::{self, Census, Lineage, Process};
@@ -40,8 +40,12 @@ pub enum Manner {
 }
 
 /// When a supervisor that was asked to stop now must have answered.
-pub(crate) fn deadline(grace: Delay) -> Option<Instant> {
-    grace.deadline()?.checked_add(LONGEST_KILL + REPLY_TIMEOUT)
+pub(crate) fn deadline(job: Option<&Job>, grace: Delay) -> Option<Instant> {
+    grace.deadline()?.checked_add(time_to_kill(job) + REPLY_TIMEOUT)
+}
+
+fn time_to_kill(job: Option<&Job>) -> Duration {
+    job.map_or(LONGEST_KILL, |job| longest_kill(&job.spec))
 }
 
 /// What `xstop --all` covers.
@@ -170,7 +174,7 @@ impl<'h> Stop<'h> {
             }
             Manner::Signal(_) => Delay::ZERO,
         };
-        let (dir, began, answer_by) = (home.job(id), Instant::now(), deadline(grace));
+        let (dir, began, answer_by) = (home.job(id), Instant::now(), deadline(job.as_ref(), grace));
         let mut stop = Self {
             home,
             looks,
@@ -329,7 +333,7 @@ impl<'h> Stop<'h> {
                 await_exit(first, kill_at);
                 continue;
             }
-            give_up_at = give_up_at.or(Instant::now().checked_add(LONGEST_KILL));
+            give_up_at = give_up_at.or(Instant::now().checked_add(time_to_kill(self.job.as_ref())));
             for process in &known {
                 // To a nested job's supervisor, QUIT means "stop your job with no grace".
                 process.signal(if process.is_supervisor { Signal::QUIT } else { Signal::KILL });

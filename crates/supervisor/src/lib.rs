@@ -36,4 +36,4 @@ pub use launch::{Launched, launch, run_if_supervisor};
 pub use markers::{MarkerWatch, Wakes};
 pub use plan::{Launcher, Plan, ProcessPlan, Program, ShellPlan, Timeout, WorkloadPlan};
 pub use stages::StageReport;
-pub use stopping::{HEAD_START, LONGEST_KILL};
+pub use stopping::{HEAD_START, LONGEST_KILL, longest_kill};

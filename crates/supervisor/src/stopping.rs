@@ -25,8 +25,15 @@ const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
 const NESTED_TIME_TO_STOP: Duration = Duration::from_millis(2500);
 /// A process that outlasts KILL this long is another user's, or is stuck in the kernel.
 pub const LONGEST_KILL: Duration = Duration::from_secs(3);
+/// Each signal for a container is a call to its engine, which takes seconds on a busy machine.
+const LONGEST_KILL_IN_CONTAINER: Duration = Duration::from_secs(20);
 /// These pass no signal on to what they run. Each has the name that the system shows for it.
 const LAUNCHERS: [&str; 9] = ["sh", "bash", "dash", "ash", "ksh", "zsh", "fish", "pwsh", "bwrap"];
+
+/// How long a stop of this job goes on killing before it gives up.
+pub fn longest_kill(spec: &Spec) -> Duration {
+    if spec.is_in_container() { LONGEST_KILL_IN_CONTAINER } else { LONGEST_KILL }
+}
 
 /// A job's processes, parents first.
 #[derive(Default)]
@@ -74,6 +81,7 @@ pub struct Stopping {
     began: Instant,
     halfway: Option<Instant>,
     kill_at: Option<Instant>,
+    longest_kill: Duration,
     /// Only the container's stand-in can end what is inside, so it is never killed.
     is_in_container: bool,
 }
@@ -94,6 +102,7 @@ impl Stopping {
             began,
             halfway: began.checked_add(grace.duration().map_or(ENDLESS_GRACE_SHARE, |it| it / 2)),
             kill_at: grace.deadline(),
+            longest_kill: longest_kill(spec),
             is_in_container: spec.is_in_container(),
         };
         match (command, first_signal.filter(|_| spec.stop_signal.is_none())) {
@@ -152,7 +161,7 @@ impl Stopping {
         self.stage = match self.stage {
             Stage::Interrupted | Stage::Asking { .. } => self.ask(&list(Nested::SupervisorsOnly)),
             Stage::Grace => Stage::Killing { since: now, next_sweep: now },
-            Stage::Killing { since, .. } if now - since > LONGEST_KILL => return true,
+            Stage::Killing { since, .. } if now - since > self.longest_kill => return true,
             Stage::Killing { since, .. } => {
                 self.kill(list, self.is_in_container || now - since < NESTED_TIME_TO_STOP);
                 Stage::Killing { since, next_sweep: Instant::now() + SWEEP_INTERVAL }

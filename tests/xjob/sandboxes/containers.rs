@@ -97,6 +97,19 @@ fn a_stop_works_at_the_limit_of_processes() {
 }
 
 #[test]
+fn a_stop_waits_for_a_slow_engine() {
+    let world = Place::Podman.world();
+    let time = world.long_sleep();
+    let engine =
+        "#!/bin/sh\nfor last; do :; done\n[ \"$last\" != KILL ] || sleep 4\nexec podman \"$@\"\n";
+    world.write("podman-slow", engine);
+    let start = "install podman-slow ~; XJOB_CONTAINER_ENGINE=~/podman-slow xbg --wake UP";
+    world.sh(&format!("{start} 'echo UP; sleep {time}'")).ok();
+    world.spawn("xstop --grace 0 last").with_patience().finish().ok();
+    assert_eq!(world.count_processes_with(&time), 0);
+}
+
+#[test]
 fn the_callers_proxy_stays_outside() {
     let world = Place::Podman.world();
     world.sh("https_proxy=http://a:hunter@proxy.test xrun -p stream env").ok().hides("proxy.test");
