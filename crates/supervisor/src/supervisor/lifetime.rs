@@ -1,0 +1,235 @@
+//! The supervisor's own process: what it sets up before its loop, and what it tidies after it.
+
+use super::{Ready, Supervisor};
+use crate::activity::ActivityWatch;
+use crate::attempt::Attempt;
+use crate::capture::Capture;
+use crate::child::LaunchFailure;
+use crate::clients::{Asker, Call, Clients};
+use crate::context::Context;
+use crate::events::EventSender;
+use crate::life::{Event, Phase};
+use crate::markers::{MarkerWatch, Wakes};
+use crate::readiness::OthersPorts;
+use crate::record::Record;
+use crate::relay::Relay;
+use crate::workload::{Started, Workload};
+use crate::{Launcher, Plan};
+use std::io::{self, PipeReader, PipeWriter, Read};
+use xjob_common::control::Reply;
+use xjob_common::draft::{self, NewJob};
+use xjob_common::log::LogWriter;
+use xjob_common::state::State;
+use xjob_common::{Home, Job, JobDir};
+use xjob_ledger::{failures, retention};
+use xjob_sys::poll::{Poll, Pollable};
+use xjob_sys::process::{self, ExitWatch, Reaped};
+use xjob_sys::signals::{self, Held, Inbox};
+use xjob_sys::socket::Stream;
+use xjob_sys::{Exit, Ignore, Signal, descriptors, orphans};
+use xjob_text::Markers;
+
+/// The last two are caught only to be survived: ignoring them would pass to the command.
+const CAUGHT: [Signal; 6] = [
+    Signal::CHILD,
+    Signal::TERMINATE,
+    Signal::INTERRUPT,
+    Signal::QUIT,
+    Signal::HANG_UP,
+    Signal::FILE_TOO_LARGE,
+];
+/// What leads from a supervisor to the processes that its launcher has set up.
+pub struct Connections {
+    pub launcher: Stream,
+    pub relays: Vec<PipeWriter>,
+    pub helper: Option<PipeWriter>,
+}
+
+/// Sees a job through, and returns the supervisor's own exit status. `detached` says whether this
+/// process has managed to leave its caller's session.
+pub fn supervise(
+    home: &Home,
+    job: NewJob,
+    plan: Plan,
+    connections: Connections,
+    detached: io::Result<()>,
+) -> u8 {
+    let NewJob { dir, spec, lock, log, state_reserve, listener } = job;
+    let Connections { launcher, relays, helper } = connections;
+    let (retention, is_foreground) = (plan.retention, plan.launcher.is_foreground());
+    let log = LogWriter::new(log, dir.clone(), spec.started_at, plan.max_log);
+    let record = Record::new(Job::new(dir, spec, State::default()), state_reserve);
+    let parts = Parts { record, log, clients: Clients::new(listener, launcher), relays, helper };
+
+    let mut supervisor = Supervisor::start(home, plan, parts, detached);
+    supervisor.run();
+
+    let Supervisor {
+        context: Context { mut record, mut clients, attempt, .. }, mut signals, ..
+    } = supervisor;
+    if record.retry_at.is_some() {
+        record.save();
+    }
+    // With no end on record the job reads as lost, and the indexes must keep it in view.
+    if record.retry_at.is_none() && !record.job.is_running() {
+        failures::settle(home, &record.job).ignore("readers then go by the job's own record");
+    }
+    record.remove_spare_files();
+    // The lock goes before the connections, so that a client who sees them close finds it free.
+    drop(lock);
+    send_last_messages(&mut clients, &mut signals);
+
+    draft::leave_spare(home, record.job.id()).ignore("the next start makes its own files");
+    // Where orphans stay zombies, the launcher waits for this process, and must not wait for the disk.
+    if !is_foreground || record.job.state.background || process::orphans_are_reaped() {
+        record.sync();
+    }
+    let collected = retention::collect_if_due(home, retention, record.job.id());
+    if !record.job.state.spared.is_empty() {
+        drop(record);
+        discard_output(attempt.capture.into_pipes(), signals);
+    }
+    u8::from(collected.is_err())
+}
+
+/// What a supervisor has before its command starts.
+struct Parts {
+    record: Record,
+    log: LogWriter,
+    clients: Clients,
+    relays: Vec<PipeWriter>,
+    helper: Option<PipeWriter>,
+}
+
+/// What must work before the command may start.
+#[derive(Default)]
+struct Means {
+    signals: Option<Inbox>,
+    tie: Option<ExitWatch>,
+    relays: Vec<Relay>,
+    markers: Option<Markers>,
+}
+
+impl Means {
+    fn set_up(&mut self, plan: &mut Plan, relays: Vec<PipeWriter>) -> io::Result<()> {
+        let held = Held::new(&CAUGHT);
+        signals::restore_defaults();
+        self.signals = Some(held.catch()?);
+        self.tie = plan.tie.map(ExitWatch::new).transpose()?;
+        self.relays = relays.into_iter().map(Relay::new).collect::<io::Result<_>>()?;
+        self.markers = match plan.markers.take() {
+            None => Markers::new(&plan.wake, &plan.fail_on)
+                .map_err(|it| io::Error::other(it.to_string()))?,
+            compiled => compiled,
+        };
+        if plan.launcher.is_foreground() { Ok(()) } else { descriptors::close_inherited() }
+    }
+}
+
+impl Supervisor {
+    fn start(home: &Home, mut plan: Plan, parts: Parts, detached: io::Result<()>) -> Self {
+        let Parts { mut record, mut log, clients, relays, mut helper } = parts;
+        orphans::recognise_by(JobDir::VARIABLE, record.job.dir.path().as_os_str());
+        log.keep_secret(&plan.secrets);
+        let (mut means, wants_wake) = (Means::default(), plan.wants_wake());
+        let others_ports =
+            OthersPorts::at_start(plan.checks.needs_sockets(), record.job.spec.is_in_container());
+        let started = (means.set_up(&mut plan, relays).and(detached))
+            .map_err(|error| LaunchFailure::own("cannot start its supervisor", &error))
+            .and_then(|()| Workload::start(home, &record.job, &plan, &mut log, &mut helper));
+        // From here the command may be running, so nothing may end the supervisor early.
+        let Started { workload, outputs, input, lineage, window } =
+            started.unwrap_or_else(Started::from);
+        let_go_of_caller(&record.job, plan.launcher);
+
+        let mut markers = MarkerWatch::new(means.markers, plan.wake);
+        if record.job.spec.expect_quiet {
+            markers.repeat(Wakes::Recoveries);
+        }
+        let capture = Capture::new(markers, plan.encoding, outputs, means.relays);
+        let mut attempt = Attempt::new(
+            capture,
+            ActivityWatch::new(plan.silences, input),
+            others_ports,
+            plan.timeout,
+        );
+        attempt.add_checks(None, plan.checks, workload.root());
+        let has_started = lineage.is_some();
+        let background = has_started && plan.launcher == Launcher::Leaves;
+        record.job.state = State {
+            process: lineage,
+            background,
+            armed: attempt.is_armed(),
+            wants_wake,
+            window,
+            ..State::default()
+        };
+
+        let events = EventSender::new(home, &record.job, helper);
+        let (home, phase, program) = (home.clone(), Phase::Starting, plan.program);
+        let mut supervisor = Self {
+            context: Context { home, phase, record, log, clients, events, attempt, program },
+            workload,
+            signals: means.signals,
+            tie: means.tie,
+            settling: None,
+            stopping: None,
+            stoppers: Vec::new(),
+            announces_end: has_started && !plan.launcher.is_foreground(),
+            forbidden: plan.forbidden,
+        };
+        if let Workload::Failed(failure) = &supervisor.workload {
+            supervisor.apply(Event::FailedToStart(Exit::Code(failure.status)));
+        } else {
+            supervisor.apply(Event::Started);
+            supervisor.context.publish();
+        }
+        supervisor.context.clients.reply(Asker::LAUNCH, Reply::Done);
+        supervisor.context.events.announce_start();
+        supervisor
+    }
+}
+
+/// Whoever reads the caller's output must not wait for the job, and `ps` must not show the call.
+fn let_go_of_caller(job: &Job, launcher: Launcher) {
+    if launcher.is_foreground() {
+        descriptors::close_inherited().ignore("the command holds the same descriptors");
+    }
+    descriptors::release_standard_streams();
+    std::env::set_current_dir("/").ignore("it only keeps a folder in use");
+    process::set_title(&format!("xjob-supervisor {}", job.id()));
+}
+
+/// A spared daemon that still has the job's pipe would die if it wrote there with nobody reading.
+fn discard_output(mut pipes: Vec<PipeReader>, mut signals: Option<Inbox>) {
+    while !pipes.is_empty() {
+        let mut poll = Poll::new();
+        pipes.iter().for_each(|pipe| poll.readable((), pipe.source()));
+        signals.iter().for_each(|signals| poll.readable((), signals.source()));
+        let waited = poll.wait(None);
+        if waited.is_err() || signals.iter_mut().flat_map(Inbox::take).any(|it| it != Signal::CHILD)
+        {
+            return;
+        }
+        while let Reaped::Child(..) = process::reap() {}
+        pipes.retain(|mut pipe| !matches!(pipe.read(&mut [0; 16 << 10]), Ok(0)));
+    }
+}
+
+/// A client that is slow or suspended still gets its replies, unless the supervisor is told to end.
+fn send_last_messages(clients: &mut Clients, signals: &mut Option<Inbox>) {
+    while !clients.close_finished() {
+        let mut poll = Poll::new();
+        clients.enlist(&mut poll);
+        signals.iter().for_each(|signals| poll.readable(Ready::Signals, signals.source()));
+        for ready in poll.wait(None).unwrap_or_default() {
+            match ready {
+                Ready::Call(Call::From(client)) => drop(clients.requests(client)),
+                _ if signals.iter_mut().flat_map(Inbox::take).any(|it| it != Signal::CHILD) => {
+                    return;
+                }
+                _ => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A supervisor's answers to its clients.
+
+use super::Supervisor;
+use crate::clients::{Asker, ClientId, Role};
+use crate::life::Cause;
+use crate::markers::Wakes;
+use xjob_common::control::{Reply, Request, Survivor};
+use xjob_common::inbox::News;
+use xjob_common::job::read_changes;
+use xjob_common::sandbox::Method;
+use xjob_sys::Pid;
+use xjob_sys::tree::Nested;
+
+impl Supervisor {
+    /// `None` if no reply is due now.
+    pub(super) fn on_request(&mut self, asker: Asker, request: Request) -> Option<Reply> {
+        let context = &mut self.context;
+        match request {
+            Request::WatchOutput => {
+                context.clients.watch_output(asker.client);
+                return None;
+            }
+            Request::Stop { by, grace, first_signal } => {
+                self.stoppers.push(asker);
+                self.stop(Cause::Stop(by), grace, first_signal);
+                return None;
+            }
+            Request::Inspect => return Some(Reply::Inspection { survivors: self.survivors() }),
+            Request::Await { checks } => {
+                if context.phase.is_working() {
+                    context.attempt.add_checks(Some(asker), checks, self.workload.root());
+                    self.try_checks();
+                }
+            }
+            Request::Detach if asker.client.role() == Role::Observer => {
+                return Some(Reply::refusal("only the call that started the job can hand it off"));
+            }
+            // The launcher reports the first condition that was met.
+            Request::Detach => self.go_to_background(1),
+            Request::Release => {
+                context.change_state().releases += 1;
+                self.go_to_background(1);
+                self.context.publish();
+            }
+            Request::Reload => {
+                let job = &mut context.record.job;
+                match read_changes(&job.dir) {
+                    Ok(changes) => changes.apply_to(&mut job.spec),
+                    Err(error) => return Some(Reply::refusal(error.message)),
+                }
+                if job.spec.expect_quiet {
+                    context.attempt.capture.markers.repeat(Wakes::Recoveries);
+                }
+                context.attempt.activity.restart();
+                self.watch(false);
+                self.context.publish();
+            }
+            request => return self.workload.on_request(context, asker, request),
+        }
+        Some(Reply::Done)
+    }
+
+    fn survivors(&self) -> Vec<Survivor> {
+        let job = self.context.job();
+        let mut processes = if job.is_running() {
+            Vec::new()
+        } else {
+            self.processes(Nested::SupervisorsOnly).to_end
+        };
+        match job.spec.sandbox.as_ref().map(|sandbox| sandbox.method) {
+            // One process on the host stands for all those inside.
+            Some(Method::Container) => {
+                let command = "(processes in its container)".to_owned();
+                return Vec::from_iter(
+                    processes.first().map(|it| Survivor { pid: it.pid, command }),
+                );
+            }
+            // bubblewrap's own first process is the parent of all the others.
+            Some(Method::Bubblewrap) => {
+                processes.retain(|process| process.parent != Some(Pid::current()))
+            }
+            Some(Method::Landlock) | None => {}
+        }
+        Survivor::list(&processes, self.context.log.secrets())
+    }
+
+    pub(super) fn on_departure(&mut self, client: ClientId) {
+        self.context.attempt.cancel_checks(|asker| asker.is_some_and(|it| it.client == client));
+        self.workload.on_departure(&mut self.context, client);
+        if client.role() == Role::Launcher {
+            self.go_to_background(0);
+        }
+    }
+
+    /// The conditions that were met beyond the first `conditions_told` become events.
+    fn go_to_background(&mut self, conditions_told: usize) {
+        let context = &mut self.context;
+        if self.workload.relays_to_launcher() {
+            context.attempt.capture.close_relays();
+        }
+        context.attempt.lift_foreground_timeout();
+        if context.job().is_running() && !context.job().state.background {
+            context.change_state().background = true;
+            (conditions_told..context.job().state.met.len())
+                .for_each(|it| context.post(News::Met(it)));
+            context.publish();
+        }
+    }
+}
