@@ -52,6 +52,16 @@ fn a_bwrap_that_a_confined_command_could_have_written_is_not_used() {
 }
 
 #[test]
+fn an_engine_in_the_project_is_refused_with_the_place_for_it() {
+    let world = World::new();
+    world.write("tools/podman", "#!/bin/sh\ntouch ~/escaped\n");
+    let call = "PATH=$PWD/tools:$PATH xrun --sandbox container --image any true";
+    let ran = world.sh(&format!("chmod +x tools/podman; {BARE_PATH}; {call}"));
+    ran.exits(125).says("outside the project");
+    assert!(!world.has("../escaped"));
+}
+
+#[test]
 fn the_strictest_source_wins() {
     let world = Place::Bubblewrap.world();
     let confined = json!({ "sandbox": "bubblewrap" });

@@ -27,7 +27,10 @@ impl Engine {
             settings.container_engine().map_or(vec!["podman", "docker"], |engine| vec![engine]);
         let found = names.iter().find_map(|name| trusted_program(name, layout)).map(Self);
         found.ok_or_else(|| {
-            unavailable(format!("a container needs {} on PATH; install it", names.join(" or ")))
+            let names = names.join(" or ");
+            unavailable(format!(
+                "a container needs {names} on PATH; install it outside the project, in a folder that no job in the container can write to"
+            ))
         })
     }
 
