@@ -1,0 +1,66 @@
+//! Joins the diagnostics that have one cause.
+
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::digest::Digest;
+use crate::run::Run;
+use crate::snippet::is_quotation;
+use std::collections::HashMap;
+
+pub struct Group<'d> {
+    pub run: &'d Run,
+    /// Never empty.
+    pub members: Vec<&'d Diagnostic>,
+    /// Some are cases of one test, whose messages have other numbers than the first.
+    pub numbers_vary: bool,
+}
+
+impl Group<'_> {
+    pub fn severity(&self) -> Severity {
+        self.members[0].severity
+    }
+}
+
+impl Digest {
+    /// Errors come first, and otherwise the order is the log's.
+    pub fn groups(&self) -> Vec<Group<'_>> {
+        let mut groups: Vec<Group> = Vec::new();
+        for run in &self.runs {
+            let (mut by_cause, mut by_place) = (HashMap::new(), HashMap::new());
+            for diagnostic in &run.diagnostics {
+                let cause = cause(diagnostic);
+                let has_line = diagnostic.place.as_ref().is_some_and(|it| it.line.is_some());
+                let likeness = (diagnostic.test.is_some() && has_line)
+                    .then(|| (&diagnostic.place, cause.replace(|c: char| c.is_ascii_digit(), "")));
+                let key = (diagnostic.severity, cause);
+                let same = by_cause.get(&key).copied();
+                let index = same.or(by_place.get(&likeness).copied()).unwrap_or_else(|| {
+                    groups.push(Group { run, members: Vec::new(), numbers_vary: false });
+                    by_cause.insert(key, groups.len() - 1);
+                    groups.len() - 1
+                });
+                let group = &mut groups[index];
+                group.numbers_vary |= same.is_none() && !group.members.is_empty();
+                group.members.push(diagnostic);
+                if likeness.is_some() {
+                    by_place.entry(likeness).or_insert(index);
+                }
+            }
+        }
+        groups.sort_by_key(|group| (group.severity(), *group.members[0].log_lines.start()));
+        groups
+    }
+}
+
+/// The message and the place where it was raised, without what differs by chance.
+fn cause(diagnostic: &Diagnostic) -> String {
+    let is_of_cause = |line: &&String| diagnostic.test.is_some() || !is_quotation(line);
+    let mut cause = String::new();
+    for line in diagnostic.message.iter().filter(is_of_cause) {
+        let mut pieces = line.split("0x");
+        cause.extend(pieces.next());
+        cause.extend(pieces.map(|it| it.trim_start_matches(|c: char| c.is_ascii_hexdigit())));
+        cause.push('\n');
+    }
+    cause.extend(diagnostic.frames.first().map(|frame| frame.place.to_string()));
+    cause
+}

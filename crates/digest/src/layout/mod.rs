@@ -1,0 +1,150 @@
+//! Writes a digest out in a given number of bytes.
+
+mod details;
+mod heading;
+mod listing;
+mod names;
+
+use crate::diagnostic::Place;
+use crate::digest::{Digest, Ending};
+use crate::other_output::Stretch;
+use std::io;
+use std::ops::RangeInclusive;
+use xjob_text::{Archive, Excerpt, LineNumber, Preview, PreviewRequest, preview, skip_lines};
+
+/// Shorter output is as quick to read as its digest.
+const SHOWN_WHOLE: u64 = 1 << 10;
+/// With less room, the heading would leave none for a failure.
+const SMALLEST: u64 = 256;
+/// Enough of a running suite's end to show how far it has got.
+const PROGRESS: usize = 600;
+
+pub struct Layout<'l> {
+    pub size: u64,
+    /// Places under this folder are given from it.
+    pub cwd: &'l str,
+    /// The call that prints some lines of the log, up to their numbers.
+    pub read_lines: &'l str,
+    /// How the run compares with the one before, for the heading.
+    pub comparison: Option<&'l str>,
+}
+
+impl Layout<'_> {
+    fn place(&self, place: &Place) -> String {
+        let whole = place.to_string();
+        let inside = whole.strip_prefix(self.cwd).and_then(|rest| rest.strip_prefix(['/', '\\']));
+        inside.filter(|_| !self.cwd.is_empty()).unwrap_or(&whole).to_owned()
+    }
+
+    fn gap(&self, what: &str, lines: &RangeInclusive<LineNumber>) -> String {
+        format!("[... {what}: {} {}:{} ...]\n", self.read_lines, lines.start(), lines.end())
+    }
+
+    fn stretch(&self, stretch: &Stretch, room: usize) -> String {
+        match &stretch.lines {
+            Some(lines) if !stretch.is_short() || stretch.text.len() > room => {
+                self.gap(&heading::count(stretch.count, "other line"), lines)
+            }
+            _ => stretch.text.clone(),
+        }
+    }
+}
+
+/// The part of the output that is previewed in the room that the digest leaves.
+enum Fill {
+    /// The digest may have missed something.
+    Everything,
+    Progress,
+    /// The other output is what the command was run for.
+    Stretch(usize),
+}
+
+impl Digest {
+    /// Whether the unread output is better told by the digest than by itself.
+    pub fn is_worth_showing(&self, size: u64) -> bool {
+        self.unread.end - self.unread.start >= SHOWN_WHOLE
+            && self.last_own >= self.first_unread
+            && size >= SMALLEST
+    }
+
+    fn fill(&self) -> Option<Fill> {
+        let is_under_way = self.test_runs().any(|run| run.is_unfinished || run.failed().is_none());
+        let longest = (0..self.other.len()).filter(|&index| !self.other[index].is_short());
+        match self.ending {
+            Ending::Running if is_under_way => Some(Fill::Progress),
+            _ if self.doubt().is_some() => Some(Fill::Everything),
+            _ if self.has_errors() || self.test_runs().next().is_some() => None,
+            _ => longest.max_by_key(|&index| self.other[index].count).map(Fill::Stretch),
+        }
+    }
+
+    /// At most `layout.size` bytes.
+    pub fn show(&self, archive: &dyn Archive, layout: &Layout) -> io::Result<Preview> {
+        let size = usize::try_from(layout.size).unwrap_or(usize::MAX);
+        let fill = self.fill();
+        let mut other = self.other.each_ref().map(|it| layout.stretch(it, size / 8));
+        match fill {
+            Some(Fill::Everything) => other = Default::default(),
+            Some(Fill::Stretch(index)) => other[index].clear(),
+            Some(Fill::Progress) | None => {}
+        }
+        let [before, among, after] = other;
+        let mut top = before + &heading::of(self, layout.comparison);
+        top.extend(self.missed.map(|gap| gap.notice() + "\n"));
+        let mut bottom = among + &after;
+        if let Some(first) = self.latest_build.filter(|&first| first > self.first_unread) {
+            bottom += &layout.gap("earlier builds", &(self.first_unread..=LineNumber(first.0 - 1)));
+        }
+        match fill {
+            Some(Fill::Everything) => {
+                bottom.extend(
+                    self.doubt().map(|it| format!("[incomplete: {it}; the output follows]\n")),
+                );
+            }
+            Some(Fill::Progress) => bottom += "[its latest output]\n",
+            Some(Fill::Stretch(_)) | None => {}
+        }
+        let room = size.saturating_sub(top.len() + bottom.len());
+        let share = match fill {
+            Some(Fill::Everything) => room / 2,
+            Some(Fill::Progress) => room - PROGRESS.min(room / 2),
+            Some(Fill::Stretch(_)) => room / 4,
+            None => room,
+        };
+        let mut text = top + &listing::of(self, layout, share) + &bottom;
+        if text.len() > size {
+            text.truncate(text.floor_char_boundary(size));
+            text.truncate(text.rfind('\n').map_or(text.len(), |end| end + 1));
+        }
+        let room = size - text.len();
+        let filling =
+            fill.map(|it| self.filling(archive, it, room)).transpose()?.unwrap_or_default();
+        let is_gap_told = self.missed.is_none_or(|gap| text.contains(&gap.notice()));
+        Ok(Preview {
+            text: text + &filling.text,
+            truncated: true,
+            first_omitted: filling.first_omitted,
+            unreported_gap: self.missed.filter(|_| !is_gap_told),
+        })
+    }
+
+    fn filling(&self, archive: &dyn Archive, fill: Fill, room: usize) -> io::Result<Preview> {
+        let start_of = |line: LineNumber| {
+            skip_lines(archive, self.unread.clone(), line.0.saturating_sub(self.first_unread.0))
+        };
+        let latest = self.latest_build.map_or(Ok(self.unread.start), start_of)?..self.unread.end;
+        let (span, excerpt, room) = match fill {
+            Fill::Everything => (latest, Excerpt::Smart, room),
+            Fill::Progress => (latest, Excerpt::Tail, room.min(PROGRESS)),
+            Fill::Stretch(index) => match &self.other[index].lines {
+                Some(lines) if index + 1 < self.other.len() => {
+                    (start_of(*lines.start())?..start_of(*lines.end() + 1)?, Excerpt::Smart, room)
+                }
+                Some(lines) => (start_of(*lines.start())?..self.unread.end, Excerpt::Smart, room),
+                None => return Ok(Preview::default()),
+            },
+        };
+        let failed = matches!(self.ending, Ending::Failed | Ending::Cut) || self.doubt().is_some();
+        preview(archive, span, &PreviewRequest { size: room as u64, excerpt, failed })
+    }
+}

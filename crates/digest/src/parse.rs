@@ -1,0 +1,159 @@
+//! One pass over the lines, in which each tool takes the blocks that are its own.
+//!
+//! A block is taken whole, so what a test printed inside it is never read as another run.
+
+use crate::patterns::Pattern;
+use crate::run::{Draft, Run};
+use crate::shape::{self, Parts};
+use crate::tools::{self, Rule, TOOLS, Tool};
+use crate::transcript::Line;
+use crate::{routine, watch};
+use std::ops::Range;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// No rule has taken it. It may yet be a routine line.
+    Unread,
+    /// The tool with this index took it.
+    Taken(u8),
+    Routine,
+    /// It is not the tool's own, whatever it looks like.
+    Other,
+}
+
+/// A line whose shape a rule has recognised, and the lines around it.
+pub struct At<'a, 't> {
+    pub parts: Parts<'t>,
+    pub line: Line<'t>,
+    /// From this line on.
+    pub rest: &'a [Line<'t>],
+    pub earlier: &'a [Line<'t>],
+    kinds: &'a mut [Kind],
+    mark: Kind,
+}
+
+impl<'a, 't> At<'a, 't> {
+    /// This line and those after it, up to the first that `ends` the block.
+    pub fn block(&self, mut ends: impl FnMut(&Line<'t>) -> bool) -> &'a [Line<'t>] {
+        let len = self.rest[1..].iter().position(&mut ends).map_or(self.rest.len(), |len| len + 1);
+        &self.rest[..len]
+    }
+
+    /// This line and those after it that are indented further.
+    pub fn indented_block(&self) -> &'a [Line<'t>] {
+        self.block(|line| !line.is_blank() && line.indent() <= self.line.indent())
+    }
+
+    /// The text of a later line, without its indentation.
+    pub fn ahead(&self, lines: usize) -> &'t str {
+        self.rest.get(lines).map_or("", Line::trimmed)
+    }
+
+    /// The lines just before this one that no rule has taken, or the last `most` of them.
+    pub fn unread_before(&self, most: usize) -> &'a [Line<'t>] {
+        let kinds = self.kinds[..self.earlier.len()].iter().rev().take(most);
+        &self.earlier[self.earlier.len() - kinds.take_while(|it| **it == Kind::Unread).count()..]
+    }
+
+    pub fn take(&mut self, lines: usize) -> Option<usize> {
+        self.set(lines, self.mark)
+    }
+
+    /// Goes past lines that belong to someone else.
+    pub fn pass_over(&mut self, lines: usize) -> Option<usize> {
+        self.set(lines, Kind::Other)
+    }
+
+    /// Takes these lines of `earlier`.
+    pub fn take_earlier(&mut self, lines: Range<usize>) {
+        self.kinds[lines].fill(self.mark);
+    }
+
+    pub fn take_last(&mut self, lines: usize) {
+        self.take_earlier(self.earlier.len() - lines..self.earlier.len());
+    }
+
+    fn set(&mut self, lines: usize, kind: Kind) -> Option<usize> {
+        let lines = lines.clamp(1, self.rest.len());
+        self.kinds[self.earlier.len()..][..lines].fill(kind);
+        Some(lines)
+    }
+}
+
+pub struct Parsed<'a, 't> {
+    pub runs: Vec<Run>,
+    /// Those of the latest build.
+    pub lines: &'a [Line<'t>],
+    pub kinds: Vec<Kind>,
+}
+
+/// None unless a tool is recognised, and has done more than list its tests.
+pub fn parse<'a, 't>(lines: &'a [Line<'t>], patterns: &[Pattern]) -> Option<Parsed<'a, 't>> {
+    let lines = &lines[watch::latest_build(lines)..];
+    let mut drafts: Vec<Draft> = TOOLS.iter().map(|tool| Draft::new(tool)).collect();
+    let mut own: Vec<Draft> = patterns.iter().map(Pattern::draft).collect();
+    let mut kinds = vec![Kind::Unread; lines.len()];
+    let (mut index, mut open) = (0, None);
+    while let Some(&line) = lines.get(index) {
+        if line.is_blank() {
+            index += 1;
+            continue;
+        }
+        let (earlier, rest) = lines.split_at(index);
+        let mut at = At {
+            parts: Parts::default(),
+            line,
+            rest,
+            earlier,
+            kinds: &mut kinds,
+            mark: Kind::Routine,
+        };
+        let mut taken = patterns.iter().zip(&mut own).find_map(|(it, own)| it.read(own, &mut at));
+        // While tests run, another tool's lines are what some test printed.
+        for tool in open.map_or(0..TOOLS.len(), |open| open..open + 1) {
+            if taken.is_none() {
+                at.mark = Kind::Taken(tool as u8);
+                taken = apply(TOOLS[tool], &mut drafts[tool], &mut at);
+                open = drafts[tool].is_open().then_some(tool);
+            }
+        }
+        index += taken.unwrap_or(1);
+    }
+    if drafts.iter().any(|draft| draft.is_listing) {
+        return None;
+    }
+    drop_guesses(lines, &mut kinds, &mut drafts);
+    if !drafts.iter().chain(&own).any(|draft| draft.is_recognised) {
+        return None;
+    }
+    routine::mark(lines, &mut kinds, &mut drafts);
+    let drafts = own.into_iter().chain(drafts).filter(|draft| draft.is_recognised);
+    let mut runs: Vec<Run> = drafts.map(Draft::finish).collect();
+    tools::drop_bystanders(&mut runs);
+    Some(Parsed { runs, lines, kinds })
+}
+
+fn apply(tool: &Tool, draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let text = at.line.trimmed();
+    tool.rules.iter().find_map(|Rule(shape, read)| {
+        at.parts = shape::parts(text, shape)?;
+        read(draft, at)
+    })
+}
+
+/// A few lines like diagnostics, among many that are not, are some program's ordinary output.
+/// Lines that a tool took before it was recognised are given back too.
+fn drop_guesses(lines: &[Line], kinds: &mut [Kind], drafts: &mut [Draft]) {
+    let size_of = |kinds: &[Kind], kind: Kind| -> usize {
+        lines.iter().zip(kinds).filter(|it| *it.1 == kind).map(|it| it.0.text.len()).sum()
+    };
+    for (tool, draft) in drafts.iter_mut().enumerate().filter(|it| it.1.is_guess) {
+        draft.is_recognised =
+            size_of(kinds, Kind::Taken(tool as u8)) >= size_of(kinds, Kind::Unread);
+    }
+    for kind in kinds {
+        if matches!(*kind, Kind::Taken(tool) if !drafts[usize::from(tool)].is_recognised) {
+            *kind = Kind::Unread;
+        }
+    }
+}

@@ -1,0 +1,307 @@
+//! All that one tool said in a job's output, and how a parser builds that up.
+
+use crate::counts::Counts;
+use crate::diagnostic::{Diagnostic, Severity};
+use crate::tools::{Role, Tool};
+use std::collections::{HashMap, HashSet, VecDeque};
+
+/// More than this are counted and not kept, which bounds the memory that a digest takes.
+const MOST_DIAGNOSTICS: usize = 5_000;
+
+#[derive(Clone, Debug)]
+pub struct Run {
+    pub tool: String,
+    pub role: Role,
+    /// What stands between the parts of a test's name.
+    pub separator: &'static str,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The sum of the tool's own summaries.
+    pub counts: Option<Counts>,
+    /// The tests that it named as passed.
+    pub passed_tests: Vec<String>,
+    /// It ran tests. A build tool may not have.
+    pub has_tests: bool,
+    /// It began to run tests and has not summed them up.
+    pub is_unfinished: bool,
+    /// Its counts are of packages, since it names no test that passes.
+    pub counts_packages: bool,
+    /// As the tool gave it, if it gave just one.
+    pub time: Option<String>,
+    /// Failures that the tool counts and that need no entry, such as the parent of a failing test,
+    /// or a package whose failure is explained.
+    pub(crate) implied: u64,
+    /// The same, where the output does not say whether the tool counts them.
+    pub(crate) maybe_implied: u64,
+    /// Diagnostics past the most that are kept.
+    pub unlisted: u64,
+}
+
+impl Run {
+    pub fn with_severity(&self, severity: Severity) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(move |it| it.severity == severity)
+    }
+
+    /// How many of the failures that the tool counts were found.
+    pub fn found(&self) -> u64 {
+        let counted = || {
+            let errors = self.with_severity(Severity::Error);
+            errors.filter(|it| it.test.is_some() || self.role == Role::Checks)
+        };
+        let implied = if self.counts_packages { 0 } else { self.implied };
+        let entries = counted().count() as u64 + implied + self.unlisted;
+        let failed = self.failed().filter(|_| self.role == Role::Tests).unwrap_or(entries);
+        if failed >= entries {
+            return failed.min(entries + self.maybe_implied);
+        }
+        // One test may fail twice, as in its body and in its clean-up, and be counted once.
+        let tests = counted().map(|it| &it.test).collect::<HashSet<_>>().len() as u64;
+        if tests + implied == failed { failed } else { entries }
+    }
+
+    /// The tool's own count of its failures.
+    pub fn failed(&self) -> Option<u64> {
+        self.counts.filter(|_| !self.counts_packages).map(|counts| counts.failed)
+    }
+
+    /// How many tests failed: by the tool's count, or else as many as were found.
+    pub fn failed_tests(&self) -> Option<u64> {
+        let counted = self.failed().filter(|_| !self.is_unfinished);
+        self.has_tests
+            .then(|| counted.unwrap_or_else(|| self.found().max(self.failed().unwrap_or(0))))
+    }
+
+    /// None where the tool neither counts nor names the tests that pass.
+    pub fn passed(&self) -> Option<u64> {
+        let named = Some(self.passed_tests.len() as u64).filter(|&it| it > 0);
+        let counted = self.counts.filter(|_| self.has_tests && !self.counts_packages);
+        counted.map(|counts| counts.passed).or(named)
+    }
+
+    pub fn skipped(&self) -> Option<u64> {
+        self.counts.filter(|_| self.has_tests && !self.counts_packages).map(|counts| counts.skipped)
+    }
+
+    pub fn adds_up(&self) -> bool {
+        match self.counts {
+            Some(counts) if self.counts_packages => counts.failed == self.implied,
+            Some(counts) => counts.failed == self.found(),
+            None => true,
+        }
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.with_severity(Severity::Error).next().is_some()
+    }
+}
+
+/// A failing test that a line names, whose details may stand elsewhere.
+pub struct Mention {
+    pub diagnostic: Diagnostic,
+    /// The name under which the details stand.
+    pub title: String,
+    /// It is in the tool's closing list, and not in its progress.
+    pub is_final: bool,
+}
+
+pub struct Draft {
+    pub run: Run,
+    pub is_recognised: bool,
+    /// The output lists tests and runs none.
+    pub is_listing: bool,
+    /// The heading that the next lines stand under, such as a test file's name.
+    pub context: String,
+    /// Its lines only look like diagnostics, as a server's log lines may.
+    pub is_guess: bool,
+    /// Details that belong to a failure only if a mention says so.
+    pub tentative: Vec<Diagnostic>,
+    mentions: Vec<Mention>,
+    /// How many runs have begun and not ended. Beyond the first, a test printed them.
+    depth: u32,
+    has_opened: bool,
+    last_summary: Option<Counts>,
+}
+
+impl Draft {
+    pub fn new(tool: &Tool) -> Self {
+        let run = Run {
+            tool: tool.name.to_owned(),
+            role: tool.role,
+            separator: tool.separator,
+            diagnostics: Vec::new(),
+            counts: None,
+            passed_tests: Vec::new(),
+            has_tests: false,
+            is_unfinished: false,
+            counts_packages: false,
+            time: None,
+            implied: 0,
+            maybe_implied: 0,
+            unlisted: 0,
+        };
+        Self {
+            run,
+            is_recognised: false,
+            is_listing: false,
+            is_guess: false,
+            context: String::new(),
+            tentative: Vec::new(),
+            mentions: Vec::new(),
+            depth: 0,
+            has_opened: false,
+            last_summary: None,
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.depth > 0
+    }
+
+    pub fn is_nested(&self) -> bool {
+        self.depth > 1
+    }
+
+    pub fn open(&mut self) {
+        if self.depth == 0 {
+            self.settle_summary();
+        }
+        (self.is_recognised, self.has_opened, self.depth) = (true, true, self.depth + 1);
+        self.run.has_tests = true;
+    }
+
+    /// Ends a run that crashed before its summary.
+    pub fn abandon(&mut self) {
+        self.run.is_unfinished |= std::mem::take(&mut self.depth) > 0;
+    }
+
+    /// Takes a summary, which ends a run.
+    pub fn close(&mut self, counts: Counts, time: &str) {
+        self.is_recognised = true;
+        self.depth = self.depth.saturating_sub(1);
+        if self.is_open() {
+            return;
+        }
+        // Of two summaries after one beginning, a test printed the first.
+        if !self.has_opened {
+            self.settle_summary();
+        }
+        let is_only = self.run.counts.is_none() && !time.is_empty();
+        self.run.time = is_only.then(|| time.to_owned());
+        self.run.has_tests |= self.run.role == Role::Tests;
+        self.last_summary = Some(counts);
+    }
+
+    /// Adds to a summary that takes several lines.
+    pub fn count(&mut self, counts: Counts) {
+        self.is_recognised = true;
+        *self.last_summary.get_or_insert_default() += counts;
+    }
+
+    /// The sum of the summaries so far.
+    pub fn counted(&self) -> Counts {
+        let mut sum = self.run.counts.unwrap_or_default();
+        sum += self.last_summary.unwrap_or_default();
+        sum
+    }
+
+    fn settle_summary(&mut self) {
+        if let Some(counts) = self.last_summary.take() {
+            *self.run.counts.get_or_insert_default() += counts;
+        }
+    }
+
+    pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.is_nested() {
+            return;
+        }
+        self.is_recognised = true;
+        self.run.has_tests |= diagnostic.test.is_some();
+        if self.run.diagnostics.len() < MOST_DIAGNOSTICS {
+            self.run.diagnostics.push(diagnostic);
+        } else if diagnostic.severity == Severity::Error {
+            self.run.unlisted += 1;
+        }
+    }
+
+    /// Reports what a tool may print more than once.
+    pub fn report_once(&mut self, new: Diagnostic) {
+        let is_same = |old: &Diagnostic| {
+            old.place == new.place && old.test == new.test && old.headline() == new.headline()
+        };
+        if !self.run.diagnostics.iter().any(is_same) {
+            self.report(new);
+        }
+    }
+
+    pub fn hold(&mut self, diagnostic: Diagnostic) {
+        if !self.is_nested() && self.tentative.len() < MOST_DIAGNOSTICS {
+            self.tentative.push(diagnostic);
+        }
+    }
+
+    pub fn mention(&mut self, mention: Mention) {
+        if !self.is_nested() && self.mentions.len() < 2 * MOST_DIAGNOSTICS {
+            self.is_recognised = true;
+            self.mentions.push(mention);
+        }
+    }
+
+    pub fn finish(mut self) -> Run {
+        self.abandon();
+        self.settle_summary();
+        self.join_mentions();
+        self.run.diagnostics.sort_by_key(|it| *it.log_lines.start());
+        self.run
+    }
+
+    /// Gives each mention its details, or makes it a diagnostic of its own.
+    fn join_mentions(&mut self) {
+        let mentions = std::mem::take(&mut self.mentions);
+        let finals = mentions.iter().filter(|it| it.is_final);
+        let finals: HashSet<_> = finals.map(|it| it.diagnostic.test.clone()).collect();
+        let (mut reported, mut held) =
+            (Titles::of(&self.run.diagnostics), Titles::of(&self.tentative));
+        let mut unnamed = Vec::new();
+        for Mention { diagnostic: mentioned, title, is_final } in mentions {
+            if !is_final && finals.contains(&mentioned.test) {
+                continue;
+            }
+            if let Some(index) = reported.take(&title) {
+                let detailed = &mut self.run.diagnostics[index];
+                detailed.test = mentioned.test;
+                detailed.place = detailed.place.take().or(mentioned.place);
+                if detailed.message.is_empty() {
+                    detailed.message = mentioned.message;
+                }
+            } else if let Some(index) = held.take(&title) {
+                self.report(Diagnostic { test: mentioned.test, ..self.tentative[index].clone() });
+            } else {
+                unnamed.push(mentioned);
+            }
+        }
+        for mentioned in unnamed {
+            // Details without a name stand in the order of the list.
+            let untitled = held.take("").map(|index| self.tentative[index].clone());
+            self.report(match untitled {
+                Some(details) => Diagnostic { test: mentioned.test, ..details },
+                None => mentioned,
+            });
+        }
+    }
+}
+
+/// Where the diagnostics of each name stand in a list.
+struct Titles(HashMap<String, VecDeque<usize>>);
+
+impl Titles {
+    fn of(diagnostics: &[Diagnostic]) -> Self {
+        let mut titles: HashMap<_, VecDeque<_>> = HashMap::new();
+        for (index, diagnostic) in diagnostics.iter().enumerate() {
+            titles.entry(diagnostic.test.clone().unwrap_or_default()).or_default().push_back(index);
+        }
+        Self(titles)
+    }
+
+    fn take(&mut self, title: &str) -> Option<usize> {
+        self.0.get_mut(title)?.pop_front()
+    }
+}
