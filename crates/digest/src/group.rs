@@ -18,6 +18,17 @@ impl Group<'_> {
     pub fn severity(&self) -> Severity {
         self.members[0].severity
     }
+
+    /// Puts the members of one file together, and within it those of one place.
+    fn gather_places(&mut self) {
+        let (mut files, mut places) = (HashMap::new(), HashMap::new());
+        for (index, member) in self.members.iter().enumerate() {
+            files.entry(member.place.as_ref().map(|place| &place.file)).or_insert(index);
+            places.entry(&member.place).or_insert(index);
+        }
+        self.members
+            .sort_by_key(|it| (files[&it.place.as_ref().map(|it| &it.file)], places[&it.place]));
+    }
 }
 
 impl Digest {
@@ -46,6 +57,7 @@ impl Digest {
                 }
             }
         }
+        groups.iter_mut().for_each(Group::gather_places);
         groups.sort_by_key(|group| (group.severity(), *group.members[0].log_lines.start()));
         groups
     }

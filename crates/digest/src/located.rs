@@ -3,7 +3,7 @@
 use crate::diagnostic::{Diagnostic, Place, Severity};
 use crate::parse::At;
 use crate::run::Draft;
-use crate::shape::parts;
+use crate::shape::{fits_any, parts};
 use crate::snippet;
 use crate::transcript::Line;
 
@@ -35,7 +35,7 @@ impl<'t> Located<'t> {
             let [file, line, message, ..] = parts(text, "{w}:{n}: {}")?;
             Some([file, line, "", message, "", ""])
         })?;
-        let message = message.trim_start_matches([' ', '-']);
+        let message = message.trim_start_matches([' ', '-', ':']);
         (is_file(file) && !message.is_empty())
             .then(|| Self { place: Place::new(file, line, column), message })
     }
@@ -102,15 +102,27 @@ pub fn diagnostic_at(at: &At, is_own: impl Fn(&Located) -> bool) -> Option<(Diag
             diagnostic.source = code.unwrap_or(line.text).trim().to_owned();
         } else if is_pointed_at || code.is_some() {
             let code = code.unwrap_or(line.text).trim();
-            if code != diagnostic.source {
+            let is_of_system =
+                diagnostic.message.last().is_some_and(|note| note.contains(" (/usr/"));
+            if code != diagnostic.source && !is_of_system {
                 diagnostic.say(&format!("| {code}"));
             }
-        } else if !is_pointer(line.text) {
-            diagnostic.say(line.trimmed().trim_start_matches('|').trim_start());
+        } else if let Some(under) = line.trimmed().strip_prefix('|') {
+            let label = under.trim_matches([' ', '|']);
+            if !label.is_empty() && !is_pointer(label) {
+                diagnostic.say(&format!("^ {label}"));
+            }
+        } else if !is_pointer(line.text) && !is_inclusion(line) {
+            diagnostic.say(line.trimmed());
         }
     }
     diagnostic.place = Some(located.place);
     Some((diagnostic, block.len()))
+}
+
+/// A C compiler says how it came to a header before it speaks of it.
+fn is_inclusion(line: &Line) -> bool {
+    fits_any(line.trimmed(), "In file included from {}\nfrom {w}:{n}{w}")
 }
 
 /// A row of marks under a part of the source.
@@ -129,6 +141,10 @@ fn extent(lines: &[Line]) -> usize {
         let belongs = match Located::parse(line.trimmed()) {
             Some(next) => next.is_note(),
             None if line.is_blank() => points_within(3),
+            None if is_inclusion(line) => {
+                let next = lines[len..].iter().take(20).find(|line| !is_inclusion(line));
+                next.and_then(|line| Located::parse(line.text)).is_some_and(|it| it.is_note())
+            }
             None => line.indent() > lines[0].indent() || points_within(3),
         };
         if !belongs {

@@ -23,13 +23,17 @@ impl Stretch {
         !self.is_long
     }
 
-    fn extend_to(&mut self, lines: RangeInclusive<LineNumber>) {
-        self.count += lines.end().0 - lines.start().0 + 1;
+    pub fn join(&mut self, later: &Self) {
+        later.lines.iter().for_each(|lines| self.extend_to(lines.clone(), later.count));
+    }
+
+    fn extend_to(&mut self, lines: RangeInclusive<LineNumber>, count: u64) {
+        self.count += count;
         self.lines = Some(*self.lines.as_ref().unwrap_or(&lines).start()..=*lines.end());
     }
 
     fn add(&mut self, line: &Line) {
-        self.extend_to(line.number..=line.number);
+        self.extend_to(line.number..=line.number, 1);
         self.is_long |= self.text.len() + line.text.len() >= SHORT;
         if !self.is_long {
             self.text.extend([line.text, "\n"]);
@@ -49,7 +53,7 @@ pub fn stretches(lines: &[Line], kinds: &[Kind], first_unread: LineNumber) -> [S
         let stretch = &mut stretches[usize::from(index > first) + usize::from(index > last)];
         // The middle of a huge log is not read.
         if let Some(skipped) = next.filter(|&next| next < line.number) {
-            stretch.extend_to(skipped..=LineNumber(line.number.0 - 1));
+            stretch.extend_to(skipped..=LineNumber(line.number.0 - 1), line.number.0 - skipped.0);
             stretch.is_long = true;
         }
         if !is_own(kind) && !line.is_blank() && line.number >= first_unread {

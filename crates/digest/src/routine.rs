@@ -17,14 +17,16 @@ const WRAPPERS: &str = "
     Done in {w}s.
     error Command failed with exit code {n}.
     info Visit {} for documentation about this command.
-    ELIFECYCLE {}
-    ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL {}
+    ELIFECYCLE{}
+    ERR_PNPM_RECURSIVE_RUN_FIRST_FAIL{}
     Exit status {n}
     exit status {n}
     error: {} exited with code {n}
     make{}: Entering directory {}
     make{}: Leaving directory {}
     make{}: *** [{}] Error {n}
+    Picked up {w}_OPTIONS: {}
+    {} VM warning: ignoring option {}
     [{w}] $ {}
     [{w}] ERROR task failed
 ";

@@ -4,6 +4,7 @@ use crate::counts::Counts;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::tools::{Role, Tool};
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::hash::BuildHasher;
 
 /// More than this are counted and not kept, which bounds the memory that a digest takes.
 const MOST_DIAGNOSTICS: usize = 5_000;
@@ -115,6 +116,8 @@ pub struct Draft {
     /// Details that belong to a failure only if a mention says so.
     pub tentative: Vec<Diagnostic>,
     mentions: Vec<Mention>,
+    /// Hashes of what was reported once.
+    reported: HashSet<u64>,
     /// How many runs have begun and not ended. Beyond the first, a test printed them.
     depth: u32,
     has_opened: bool,
@@ -146,6 +149,7 @@ impl Draft {
             context: String::new(),
             tentative: Vec::new(),
             mentions: Vec::new(),
+            reported: HashSet::new(),
             depth: 0,
             has_opened: false,
             last_summary: None,
@@ -154,6 +158,11 @@ impl Draft {
 
     pub fn is_open(&self) -> bool {
         self.depth > 0
+    }
+
+    /// Whether further failures are only counted.
+    pub fn is_full(&self) -> bool {
+        self.run.diagnostics.len() >= MOST_DIAGNOSTICS
     }
 
     pub fn is_nested(&self) -> bool {
@@ -215,7 +224,7 @@ impl Draft {
         }
         self.is_recognised = true;
         self.run.has_tests |= diagnostic.test.is_some();
-        if self.run.diagnostics.len() < MOST_DIAGNOSTICS {
+        if !self.is_full() {
             self.run.diagnostics.push(diagnostic);
         } else if diagnostic.severity == Severity::Error {
             self.run.unlisted += 1;
@@ -224,10 +233,11 @@ impl Draft {
 
     /// Reports what a tool may print more than once.
     pub fn report_once(&mut self, new: Diagnostic) {
-        let is_same = |old: &Diagnostic| {
-            old.place == new.place && old.test == new.test && old.headline() == new.headline()
-        };
-        if !self.run.diagnostics.iter().any(is_same) {
+        if self.reported.insert(self.reported.hasher().hash_one((
+            &new.place,
+            &new.test,
+            new.headline(),
+        ))) {
             self.report(new);
         }
     }

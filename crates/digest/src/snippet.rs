@@ -72,12 +72,13 @@ pub fn diagnostic_at(at: &At, message: &str) -> Option<(Diagnostic, usize)> {
 /// Keeps the labels, the notes and the suggestions, with the lines of code that they speak of.
 pub fn condense(diagnostic: &mut Diagnostic, lines: &[Line]) {
     let own_line = diagnostic.place.as_ref().and_then(|place| place.line);
-    let mut is_first_snippet = true;
+    let (mut is_first_snippet, mut is_own_line) = (true, false);
     for (index, line) in lines.iter().enumerate() {
         let (text, next) = (line.trimmed(), lines.get(index + 1).map_or("", Line::trimmed));
         if let Some(CodeLine { number, code, .. }) = code_line(text) {
             let code = code.trim_start_matches([' ', '/', '|']);
-            if is_first_snippet && Some(number) == own_line {
+            is_own_line = is_first_snippet && Some(number) == own_line;
+            if is_own_line {
                 code.clone_into(&mut diagnostic.source);
             } else if next.strip_prefix('|').is_some_and(|under| {
                 if is_first_snippet { !label(under).is_empty() } else { !under.is_empty() }
@@ -85,8 +86,13 @@ pub fn condense(diagnostic: &mut Diagnostic, lines: &[Line]) {
                 diagnostic.say(&format!("{number} | {code}"));
             }
         } else if let Some(under) = text.strip_prefix('|') {
-            let label = label(under);
-            diagnostic.say(label);
+            match (label(under), diagnostic.message.last_mut()) {
+                ("", _) => {}
+                (label, Some(code)) if !is_own_line && is_quotation(code) => {
+                    code.extend([" ← ", label])
+                }
+                (label, _) => diagnostic.say(&format!("^ {label}")),
+            }
         } else if let Some([place, ..]) = parts(text, "--> {}").or_else(|| parts(text, "::: {}")) {
             is_first_snippet = false;
             diagnostic.say(&format!("| in {place}"));

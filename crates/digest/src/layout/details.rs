@@ -46,14 +46,17 @@ pub fn of(group: &Group, layout: &Layout, allowance: usize) -> Details {
     };
     // The message may have all the room but what the deepest frame and the source take.
     let mut room = Room(allowance / 2);
-    let mut frames = first.frames.iter().map(frame);
-    let mut trace = frames.next().and_then(|it| room.row(&it)).unwrap_or_default();
+    let mut frames = first.frames.iter();
+    let mut trace = frames.next().and_then(|it| room.row(&frame(it))).unwrap_or_default();
     let source = Some(clip(&first.source, LONGEST_SOURCE)).filter(|it| !it.is_empty());
     let mut context = source.and_then(|it| room.row(&format!("> {it}"))).unwrap_or_default();
     room.0 += allowance - allowance / 2;
     let message = message(first, &mut room);
     context.extend(first.caller.iter().filter_map(|it| room.row(&format!("from {}", frame(it)))));
-    trace.extend(frames.map_while(|it| room.row(&it)));
+    // The frames between only say how the code got there.
+    trace.extend(
+        frames.map_while(|it| room.row(&frame(&Frame { source: String::new(), ..it.clone() }))),
+    );
     context += &printed(group, &mut room);
     Details { cause: message + &trace, context }
 }

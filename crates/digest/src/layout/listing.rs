@@ -5,12 +5,13 @@ use super::{Layout, heading::count, names};
 use crate::diagnostic::Severity;
 use crate::digest::{Digest, Ending};
 use crate::group::Group;
+use crate::located::is_warning;
 use xjob_text::clip;
 
 const LONGEST_HEADLINE: usize = 300;
 /// The bytes of detail for each group in turn. The first is the one that is fixed first, and
 /// where there are many, the later ones often follow from it.
-const ALLOWANCES: [usize; 10] = [1_000, 600, 450, 350, 300, 200, 200, 200, 200, 200];
+const ALLOWANCES: [usize; 10] = [1_000, 700, 550, 450, 400, 250, 250, 200, 200, 200];
 const LATER_ALLOWANCE: usize = 100;
 /// What warnings may take in all, beside errors or a test run.
 const ASIDE: usize = 500;
@@ -36,7 +37,7 @@ pub fn of(digest: &Digest, layout: &Layout, room: usize) -> String {
     let entries = groups.iter().zip(1..).filter(|it| is_news(it.0)).map(|(group, number)| {
         let headline = clip(group.members[0].headline(), LONGEST_HEADLINE);
         let kind = match group.severity() {
-            Severity::Warning if !headline.to_lowercase().starts_with("warning") => "warning: ",
+            Severity::Warning if !is_warning(&headline) => "warning: ",
             _ if headline.is_empty() => "no cause was printed",
             _ => "",
         };

@@ -39,15 +39,6 @@ impl Layout<'_> {
     fn gap(&self, what: &str, lines: &RangeInclusive<LineNumber>) -> String {
         format!("[... {what}: {} {}:{} ...]\n", self.read_lines, lines.start(), lines.end())
     }
-
-    fn stretch(&self, stretch: &Stretch, room: usize) -> String {
-        match &stretch.lines {
-            Some(lines) if !stretch.is_short() || stretch.text.len() > room => {
-                self.gap(&heading::count(stretch.count, "other line"), lines)
-            }
-            _ => stretch.text.clone(),
-        }
-    }
 }
 
 /// The part of the output that is previewed in the room that the digest leaves.
@@ -82,16 +73,10 @@ impl Digest {
     pub fn show(&self, archive: &dyn Archive, layout: &Layout) -> io::Result<Preview> {
         let size = usize::try_from(layout.size).unwrap_or(usize::MAX);
         let fill = self.fill();
-        let mut other = self.other.each_ref().map(|it| layout.stretch(it, size / 8));
-        match fill {
-            Some(Fill::Everything) => other = Default::default(),
-            Some(Fill::Stretch(index)) => other[index].clear(),
-            Some(Fill::Progress) | None => {}
-        }
-        let [before, among, after] = other;
+        let [before, rest] = self.other_output(layout, fill.as_ref(), size / 8);
         let mut top = before + &heading::of(self, layout.comparison);
         top.extend(self.missed.map(|gap| gap.notice() + "\n"));
-        let mut bottom = among + &after;
+        let mut bottom = rest;
         if let Some(first) = self.latest_build.filter(|&first| first > self.first_unread) {
             bottom += &layout.gap("earlier builds", &(self.first_unread..=LineNumber(first.0 - 1)));
         }
@@ -126,6 +111,24 @@ impl Digest {
             first_omitted: filling.first_omitted,
             unreported_gap: self.missed.filter(|_| !is_gap_told),
         })
+    }
+
+    /// What goes above the digest and what goes under it. One line stands for all that is too long.
+    fn other_output(&self, layout: &Layout, fill: Option<&Fill>, room: usize) -> [String; 2] {
+        let (mut shown, mut left_out) = (<[String; 2]>::default(), Stretch::default());
+        for (index, stretch) in self.other.iter().enumerate() {
+            match fill {
+                Some(Fill::Everything) => {}
+                Some(Fill::Stretch(filled)) if *filled == index => {}
+                _ if stretch.is_short() && stretch.text.len() <= room => {
+                    shown[index.min(1)] += &stretch.text
+                }
+                _ => left_out.join(stretch),
+            }
+        }
+        let what = heading::count(left_out.count, "other line");
+        shown[1].extend(left_out.lines.map(|lines| layout.gap(&what, &lines)));
+        shown
     }
 
     fn filling(&self, archive: &dyn Archive, fill: Fill, room: usize) -> io::Result<Preview> {

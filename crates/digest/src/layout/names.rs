@@ -6,7 +6,7 @@ use crate::group::Group;
 use crate::traces::is_same_file;
 use xjob_text::clip;
 
-const LONGEST_NAME: usize = 300;
+const LONGEST_NAME: usize = 1_000;
 /// A shorter scope is repeated, since that is clearer and costs little.
 const LONG_SCOPE: usize = 16;
 
@@ -24,7 +24,7 @@ impl<'n> Name<'n> {
         let whole = diagnostic.test.as_deref().unwrap_or_default();
         let is_prose = separator.contains(' ');
         let case = whole.find('[').filter(|_| whole.ends_with(']') && !is_prose);
-        let case = case.or_else(|| whole.find(" (").filter(|_| separator == "."));
+        let case = case.or_else(|| whole.find([' ', '(']).filter(|_| separator == "."));
         let (mut path, case) = whole.split_at(case.unwrap_or(whole.len()));
         if let Some(place) = &diagnostic.place {
             path = without_file(path, &place.file, separator);

@@ -1,12 +1,16 @@
 //! gcc and clang, which only clang's closing count tells apart.
 
 use super::{Rule, Tool, sums_up_if_recognised};
+use crate::diagnostic::{Frame, Place};
 use crate::located::{self, Located};
+use crate::parse::At;
+use crate::run::Draft;
 
 pub const TOOL: Tool = Tool {
     name: "gcc",
     rules: &[
-        Rule("{w}:{n}:{}", |draft, at| located::read(draft, at, is_own)),
+        Rule("{w}:{n}:{n}:   {}", instantiation),
+        Rule("{w}:{n}:{}", diagnostic),
         Rule("{n} {} generated.", |draft, at| {
             "clang".clone_into(&mut draft.run.tool);
             sums_up_if_recognised(draft, at)
@@ -32,4 +36,21 @@ fn is_own(located: &Located) -> bool {
     const SOURCES: [&str; 12] =
         ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "inc", "tcc", "m", "mm"];
     SOURCES.contains(&located.extension()) && located.severity().is_some()
+}
+
+/// The steps from the project's code into a template come before the error in it.
+fn instantiation(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let [file, line, _, step, ..] = at.parts;
+    if step == "required from here" {
+        draft.context = format!("{file}:{line}");
+    }
+    at.take(at.block(|line| line.indent() == 0).len())
+}
+
+fn diagnostic(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let (mut diagnostic, len) = located::diagnostic_at(at, is_own)?;
+    diagnostic.caller =
+        Place::parse(&std::mem::take(&mut draft.context)).map(|it| Frame::new(it, ""));
+    draft.report(diagnostic);
+    at.take(len)
 }

@@ -36,8 +36,11 @@ const LONGEST_TEST: usize = 2_000;
 
 fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let name = at.parts[0];
-    let after = at.block(|it| it.indent() <= at.line.indent() || it.trimmed().starts_with("--- "));
-    let mut lines = streamed(at, name);
+    let after = at.block(|it| {
+        !it.is_blank() && it.indent() <= at.line.indent()
+            || fits(it.trimmed(), "--- {w}: {w} ({w})")
+    });
+    let mut lines = if draft.is_full() { Vec::new() } else { streamed(at, name) };
     lines.extend(after);
     let mut diagnostic = Diagnostic::of_test(name, &lines);
     lines.retain(|line| line.number != at.line.number);
@@ -92,7 +95,7 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
     let main = entries.iter().rposition(|it| complains(it.0[2])).or(entries.len().checked_sub(1));
     let Some(main) = main else { return };
     let ([file, line, text, ..], more) = entries[main];
-    diagnostic.place = Some(Place::new(file, line, ""));
+    diagnostic.place = Some(Place::new(&format!("{file}.go"), line, ""));
     diagnostic.say(text);
     // testify gives the place again, and the test's name.
     let is_new = |it: &&Line| !fits_any(it.trimmed(), "Error Trace:{}\nTest:{}\n{w}.go:{n}");
@@ -101,7 +104,9 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
     for (_, ([other_file, line, text, ..], more)) in
         entries.iter().enumerate().filter(|it| it.0 != main)
     {
-        let entry = format!("{}:{line}:{text}", if *other_file == file { "" } else { other_file });
+        let other_file =
+            if *other_file == file { String::new() } else { format!("{other_file}.go") };
+        let entry = format!("{other_file}:{line}:{text}");
         if complains(text) {
             diagnostic.say(&entry);
             diagnostic.say_all(more.iter().filter(is_new).map(Line::trimmed));

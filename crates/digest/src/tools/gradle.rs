@@ -15,6 +15,7 @@ pub const TOOL: Tool = Tool {
         Rule("{n} test{} completed, {}", summary),
         Rule("* What went wrong:", went_wrong),
         Rule("* Try:", advice),
+        Rule("Welcome to Gradle {w}!", welcome),
         Rule("> Task :{w}", task),
         Rule(":{w}", task),
         Rule("BUILD SUCCESSFUL{}", recognises),
@@ -86,4 +87,10 @@ fn went_wrong(draft: &mut Draft, at: &mut At) -> Option<usize> {
 
 fn advice(_: &mut Draft, at: &mut At) -> Option<usize> {
     at.take(at.block(Line::is_blank).len())
+}
+
+fn welcome(_: &mut Draft, at: &mut At) -> Option<usize> {
+    let last =
+        at.rest.iter().take(12).position(|it| it.text.starts_with("For more details see "))?;
+    at.take(last + 1)
 }

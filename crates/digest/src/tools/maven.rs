@@ -17,6 +17,8 @@ pub const TOOL: Tool = Tool {
         Rule("{} <<< ERROR!", failure),
         Rule("Results :", results),
         Rule("[INFO] Results:", results),
+        Rule("[ERROR] Failures:", results),
+        Rule("[ERROR] Errors:", results),
         Rule("[ERROR] {w}:[{n},{n}] {}", |draft, at| compiled(draft, at, Severity::Error)),
         Rule("[WARNING] {w}:[{n},{n}] {}", |draft, at| compiled(draft, at, Severity::Warning)),
         Rule("[ERROR] Failed to execute goal {}", goal),
@@ -99,7 +101,9 @@ const TOTALS: &str = "Tests run: {n}, Failures: {n}, Errors: {n}, Skipped: {n}{}
 
 /// The closing list repeats the failures, unless their details went only to files.
 fn results(draft: &mut Draft, at: &mut At) -> Option<usize> {
-    let len = at.rest.iter().take(20_000).position(|line| fits(untagged(line), TOTALS))?;
+    let is_heading = |line: &Line| line.text == at.line.text;
+    let len = at.block(|line| fits(untagged(line), TOTALS) || is_heading(line)).len();
+    fits(untagged(at.rest.get(len)?), TOTALS).then_some(())?;
     let has_details = draft.run.found() > draft.counted().failed;
     let mut is_flaky = false;
     for (index, line) in at.rest[..len].iter().enumerate().filter(|_| !has_details) {

@@ -7,6 +7,7 @@ pub const TOOL: Tool = Tool {
         Rule("{w}.py{}: error: {}", |draft, at| {
             located::read(draft, at, |it| it.severity().is_some())
         }),
+        Rule("{w}.py{}: note: {}", |draft, at| located::read(draft, at, |_| true)),
         Rule("Found {n} error{} in {n} file{} ({})", sums_up),
         Rule("Success: no issues found in {n} source file{}", recognises),
     ],

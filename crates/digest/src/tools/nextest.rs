@@ -22,6 +22,7 @@ pub const TOOL: Tool = Tool {
         error: test run failed
         SKIP [{}] {}
         START [{}] {}
+        command: {} --exact {}
     ",
     ..Tool::BLANK
 };

@@ -71,7 +71,7 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let mut diagnostic = Diagnostic::of_test(name, &at.rest[..len]);
     diagnostic.place = Some(Place::new(file, line, ""));
     javascript::read(&mut diagnostic, &texts(&at.rest[2..len]).collect::<Vec<_>>(), file);
-    draft.report(diagnostic);
+    report(draft, diagnostic);
     at.take(len)
 }
 
@@ -103,7 +103,14 @@ fn tap_result(draft: &mut Draft, at: &mut At) -> Option<usize> {
             field("stack:").iter().map(|it| format!("at {}", it.trim())).collect();
         let error = field("error:").into_iter().chain(stack.iter().map(String::as_str));
         javascript::read(&mut diagnostic, &error.collect::<Vec<_>>(), &file);
-        draft.report(diagnostic);
+        report(draft, diagnostic);
     }
     at.take(lines.len())
+}
+
+/// For a file that crashed, the cause is only in its output, which an incomplete digest shows.
+fn report(draft: &mut Draft, diagnostic: Diagnostic) {
+    if diagnostic.headline().trim_matches('\'') != "test failed" {
+        draft.report(diagnostic);
+    }
 }

@@ -69,6 +69,8 @@ const ADVICE: &str = "
     Use -v to get the full diff
     Omitting {n} identical items, {}
     ? {}
+    Full diff:{}
+    ...Full output truncated{}
 ";
 
 fn title<'t>(text: &'t str, rule: char) -> Option<&'t str> {
@@ -139,20 +141,21 @@ fn ends_section(text: &str) -> bool {
 
 /// A section's lines, with any sessions that its test ran and printed.
 fn section_at<'a, 't>(at: &At<'a, 't>) -> &'a [Line<'t>] {
+    const LONGEST_SESSION: usize = 2_000;
+    let begins = |line: &Line| line.text.starts_with('=') && fits(line.text, BEGINNING);
     let mut len = 1;
     while let Some(line) = at.rest.get(len).filter(|line| !ends_section(line.text)) {
-        len += 1;
-        if fits(line.text, BEGINNING) && line.indent() == 0 && !line.text.starts_with('E') {
-            // A session that crashed has no summary, and the next one is the outer run's.
-            let is_edge =
-                |it: &&Line| is_summary(it.text) || it.indent() == 0 && fits(it.text, BEGINNING);
-            let mut edges = at.rest[len..].iter().enumerate().filter(|it| is_edge(&it.1));
-            match (edges.next(), edges.next()) {
-                (Some((end, edge)), Some(_)) if is_summary(edge.text) => len += end + 1,
-                (Some(_), Some(_)) => {}
-                _ => return at.block(|line| ends_section(line.text)),
-            }
-        }
+        let mut depth = 0;
+        let is_last = |line: &Line| {
+            depth += i32::from(begins(line)) - i32::from(is_summary(line.text));
+            depth == 0
+        };
+        let session =
+            begins(line).then(|| at.rest[len..].iter().take(LONGEST_SESSION).position(is_last));
+        // A session that crashed has no summary, and must not be given the outer run's.
+        let is_inner =
+            |last: &usize| at.rest[len + last + 1..].iter().any(|it| ends_section(it.text));
+        len += 1 + session.flatten().filter(is_inner).unwrap_or(0);
     }
     &at.rest[..len]
 }
@@ -230,12 +233,22 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
     {
         python::add_cause(diagnostic, cause.first().map_or("", |it| it.trim()), &trace);
     }
-    // A trace begins in the test, unless it is of an import.
+    // A trace may begin in a decorator, or in the import of the test's file.
     let test = diagnostic.test.as_deref().filter(|it| it.ends_with(".py")).map(str::to_owned);
-    let test = test.or_else(|| trace.iter().rfind(|it| is_own(it)).map(|it| it.place.file.clone()));
+    let test = test.or_else(|| {
+        trace
+            .iter()
+            .rfind(|it| is_own(it) && is_test_file(&it.place.file))
+            .map(|it| it.place.file.clone())
+    });
     locate(diagnostic, trace, |it| {
         test.as_ref().is_some_and(|file| is_same_file(&it.place.file, file))
     });
+}
+
+fn is_test_file(path: &str) -> bool {
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+    name.starts_with("test") || name.ends_with("_test.py")
 }
 
 /// The frames from the deepest, and the lines marked `E`.
@@ -294,7 +307,12 @@ fn mention(
     let mut diagnostic = Diagnostic::of_test(id, &at.rest[..1]);
     diagnostic.place = Some(Place::whole(file)).filter(|_| !file.contains(' '));
     diagnostic.place.as_ref()?;
-    diagnostic.say(message.trim_start_matches("..."));
+    // Where the line was too narrow, only the whole words tell one cause from another.
+    match message.strip_suffix("...").map(|start| start.rfind([' ', ':'])) {
+        Some(Some(end)) => diagnostic.say(&format!("{} …", message[..=end].trim_end())),
+        Some(None) => {}
+        None => diagnostic.say(message),
+    }
     draft.mention(Mention { diagnostic, title: path.replace("::", ".") + case, is_final });
     at.take(1)
 }

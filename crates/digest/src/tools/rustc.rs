@@ -12,7 +12,9 @@ pub const TOOL: Tool = Tool {
         Rule("error: aborting due to {n} previous error{}", gave_up),
         Rule("error: linking with {} failed: {}", linking),
         Rule("error: {}", |draft, at| snippet(draft, at, Severity::Error, at.parts[0])),
-        Rule("error[{}", |draft, at| snippet(draft, at, Severity::Error, &at.line.trimmed()[5..])),
+        Rule("error[{}", |draft, at| {
+            snippet(draft, at, Severity::Error, &at.parts[0].replacen("]:", ":", 1))
+        }),
         Rule("warning: {}", |draft, at| snippet(draft, at, Severity::Warning, at.parts[0])),
         Rule("{w}.rs:{}", |draft, at| {
             located::read(draft, at, |it| {

@@ -54,7 +54,8 @@ const DOUBLE_RULE: &str = "=====================================================
 
 /// `test_a (module.Class) (i=1)` becomes `module.Class.test_a (i=1)`, which runs that test.
 fn id(heading: &str) -> String {
-    match parts(heading, "{w} ({w}){}") {
+    let is_method = |name: &str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    match parts(heading, "{w} ({w}){}").filter(|it| is_method(it[0])) {
         Some([method, class, case, ..]) if class.ends_with(&format!(".{method}")) => {
             format!("{class}{case}")
         }
