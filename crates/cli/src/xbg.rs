@@ -80,7 +80,7 @@ impl Tool for Xbg {
         }
 
         let max_wait = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT);
-        let shown = job.finish(&caller, max_wait, self.preview.over(&settings), &[])?;
+        let shown = job.finish(&caller, max_wait, &self.preview.over(&settings), &[])?;
         if console.is_json {
             console.show(&shown);
         } else if print_beside_id(shown.report.output.as_deref().unwrap_or_default()) {

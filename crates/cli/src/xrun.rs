@@ -74,12 +74,9 @@ impl Tool for Xrun {
             (self.start.into_request::<Self>(console)?, Streams::STANDARD);
         let has_pty = request.recipe.has_pty();
         request.recipe.split |= streams && !has_pty && !are_one_file(own.output, own.errors);
+        let preview = self.preview.over(&settings);
         let waiting = Waiting {
-            delivery: if streams {
-                Delivery::Stream(own)
-            } else {
-                Delivery::Preview(self.preview.over(&settings))
-            },
+            delivery: if streams { Delivery::Stream(own) } else { Delivery::Preview(&preview) },
             bg_after: self.bg_after.unwrap_or(settings.bg_after()),
             bg_on_input: settings.bg_on_input(),
             release: None,

@@ -23,10 +23,13 @@ pub enum Entry {
     /// Its work failed or succeeded, which opens or closes a failure.
     Failed(Verdict),
     Passed(Verdict),
-    /// Its failure was acknowledged, and so were earlier ones of the same work.
+    /// Its failure was acknowledged, or a passing test run covered it. So were earlier ones of
+    /// the same work.
     Acked(Verdict),
     /// A wake marker matched at this offset, which closes the failures that matched before it.
     Recovered(JobId, Offset),
+    /// It ran tests. The key is that of its runner in its folder.
+    Tested(JobId, Key),
     Event(Notice),
     /// It has ended, has no process left, and has all its other entries.
     Done(JobId),
@@ -62,7 +65,7 @@ impl Entry {
 
     pub fn id(&self) -> JobId {
         match *self {
-            Self::Start(id) | Self::Done(id) | Self::Recovered(id, _) => id,
+            Self::Start(id) | Self::Done(id) | Self::Recovered(id, _) | Self::Tested(id, _) => id,
             Self::Event(notice) => notice.id,
             Self::Failed(verdict) | Self::Passed(verdict) | Self::Acked(verdict) => verdict.id,
         }
@@ -83,6 +86,9 @@ impl Entry {
             "passed" => Self::Passed,
             "failed" => Self::Failed,
             "acked" => Self::Acked,
+            "tested" => {
+                return Some(Self::Tested(words.next()?.parse().ok()?, words.next()?.parse().ok()?));
+            }
             "recovered" => {
                 let (id, offset) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);
                 return Some(Self::Recovered(id, Offset(offset)));
@@ -110,6 +116,7 @@ impl fmt::Display for Entry {
             Self::Passed(verdict) => write!(f, "passed {verdict};"),
             Self::Acked(verdict) => write!(f, "acked {verdict};"),
             Self::Recovered(id, offset) => write!(f, "recovered {id} {offset};"),
+            Self::Tested(id, suite) => write!(f, "tested {id} {suite};"),
             Self::Event(notice) => write!(f, "event {notice};"),
             Self::Done(id) => write!(f, "done {id};"),
         }

@@ -120,6 +120,13 @@ impl Status {
         }
     }
 
+    pub fn end_mut(&mut self) -> Option<&mut End> {
+        match self {
+            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) => Some(end),
+            Self::Running | Self::Lost => None,
+        }
+    }
+
     pub fn is_running(&self) -> bool {
         matches!(self, Self::Running)
     }
@@ -172,6 +179,25 @@ pub struct End {
     /// Its text is in the decoded log, to which the offsets here refer.
     #[serde(skip_serializing_if = "std::ops::Not::not", default)]
     pub is_decoded: bool,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub tests: Option<TestRun>,
+}
+
+/// What a job's tests came to, by their runner's own account.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TestRun {
+    /// Absent if it was stopped before it printed anything that tells.
+    pub runner: Option<String>,
+    pub outcome: TestOutcome,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TestOutcome {
+    Passed,
+    Failed,
+    /// It did not reach its summary.
+    Unfinished,
 }
 
 impl End {
@@ -194,6 +220,7 @@ impl End {
             shell_restarted: false,
             has_no_secrets: false,
             is_decoded: false,
+            tests: None,
         }
     }
 

@@ -105,6 +105,10 @@ impl Diagnostic {
         Self { test: Some(name.to_owned()), ..Self::over(lines) }
     }
 
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+
     pub fn headline(&self) -> &str {
         self.message.first().map_or("", String::as_str)
     }

@@ -4,10 +4,11 @@ use crate::counts::Counts;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::other_output::{self, Stretch};
 use crate::parse::{Kind, parse};
-use crate::patterns::Pattern;
+use crate::patterns::{Matcher, Pattern};
 use crate::run::Run;
 use crate::tools::Role;
-use crate::transcript::Transcript;
+use crate::transcript::{Reach, Transcript};
+use std::collections::HashSet;
 use std::io;
 use xjob_text::{Archive, LineNumber, Missed, Offset, Span};
 
@@ -51,9 +52,12 @@ impl Digest {
         if request.span.is_empty() {
             return Ok(None);
         }
-        let mut transcript = Transcript::of_both_ends(archive, request.span.clone())?;
+        let matchers: Vec<_> =
+            request.patterns.iter().map(Pattern::compile).collect::<Result<_, _>>()?;
+        let mut transcript =
+            Transcript::of_both_ends(archive, request.span.clone(), &Reach::USUAL)?;
         let first_unread = archive.line_at(request.unread_from)?;
-        let digest = Self::of_transcript(&transcript, request, first_unread);
+        let digest = Self::of_transcript(&transcript, request, &matchers, first_unread);
         let is_settled = |it: &Self| {
             let is_counted = it.runs.iter().all(|run| run.failed().is_some());
             it.is_complete() && (is_counted || it.ending == Ending::Passed)
@@ -63,16 +67,28 @@ impl Digest {
         }
         drop(digest);
         transcript.search_middle(archive)?;
-        Ok(Self::of_transcript(&transcript, request, first_unread))
+        Ok(Self::of_transcript(&transcript, request, &matchers, first_unread))
+    }
+
+    /// From a few pages at each end, which is enough to tell that tests ran and what they came to.
+    pub fn at_a_glance(
+        archive: &dyn Archive,
+        span: Span,
+        ending: Ending,
+    ) -> io::Result<Option<Self>> {
+        let transcript = Transcript::of_both_ends(archive, span.clone(), &Reach::GLANCE)?;
+        let request = Request { unread_from: span.start, span, ending, patterns: &[] };
+        Ok(Self::of_transcript(&transcript, &request, &[], LineNumber::FIRST))
     }
 
     fn of_transcript(
         transcript: &Transcript,
         request: &Request,
+        matchers: &[Matcher],
         first_unread: LineNumber,
     ) -> Option<Self> {
         let all = transcript.lines();
-        let parsed = parse(&all, request.patterns)?;
+        let parsed = parse(&all, matchers)?;
         let is_own = |kind: &Kind| matches!(kind, Kind::Taken(_) | Kind::Routine);
         let last_own = parsed.lines[parsed.kinds.iter().rposition(is_own)?].number;
         // A runner that ran nothing and is content was asked for something else, such as a list.
@@ -102,7 +118,14 @@ impl Digest {
         self.runs.iter().filter(|run| run.role == Role::Tests && run.has_tests)
     }
 
-    pub(crate) fn has_errors(&self) -> bool {
+    /// Their names, each once.
+    pub fn failing_tests(&self) -> Vec<&str> {
+        let (mut seen, names) =
+            (HashSet::new(), self.diagnostics().filter_map(|it| it.1.test.as_deref()));
+        names.filter(|name| seen.insert(*name)).collect()
+    }
+
+    pub fn has_errors(&self) -> bool {
         self.runs.iter().any(Run::has_errors)
     }
 

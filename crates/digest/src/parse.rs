@@ -2,7 +2,7 @@
 //!
 //! A block is taken whole, so what a test printed inside it is never read as another run.
 
-use crate::patterns::Pattern;
+use crate::patterns::Matcher;
 use crate::run::{Draft, Run};
 use crate::shape::{self, Parts};
 use crate::tools::{self, Rule, TOOLS, Tool};
@@ -88,10 +88,10 @@ pub struct Parsed<'a, 't> {
 }
 
 /// None unless a tool is recognised, and has done more than list its tests.
-pub fn parse<'a, 't>(lines: &'a [Line<'t>], patterns: &[Pattern]) -> Option<Parsed<'a, 't>> {
+pub fn parse<'a, 't>(lines: &'a [Line<'t>], patterns: &[Matcher]) -> Option<Parsed<'a, 't>> {
     let lines = &lines[watch::latest_build(lines)..];
     let mut drafts: Vec<Draft> = TOOLS.iter().map(|tool| Draft::new(tool)).collect();
-    let mut own: Vec<Draft> = patterns.iter().map(Pattern::draft).collect();
+    let mut own: Vec<Draft> = patterns.iter().map(Matcher::draft).collect();
     let mut kinds = vec![Kind::Unread; lines.len()];
     let (mut index, mut open) = (0, None);
     while let Some(&line) = lines.get(index) {

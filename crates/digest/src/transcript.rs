@@ -15,8 +15,23 @@ struct Limit {
     lines: u64,
 }
 
-const HEAD: Limit = Limit { bytes: 1 << 20, lines: 20_000 };
-const TAIL: Limit = Limit { bytes: 3 << 20, lines: 60_000 };
+/// How much is read at each end of the output.
+pub struct Reach {
+    head: Limit,
+    tail: Limit,
+}
+
+impl Reach {
+    pub const USUAL: Self = Self {
+        head: Limit { bytes: 1 << 20, lines: 20_000 },
+        tail: Limit { bytes: 3 << 20, lines: 60_000 },
+    };
+    pub const GLANCE: Self = Self {
+        head: Limit { bytes: 8 << 10, lines: 100 },
+        tail: Limit { bytes: 64 << 10, lines: 600 },
+    };
+}
+
 /// What is read after each sign of a failure between the two.
 const WINDOW: Limit = Limit { bytes: 16 << 10, lines: 200 };
 const BEFORE_SIGN: u64 = 2 << 10;
@@ -66,13 +81,13 @@ pub struct Transcript {
 }
 
 impl Transcript {
-    pub fn of_both_ends(archive: &dyn Archive, span: Span) -> io::Result<Self> {
+    pub fn of_both_ends(archive: &dyn Archive, span: Span, reach: &Reach) -> io::Result<Self> {
         let mut transcript = Self::default();
         let mut whole = Some(span.clone());
-        if span.end - span.start > HEAD.lines + TAIL.lines {
-            let head_end = end_within(archive, span.clone(), &HEAD)?;
-            let earliest = Offset(span.end.0.saturating_sub(TAIL.bytes)).max(head_end);
-            let tail_start = tail_start(archive, earliest..span.end, TAIL.lines)?;
+        if span.end - span.start > reach.head.lines + reach.tail.lines {
+            let head_end = end_within(archive, span.clone(), &reach.head)?;
+            let earliest = Offset(span.end.0.saturating_sub(reach.tail.bytes)).max(head_end);
+            let tail_start = tail_start(archive, earliest..span.end, reach.tail.lines)?;
             if tail_start > head_end {
                 transcript.read(archive, span.start..head_end)?;
                 transcript.read(archive, tail_start..span.end)?;

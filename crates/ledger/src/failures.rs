@@ -6,7 +6,7 @@ use std::io;
 use std::path::Path;
 use xjob_common::ids::Key;
 use xjob_common::index::{Entry, Index, Verdict};
-use xjob_common::state::{Condition, Met, Status, Stopper, exit_status};
+use xjob_common::state::{Condition, Met, Status, Stopper, TestOutcome, exit_status};
 use xjob_common::time::Moment;
 use xjob_common::{Error, Home, Job, JobId, Owner, Result, store};
 use xjob_policy::{only_inspects, syntax};
@@ -20,7 +20,7 @@ pub struct Masked<'j> {
     pub status: u8,
 }
 
-pub fn masked(job: &Job) -> Option<Masked<'_>> {
+pub fn masked_stage(job: &Job) -> Option<Masked<'_>> {
     let statuses = &job.status().end().filter(|end| end.exit_code == Some(0))?.stages;
     let pipelines = (!statuses.is_empty()).then(|| syntax::pipelines(&job.spec.command))?;
     let stages = pipelines.into_iter().rfind(|stages| stages.len() == statuses.len());
@@ -33,6 +33,16 @@ pub fn masked(job: &Job) -> Option<Masked<'_>> {
         ![0, exit_status::OUTPUT_CLOSED].contains(&stage.status)
             && !stage.text.is_some_and(only_inspects)
     })
+}
+
+/// The runner whose own summary has failures, though the command's status was 0.
+pub fn masked_runner(job: &Job) -> Option<&str> {
+    let tests = job.status().end().filter(|end| end.exit_code == Some(0))?.tests.as_ref()?;
+    tests.runner.as_deref().filter(|_| tests.outcome == TestOutcome::Failed)
+}
+
+pub fn is_masked(job: &Job) -> bool {
+    masked_runner(job).is_some() || masked_stage(job).is_some()
 }
 
 /// Whether its status of 1 says only that the filter at its end matched no line.
@@ -69,11 +79,14 @@ fn is_empty_search(command: &str, statuses: &[u8]) -> bool {
 pub fn failure(job: &Job) -> Option<Verdict> {
     let ended_badly = match job.status() {
         Status::Stopped(end) => {
-            matches!(end.stopped_by, Some(Stopper::Interrupt | Stopper::Signal))
-                && !job.was_stopped_on_request()
+            let is_untold =
+                end.tests.as_ref().is_some_and(|it| it.outcome == TestOutcome::Unfinished);
+            is_untold && !job.spec.expect_quiet
+                || matches!(end.stopped_by, Some(Stopper::Interrupt | Stopper::Signal))
+                    && !job.was_stopped_on_request()
         }
         Status::Exited(_) if job.spec.expect_quiet => true,
-        status => status.is_failure() && !found_nothing(job) || masked(job).is_some(),
+        status => status.is_failure() && !found_nothing(job) || is_masked(job),
     };
     let matched = failing_match(job);
     let verdict = match matched {
@@ -109,9 +122,7 @@ fn success(job: &Job) -> Option<Verdict> {
         _ if failing_match(job).is_some() => None,
         // A server never exits well. It succeeds by getting ready.
         _ if job.spec.expect_quiet => job.state.latest.as_ref().or(job.state.met.first())?.moment(),
-        Status::Exited(end) if end.exit_code == Some(0) && masked(job).is_none() => {
-            job.end_moment()
-        }
+        Status::Exited(end) if end.exit_code == Some(0) && !is_masked(job) => job.end_moment(),
         _ if found_nothing(job) => job.end_moment(),
         _ => None,
     };
@@ -264,7 +275,7 @@ impl History {
                 Entry::Recovered(id, offset) => {
                     history.close_own(id, Offset(offset.0.saturating_sub(1)))
                 }
-                Entry::Start(_) | Entry::Event(_) | Entry::Done(_) => {}
+                Entry::Start(_) | Entry::Tested(..) | Entry::Event(_) | Entry::Done(_) => {}
             }
         }
         history.failed.sort_by_key(|verdict| (verdict.at, verdict.id));

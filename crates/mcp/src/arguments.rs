@@ -147,6 +147,8 @@ pub struct Read {
     pub context: Option<u8>,
     /// Only these lines, as A:B.
     pub lines: Option<Written<LineRange>>,
+    /// Only the lines of this failure, by its number in the digest.
+    pub failure: Option<u16>,
     /// Start at this byte: the next_offset of the page before.
     pub offset: Option<u64>,
     /// The most bytes to return. Default: 10240; at most 32768.

@@ -45,6 +45,17 @@ pub struct WaitRequest {
     pub follow: bool,
     /// Also return for an unread event of a job.
     pub watch: bool,
+    pub trouble: Trouble,
+}
+
+/// Whether a wait also returns for a job that needs input or is stuck.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Trouble {
+    #[default]
+    Ignored,
+    /// Not if the job was so already, which the caller may know and mean to wait out.
+    New,
+    Any,
 }
 
 pub struct Checked {
@@ -98,8 +109,8 @@ pub fn check(
                 Output::None
             }
             (Some(end), false) => Output::Streamed(end),
-            (None, true) => Output::Peek(request.preview),
-            (None, false) => Output::Unread(request.preview),
+            (None, true) => Output::Peek(&request.preview),
+            (None, false) => Output::Unread(&request.preview),
         };
         Shown::surveyed(&survey, outcome, output)
     };
@@ -137,7 +148,7 @@ fn await_jobs(
         let unread = LogRequest { selection, stream: None, reading };
         let follower = request.follow.then(|| Cursor::open(&job, unread));
         let inbox = request.watch.then(|| Inbox::of(&caller.home, &caller.reader_of(&job)));
-        let watch = Watch::of_reader(
+        let mut watch = Watch::of_reader(
             job,
             &request.conditions,
             checks.clone(),
@@ -145,6 +156,11 @@ fn await_jobs(
             follower.transpose()?,
         )?
         .skipping_line(seen.woke)?;
+        if request.trouble != Trouble::Ignored {
+            let known =
+                Some(watch.job().state.activity).filter(|_| request.trouble == Trouble::New);
+            watch.wake_on_trouble(known);
+        }
         Ok(inbox.into_iter().fold(watch, Watch::until_event))
     };
     let mut watches = jobs.into_iter().map(watch).collect::<Result<Vec<_>>>()?;

@@ -65,6 +65,7 @@ pub(crate) fn with_log(
         matched: None,
         output: None,
         truncated: false,
+        digest: None,
         total_bytes: span.end - span.start,
         dropped_bytes: gap.map_or(0, |gap| gap.end - gap.start),
         unread_bytes: span.end - read_to,
@@ -90,6 +91,7 @@ pub(crate) fn with_log(
         is_unmet: false,
         first_omitted: None,
         unmentioned_loss: 0,
+        abridged: None,
     }
 }
 

@@ -204,7 +204,7 @@ impl Reader<'_> {
             claim.as_ref().is_none_or(|claim| claim.events.contains(&notice.seq))
         });
         let (survey, claimed) = (Survey::new(caller), ready.len());
-        let output = if request.peek { Output::Peek } else { Output::Unread }(request.preview);
+        let output = if request.peek { Output::Peek } else { Output::Unread }(&request.preview);
         let (mut outcome, mut told) = (Ok(true), 0);
         for (notice, job) in
             ready.into_iter().take(request.most.saturating_sub(self.delivered.count))

@@ -11,7 +11,7 @@ use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 use xjob_ledger::failures::Ledger;
 use xjob_sys::poll::is_due;
 
-const RED: u8 = 1;
+pub const RED: u8 = 1;
 
 pub struct Standing {
     /// For each command with an open failure, its latest.

@@ -18,7 +18,10 @@ pub mod check;
 mod describe;
 pub mod doctor;
 pub mod events;
+pub mod export;
+pub mod failures;
 mod find;
+pub mod freshness;
 pub mod gate;
 pub mod green;
 mod hints;
@@ -42,6 +45,6 @@ mod terminals;
 mod wait;
 
 pub use caller::Caller;
-pub use preview::PreviewOptions;
+pub use preview::{Digested, PreviewOptions};
 pub use subscription::Alarm;
 pub use survey::Survey;

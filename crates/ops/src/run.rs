@@ -34,15 +34,15 @@ const TIME_FOR_LAST_WRITE: Duration = Duration::from_millis(500);
 const TIME_TO_LEAVE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Copy)]
-pub enum Delivery {
+pub enum Delivery<'p> {
     Stream(Streams),
-    Preview(PreviewOptions),
+    Preview(&'p PreviewOptions),
 }
 
 /// How a call waits for its job in the foreground.
 #[derive(Clone, Copy)]
 pub struct Waiting<'a> {
-    pub delivery: Delivery,
+    pub delivery: Delivery<'a>,
     pub bg_after: Delay,
     /// Also hand the job off when it waits for input that xsend could give it.
     pub bg_on_input: bool,
@@ -403,7 +403,7 @@ impl Background {
         self,
         caller: &Caller,
         max_wait: Delay,
-        options: PreviewOptions,
+        options: &PreviewOptions,
         alarms: &[Alarm],
     ) -> Result<Shown> {
         let id = self.job.watch.job().id();
@@ -414,7 +414,7 @@ impl Background {
         mut self,
         caller: &Caller,
         max_wait: Delay,
-        options: PreviewOptions,
+        options: &PreviewOptions,
         alarms: &[Alarm],
     ) -> Result<Shown> {
         let (sink, job): (&mut Sink, _) = (&mut |_, _| Ok(()), self.job.watch.job());

@@ -1,7 +1,7 @@
 //! A report with a preview, and the read position that moves once it has been shown.
 
 use crate::caller::Caller;
-use crate::preview::PreviewOptions;
+use crate::preview::{Part, PreviewOptions, Previewed};
 use crate::survey::Survey;
 use crate::wait::Outcome;
 use crate::{describe, hints};
@@ -16,15 +16,15 @@ use xjob_text::Offset;
 
 /// Which output goes with a report.
 #[derive(Clone, Copy)]
-pub(crate) enum Output {
+pub(crate) enum Output<'p> {
     None,
     /// The caller has had it already, up to this offset.
     Streamed(Offset),
-    Unread(PreviewOptions),
+    Unread(&'p PreviewOptions),
     /// All from this offset on, read or not.
-    Since(Offset, PreviewOptions),
+    Since(Offset, &'p PreviewOptions),
     /// The unread output, which stays unread.
-    Peek(PreviewOptions),
+    Peek(&'p PreviewOptions),
 }
 
 pub struct Shown {
@@ -61,8 +61,20 @@ impl Shown {
                     outcome.scanned_to.map_or(span.end, |end| end.clamp(span.start, span.end));
                 span.end = log.settled_end(&log, span.clone())?;
             }
-            let shown = xjob_text::preview(&log, span.clone(), &options.request(has_failed))?;
-            hidden = hints::text::about(job.id(), &log, span.clone(), &shown.text);
+            // A job that is typed into answers one thing after another, and only the last is wanted.
+            let is_dialogue = job.spec.is_terminal()
+                || job.is_running() && job.spec.takes_input()
+                || matches!(output, Output::Since(..));
+            let start = if is_dialogue { span.start } else { Offset::ZERO };
+            let part = Part {
+                job,
+                archive: &log,
+                whole: start..span.end,
+                unread_from: span.start,
+                has_failed,
+            };
+            let shown = part.preview(caller, options)?;
+            hidden = hints::text::about(job.id(), &log, span.clone(), &shown.preview.text);
             preview = Some(shown);
             // The read position must not pass over output that was never shown.
             if span.start <= read_to { seen.output = span.end } else { seen.answered = span.end }
@@ -104,7 +116,8 @@ impl Shown {
             report.ports.extend(port.and_then(|port| port.parse::<u16>().ok()));
         }
         report.matched = outcome.line.filter(|_| is_output);
-        if let Some(preview) = preview {
+        if let Some(Previewed { preview, digest, abridged }) = preview {
+            (report.digest, report.abridged) = (digest, abridged);
             (report.truncated, report.first_omitted) = (preview.truncated, preview.first_omitted);
             report.unmentioned_loss = preview.unreported_gap.map_or(0, |gap| gap.end - gap.start);
             report.output = Some(preview.text);
@@ -135,7 +148,7 @@ impl Shown {
 }
 
 /// The job with a preview of all its output, read or not. Its read position stays.
-pub fn whole(caller: &Caller, job: Job, preview: PreviewOptions) -> Result<Report> {
+pub fn whole(caller: &Caller, job: Job, preview: &PreviewOptions) -> Result<Report> {
     Ok(Shown::new(caller, Outcome::without_waiting(job), Output::Since(Offset::ZERO, preview))?
         .report)
 }

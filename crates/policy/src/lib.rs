@@ -16,7 +16,7 @@ mod rules;
 pub mod syntax;
 mod verdict;
 
-pub use analysis::{Analysis, Class, Part, only_inspects};
+pub use analysis::{Analysis, Class, Part, only_inspects, only_prints_files};
 pub use call::{Call, Command};
 pub use harness_rules::{HarnessRule, Subject, objection};
 pub use mask::mask_values;

@@ -1,6 +1,6 @@
 //! The job report: what every tool says about a job.
 
-use crate::Hint;
+use crate::{DigestReport, Hint};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
@@ -9,9 +9,10 @@ use xjob_common::control::Survivor;
 use xjob_common::sandbox::Method;
 use xjob_common::state::{Activity, Condition, Status, Stopper};
 use xjob_common::time::Timestamp;
+use xjob_common::units::Size;
 use xjob_common::{JobId, JobName, Owner, Project};
 use xjob_sys::{Pid, Signal};
-use xjob_text::LineNumber;
+use xjob_text::{LineNumber, Offset};
 
 /// One job, as xrun, xbg, xcheck and xstop report it. Fields and values may be added.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -56,6 +57,9 @@ pub struct Report {
     pub output: Option<String>,
     /// Whether the preview omits anything.
     pub truncated: bool,
+    /// Null if no test runner, compiler or linter is recognised, and in a report with no preview.
+    #[serde(default)]
+    pub digest: Option<DigestReport>,
     /// Bytes that the job has written.
     pub total_bytes: u64,
     /// Bytes that it wrote and that were not kept.
@@ -110,6 +114,21 @@ pub struct Report {
     /// Bytes that were not kept, of which the preview had no room to tell.
     #[serde(skip)]
     pub unmentioned_loss: u64,
+    #[serde(skip)]
+    pub abridged: Option<Abridged>,
+}
+
+/// How a preview stands in for longer output, other than by leaving out lines.
+#[derive(Clone, Copy, Debug)]
+pub enum Abridged {
+    Digest {
+        has_failures: bool,
+    },
+    /// It is the first page, and the next begins at this offset.
+    Page {
+        next: Offset,
+        size: Size,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

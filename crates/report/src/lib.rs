@@ -4,6 +4,7 @@
 //! outcome of a stop. Their sentences are written once, here. A sentence may end in [`NextStep`]s,
 //! which each [`Face`] words in its own way: as a command, or as a call of an MCP tool.
 
+mod digest;
 mod event;
 mod hint;
 mod job;
@@ -12,9 +13,10 @@ mod next_step;
 mod stopped;
 mod wording;
 
+pub use digest::{DiagnosticReport, DigestReport, Severity};
 pub use event::{Event, EventKind};
 pub use hint::{Hint, HintKind};
-pub use job::{JobState, Report, Woke};
+pub use job::{Abridged, JobState, Report, Woke};
 pub use markdown::Purpose;
 pub use next_step::{Face, NextStep, Notice};
 pub use stopped::{Doubt, Left, Stopped};

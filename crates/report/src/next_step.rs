@@ -1,10 +1,11 @@
 //! What a caller can do next, in the words of the way by which it came in.
 
 use std::ops::RangeInclusive;
+use xjob_common::units::Size;
 use xjob_common::{JobId, Owner};
-use xjob_text::{LineNumber, clip};
+use xjob_text::{LineNumber, Offset, clip};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Face {
     /// `xrun`, `xcheck` and the others.
     Commands,
@@ -26,6 +27,13 @@ pub enum NextStep {
     ReadLog {
         job: JobId,
         lines: RangeInclusive<LineNumber>,
+    },
+    ReadAll(JobId),
+    ReadFailure(JobId),
+    ReadPage {
+        job: JobId,
+        offset: Offset,
+        size: Size,
     },
     /// It stands in the place of `Stop` for a job that is not the caller's.
     LeaveTo(Owner),
@@ -52,6 +60,20 @@ impl NextStep {
             (Self::ReadLog { lines, .. }, Face::Tools) => {
                 let (first, last) = (lines.start(), lines.end());
                 format!("for the rest, give read_command_output a search, or lines {first}:{last}")
+            }
+            (Self::ReadAll(job), Face::Commands) => format!("in full: `xlog {job}`"),
+            (Self::ReadAll(_), Face::Tools) => "read_command_output has it all".into(),
+            (Self::ReadFailure(job), Face::Commands) => {
+                format!("in full: `xlog {job} --failure 1`")
+            }
+            (Self::ReadFailure(_), Face::Tools) => {
+                "for one in full, give read_command_output its number as failure".into()
+            }
+            (Self::ReadPage { job, offset, size }, Face::Commands) => {
+                format!("`xlog {job} --offset {offset} --limit {}` goes on", size.0)
+            }
+            (Self::ReadPage { offset, .. }, Face::Tools) => {
+                format!("read_command_output with offset {offset} goes on")
             }
             (Self::LeaveTo(owner), _) => {
                 format!("it belongs to owner {}", clip(owner.as_str(), 100))

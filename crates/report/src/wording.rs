@@ -1,6 +1,6 @@
 //! A job's report in words: how it stands, and what to do next.
 
-use crate::{JobState, NextStep, Notice, Report, Woke};
+use crate::{Abridged, JobState, NextStep, Notice, Report, Woke};
 use xjob_common::control::Survivor;
 use xjob_common::state::{Activity, Stopper};
 use xjob_common::units::{Size, rough_duration};
@@ -153,6 +153,22 @@ impl Report {
         notices.extend(self.first_omitted.clone().map(|lines| Notice {
             text: format!("job {job} wrote {}", Size(self.total_bytes)),
             next: vec![NextStep::ReadLog { job, lines }],
+        }));
+        notices.extend(self.abridged.map(|abridged| {
+            let total = Size(self.total_bytes);
+            let (text, next) = match abridged {
+                Abridged::Digest { has_failures: true } => {
+                    (format!("digest of {total}"), NextStep::ReadFailure(job))
+                }
+                Abridged::Digest { has_failures: false } => {
+                    (format!("digest of {total}"), NextStep::ReadAll(job))
+                }
+                Abridged::Page { next, size } => (
+                    format!("job {job} wrote {total}, and this is its start"),
+                    NextStep::ReadPage { job, offset: next, size },
+                ),
+            };
+            Notice { text, next: vec![next] }
         }));
         if self.unmentioned_loss > 0 {
             let lost = Size(self.unmentioned_loss);

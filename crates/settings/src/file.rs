@@ -7,6 +7,7 @@ use std::path::Path;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_digest::Pattern;
 use xjob_text::Decoded;
 
 const LARGEST_FILE: u64 = 1 << 20;
@@ -82,7 +83,20 @@ impl Reader<'_> {
         for (name, value) in table {
             let holds_profiles =
                 ["profile", "profiles"].contains(&name.get_ref().to_lowercase().as_str());
+            let holds_patterns =
+                ["pattern", "patterns"].contains(&name.get_ref().to_lowercase().as_str());
             match value.get_ref() {
+                DeValue::Array(patterns) if holds_patterns && profile.is_none() => {
+                    for pattern in patterns.iter() {
+                        let read = self.pattern(pattern);
+                        self.sources.errors.extend(read.err());
+                    }
+                }
+                _ if holds_patterns => {
+                    let error =
+                        self.error(name, "begin each pattern with [[pattern]], in double brackets");
+                    self.sources.errors.push(error);
+                }
                 DeValue::Table(profiles) if holds_profiles && profile.is_none() => {
                     self.profiles(profiles)
                 }
@@ -113,6 +127,33 @@ impl Reader<'_> {
             self.table(table, Some(&name));
             self.sources.profiles.push(name);
         }
+    }
+
+    fn pattern(&mut self, written: &Spanned<DeValue>) -> Result<()> {
+        const FORM: &str = "a [[pattern]] has a `name` and a `regex`, each in quotes";
+        let DeValue::Table(table) = written.get_ref() else {
+            return Err(self.error(written, FORM));
+        };
+        let (mut name, mut regex) = (None, None);
+        for (key, value) in table {
+            match (key.get_ref().to_lowercase().as_str(), value.get_ref()) {
+                ("name", DeValue::String(text)) => name = Some(text),
+                ("regex", DeValue::String(text)) => regex = Some((key, text)),
+                // A setting that was meant for the top of the file ends up here.
+                _ => {
+                    let problem = format_args!("{FORM}; settings go above the first table");
+                    return Err(self.error(key, problem));
+                }
+            }
+        }
+        let (name, (key, regex)) = name.zip(regex).ok_or_else(|| self.error(written, FORM))?;
+        let pattern = Pattern::new(name, regex).map_err(|why| {
+            self.error(key, format_args!("the regex of `{name}` will not do: {why}"))
+        })?;
+        if self.trust != Trust::OuterProject {
+            self.sources.patterns.push((pattern, self.source(key.span().start)));
+        }
+        Ok(())
     }
 
     fn setting(

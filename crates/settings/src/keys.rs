@@ -3,12 +3,12 @@
 //! To add a key, add an entry to the table at the end of this file, and a row to `docs/settings.md`.
 
 use crate::Settings;
-use crate::value::{self, OsSandbox, Value};
+use crate::value::{self, Excerpt, OsSandbox, Value};
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::spelling;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
-use xjob_text::{Encoding, Excerpt};
+use xjob_text::Encoding;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
@@ -115,7 +115,7 @@ macro_rules! copied_fields {
 }
 
 copied_fields!(bool, Delay, Size, Encoding, Excerpt, SandboxKind, OsSandbox);
-copied_fields!(Option<u8>, Option<u32>, Option<f64>, Option<Size>);
+copied_fields!(Option<u8>, Option<u32>, Option<f64>, Option<Size>, Option<Delay>);
 
 impl Field for String {
     type Ref<'a> = &'a str;
@@ -208,6 +208,8 @@ keys! {
     "grace" = "5s", Anywhere, duration => pub grace: Delay = Delay::seconds(5);
     "preview" = "medium", Anywhere, preview_size => pub preview: Size = Size(10 << 10);
     "excerpt" = "smart", Anywhere, excerpt => pub excerpt: Excerpt = Excerpt::Smart;
+    "read_preview" = "", Anywhere, optional_preview_size => pub read_preview: Option<Size> = None;
+    "max_wait" = "", Anywhere, optional_duration => pub max_wait: Option<Delay> = None;
     "encoding" = "utf-8", Anywhere, encoding => pub encoding: Encoding = Encoding::UTF_8;
     "pipefail" = "false", Anywhere, switch => pub pipefail: bool = false;
     "quiet_after" = "60s", Anywhere, duration => pub quiet_after: Delay = Delay::seconds(60);

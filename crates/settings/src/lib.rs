@@ -15,7 +15,7 @@ mod value;
 
 pub use policy::Reviewer;
 pub use profiles::{AGENT, Profile, STREAM};
-pub use value::{OsSandbox, Value, parse_assignment, parse_excerpt};
+pub use value::{Excerpt, OsSandbox, Value, parse_assignment, parse_excerpt};
 
 use keys::{Fields, KEYS, Key, Scope, Store};
 use std::ffi::OsString;
@@ -24,6 +24,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use xjob_common::home::{user_folders, variable};
 use xjob_common::{Error, ErrorKind, Project, Result};
+use xjob_digest::Pattern;
 
 /// Where a value came from.
 #[derive(Clone, Debug)]
@@ -88,6 +89,7 @@ struct Sources {
     entries: Vec<Entry>,
     /// The profiles that have a table.
     profiles: Vec<String>,
+    patterns: Vec<(Pattern, Source)>,
     user_file: Option<PathBuf>,
     warnings: Vec<String>,
     errors: Vec<Error>,
@@ -158,6 +160,8 @@ pub struct Settings {
     /// Strongest first, and only those that apply under the profile. Defaults are left out.
     written: Vec<Setting>,
     user_file: Option<PathBuf>,
+    /// Those of the project's file first. Every file's count.
+    pub patterns: Vec<(Pattern, Source)>,
     pub warnings: Vec<String>,
 }
 
@@ -203,12 +207,12 @@ impl Settings {
         Sources::read(variable, project_root, user_file()).despite_errors()
     }
 
-    fn new(Sources { entries, user_file, warnings, .. }: Sources) -> Self {
+    fn new(Sources { entries, user_file, patterns, warnings, .. }: Sources) -> Self {
         let (written, stores): (Vec<_>, Vec<_>) =
             entries.into_iter().map(|entry| (entry.setting, entry.store)).unzip();
         let mut fields = Fields::default();
         stores.into_iter().rev().for_each(|store| store(&mut fields));
-        Self { fields, written, user_file, warnings }
+        Self { fields, written, user_file, patterns, warnings }
     }
 
     /// The value in force for each key. For a key that only tightens, that is every source's.

@@ -9,7 +9,17 @@ pub const STREAM: &str = "stream";
 
 const BUILT_IN: &[(&str, &[(&str, &str)])] = &[
     (STREAM, &[("stream", "true")]),
-    (AGENT, &[("bg_after", "15s"), ("bg_on_input", "true"), ("mention_events", "true")]),
+    (
+        AGENT,
+        &[
+            ("bg_after", "15s"),
+            ("bg_on_input", "true"),
+            ("mention_events", "true"),
+            ("excerpt", "digest"),
+            ("read_preview", "28KiB"),
+            ("max_wait", "100s"),
+        ],
+    ),
     ("blocking", &[("timeout", "120s"), ("preview", "30000"), ("excerpt", "tail")]),
 ];
 

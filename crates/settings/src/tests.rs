@@ -5,7 +5,6 @@ use std::fs;
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::Mode;
-use xjob_text::Excerpt;
 
 fn read(variables: &[(&str, &str)], project: impl AsRef<[u8]>, user: impl AsRef<[u8]>) -> Sources {
     let folder = tempfile::tempdir().unwrap();

@@ -8,7 +8,7 @@ use xjob_common::sandbox::SandboxKind;
 use xjob_common::spelling;
 use xjob_common::units::{Delay, Size};
 use xjob_policy::{Mode, Prefix};
-use xjob_text::{Encoding, Excerpt};
+use xjob_text::Encoding;
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(untagged)]
@@ -34,11 +34,25 @@ pub enum OsSandbox {
     Landlock,
 }
 
+/// Which part of long output is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Excerpt {
+    /// `Smart` where no tool is recognised.
+    Digest,
+    Smart,
+    Head,
+    Tail,
+}
+
 /// The typed value, or what is wrong with the written one.
 type Parsed<T> = Result<T, String>;
 
-const EXCERPTS: [(&str, Excerpt); 3] =
-    [("smart", Excerpt::Smart), ("head", Excerpt::Head), ("tail", Excerpt::Tail)];
+const EXCERPTS: [(&str, Excerpt); 4] = [
+    ("digest", Excerpt::Digest),
+    ("smart", Excerpt::Smart),
+    ("head", Excerpt::Head),
+    ("tail", Excerpt::Tail),
+];
 
 pub fn parse_excerpt(text: &str) -> Result<Excerpt, String> {
     choose(&EXCERPTS, text).map(|(_, excerpt)| excerpt)
@@ -122,6 +136,14 @@ pub fn encoding(value: &mut Value) -> Parsed<Encoding> {
 
 pub fn preview_size(value: &mut Value) -> Parsed<Size> {
     value.parse(Size::of_preview)
+}
+
+pub fn optional_preview_size(value: &mut Value) -> Parsed<Option<Size>> {
+    optional_text(value)?.map(|_| preview_size(value)).transpose()
+}
+
+pub fn optional_duration(value: &mut Value) -> Parsed<Option<Delay>> {
+    optional_text(value)?.map(|_| duration(value)).transpose()
 }
 
 pub fn memory(value: &mut Value) -> Parsed<Option<Size>> {

@@ -46,17 +46,20 @@ fn browse(app: &mut App, key: Key) -> Option<Leave> {
         Key::Left | Key::Char('h') => app.output.pan = app.output.pan.saturating_sub(PAN_STEP),
         Key::Right | Key::Char('l') => app.output.pan += PAN_STEP,
         Key::Home | Key::Char('g') => app.move_output(|output, log| {
-            output.top = Some(log.span.start);
+            (output.top, output.digest_row) = (Some(log.span.start), None);
             Ok(())
         }),
-        Key::End | Key::Char('G') => (app.output.top, app.output.pan) = (None, 0),
+        Key::End | Key::Char('G') => {
+            (app.output.top, app.output.digest_row, app.output.pan) = (None, None, 0)
+        }
         Key::Escape => {
-            (app.output.top, app.output.pan) = (None, 0);
+            (app.output.top, app.output.digest_row, app.output.pan) = (None, None, 0);
             (app.pattern, app.output.current_match) = (None, None);
         }
         Key::Char('/') => app.mode = Mode::Typing(String::new()),
         Key::Char('n') => actions::search(app, Direction::Older),
         Key::Char('N') => actions::search(app, Direction::Newer),
+        Key::Char('f') => app.output.digest_row = app.output.digest_row.xor(Some(0)),
         Key::Char('r') => actions::release(app),
         Key::Char('o') => actions::open_url(app),
         Key::Char('p') => show_request(app, 0),

@@ -12,8 +12,7 @@ use xjob_common::{Owner, Result};
 use xjob_ops::gate::Asking;
 use xjob_ops::{Caller, PreviewOptions};
 use xjob_policy::Mode;
-use xjob_settings::{Profile, STREAM, Settings, parse_excerpt};
-use xjob_text::Excerpt;
+use xjob_settings::{Excerpt, Profile, STREAM, Settings, parse_excerpt};
 
 #[derive(Args, Default)]
 pub struct Shared {
@@ -63,7 +62,7 @@ pub struct PreviewFlags {
     /// Show at most this much: small, medium, large (5, 10, 20 KiB) or a size
     #[arg(long, value_name = "SIZE", value_parser = Size::of_preview)]
     pub preview: Option<Size>,
-    /// Which part of long output to show: smart, head or tail
+    /// Which part of long output to show: digest, smart, head or tail
     #[arg(long, value_name = "PART", value_parser = parse_excerpt)]
     pub excerpt: Option<Excerpt>,
 }
@@ -74,9 +73,12 @@ impl PreviewFlags {
     }
 
     pub fn over(&self, settings: &Settings) -> PreviewOptions {
+        let usual = PreviewOptions::of(settings);
         PreviewOptions {
-            size: self.preview.unwrap_or(settings.preview()),
-            excerpt: self.excerpt.unwrap_or(settings.excerpt()),
+            size: self.preview.unwrap_or(usual.size),
+            excerpt: self.excerpt.unwrap_or(usual.excerpt),
+            read_size: usual.read_size.filter(|_| !self.is_given()),
+            ..usual
         }
     }
 }

@@ -3,10 +3,12 @@
 use super::listing::print_jobs;
 use crate::console::Console;
 use xjob_common::state::exit_status;
-use xjob_common::{JobRef, Result};
+use xjob_common::{JobId, JobRef, Result};
+use xjob_ops::freshness::{self, Freshness};
 use xjob_ops::{Caller, Survey, green};
 
-pub fn print(caller: &Caller, console: &mut Console) -> Result<u8> {
+/// With `must_be_fresh`, the tests must have passed since the last change to a file.
+pub fn print(caller: &Caller, must_be_fresh: bool, console: &mut Console) -> Result<u8> {
     let standing = green::standing(caller)?;
     let status = standing.exit_status();
     let (failed, running) = (standing.failed.len(), standing.running.len());
@@ -18,13 +20,35 @@ pub fn print(caller: &Caller, console: &mut Console) -> Result<u8> {
     standing.unreadable.iter().for_each(|error| console.error(error));
     if failed > 0 {
         console.notice(format_args!(
-            "open failures: {failed}; each closes when its command succeeds, or by `xcheck --ack JOB`"
+            "open failures: {failed}; each closes when its command succeeds, its whole suite passes, or by `xcheck --ack JOB`"
         ));
     }
     if running > 0 {
         console.notice(format_args!("still running: {running}; `xcheck --green --wait` waits"));
     }
-    Ok(status)
+    let doubt = match freshness::of(caller) {
+        Ok(Freshness::Fresh) => None,
+        Ok(Freshness::Stale { job, file }) => {
+            Some(Stale { job: Some(job), file: Some(file.to_string_lossy().into_owned()) })
+        }
+        Ok(Freshness::Untested) => must_be_fresh.then_some(Stale { job: None, file: None }),
+        Err(error) if must_be_fresh && status != green::RED => return Err(error),
+        Err(_) => None,
+    };
+    let Some(stale) = doubt else { return Ok(status) };
+    match (&stale.job, &stale.file) {
+        _ if console.is_json && must_be_fresh => console.json(&serde_json::json!({ "stale": stale })),
+        (Some(job), Some(file)) => console.notice(format_args!("{file} changed after job {job}, the last test run that passed, began; run the tests again")),
+        _ => console.notice("no test run has passed in this project yet; run the tests"),
+    }
+    // A job that still runs may be those tests.
+    Ok(if must_be_fresh && status != exit_status::RUNNING { green::RED } else { status })
+}
+
+#[derive(serde::Serialize)]
+struct Stale {
+    job: Option<JobId>,
+    file: Option<String>,
 }
 
 pub fn acknowledge(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {

@@ -86,7 +86,9 @@ fn row(report: &Report, job: &Job, with_project: bool) -> Vec<String> {
     let mut status = vec![report.brief()];
     let silence = report.activity.filter(|&activity| activity != Activity::Active);
     status.extend(silence.map(|activity| activity.word().into()));
-    status.extend(failures::masked(job).map(|stage| format!("a stage exited {}", stage.status)));
+    let masked =
+        failures::masked_stage(job).map(|stage| format!("a stage exited {}", stage.status));
+    status.extend(masked.or_else(|| failures::masked_runner(job).map(|_| "tests failed".into())));
     status.extend(report.open_failure.then(|| "open failure".into()));
     let survivors = report.survivors.len();
     status.extend((survivors > 0).then(|| format!("{survivors} left running")));

@@ -16,7 +16,7 @@ use xjob_common::recipe::Conditions;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobRef, Result};
 use xjob_ops::Caller;
-use xjob_ops::check::{CheckRequest, USUAL_CONDITION_WAIT, WaitRequest, check};
+use xjob_ops::check::{CheckRequest, Trouble, USUAL_CONDITION_WAIT, WaitRequest, check};
 use xjob_ops::events::{EventRequest, Waiting};
 use xjob_ops::show::Shown;
 use xjob_report::JobState;
@@ -65,6 +65,9 @@ pub(crate) struct Xcheck {
     /// Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs
     #[arg(long, group = "mode", conflicts_with_all = ["jobs", "follow", "watch", "any"])]
     green: bool,
+    /// With --green, also exit 1 if a file has changed since the tests last passed
+    #[arg(long, requires = "green")]
+    fresh: bool,
     /// Close the failures of these jobs, or all
     #[arg(long, group = "mode", conflicts_with_all = WAITS, conflicts_with_all = CONDITIONS)]
     ack: bool,
@@ -76,7 +79,7 @@ pub(crate) struct Xcheck {
     /// Match and follow output that has been read, too
     #[arg(long)]
     from_start: bool,
-    /// Return 75 after this long; the job runs on [default: 60s with --wake]
+    /// Return 75 after this long; the job runs on [default: 100s for an agent; else 60s with --wake]
     #[arg(long, value_name = "DUR")]
     max_wait: Option<Delay>,
     #[arg(short, long, hide = true, num_args = 0..=1)]
@@ -108,7 +111,7 @@ impl Tool for Xcheck {
             return Err(Error::usage("xcheck kills nothing; bound its wait with --max-wait DUR"));
         }
         let caller = self.shared.caller()?;
-        let wait = self.wait_request()?;
+        let wait = self.wait_request(&caller)?;
         let lists =
             self.jobs.is_empty() && wait.is_none() && !(self.events || self.green || self.ack);
         if lists {
@@ -137,14 +140,33 @@ impl Tool for Xcheck {
 }
 
 impl Xcheck {
-    fn wait_request(&self) -> Result<Option<WaitRequest>> {
+    fn wait_request(&self, caller: &Caller) -> Result<Option<WaitRequest>> {
         let conditions = self.wake.clone();
         if self.jobs.is_empty() && !conditions.is_empty() {
             return Err(Error::usage("a wake condition needs a JOB: an id, a name or `last`"));
         }
         let Self { wait, any, follow, watch, max_wait, .. } = *self;
         let waits = wait || any || follow || watch || max_wait.is_some() || !conditions.is_empty();
-        Ok(waits.then_some(WaitRequest { conditions, any, max_wait, follow, watch }))
+        if !waits {
+            return Ok(None);
+        }
+        // These go by who is calling, as a run's do, so that a script's wait is never cut short.
+        let settings = caller.run_settings(None)?;
+        // A stream of events has no end to wait for.
+        let usual = settings.max_wait().filter(|_| !(self.events && follow));
+        let trouble = match max_wait {
+            _ if !settings.bg_on_input() || self.green => Trouble::Ignored,
+            Some(_) => Trouble::New,
+            None => Trouble::Any,
+        };
+        Ok(Some(WaitRequest {
+            conditions,
+            any,
+            max_wait: max_wait.or(usual),
+            follow,
+            watch,
+            trouble,
+        }))
     }
 
     fn answer(
@@ -155,6 +177,7 @@ impl Xcheck {
         console: &mut Console,
     ) -> Result<u8> {
         let silently = |caller| check(caller, settings, request, &[], &mut |_, _| Ok(()));
+        let max_wait = request.wait.as_ref().and_then(|wait| wait.max_wait);
         if self.events {
             let waiting = match request.wait {
                 _ if self.follow => Waiting::Follow,
@@ -166,22 +189,22 @@ impl Xcheck {
                     "--peek would repeat each event for ever; drop it or --follow",
                 ));
             }
-            let max_wait = self.max_wait.unwrap_or(Delay::Never);
+            let max_wait = max_wait.unwrap_or(Delay::Never);
             let request = EventRequest {
                 waiting,
                 most: usize::MAX,
                 max_wait,
-                preview: request.preview,
+                preview: request.preview.clone(),
                 peek: self.peek,
             };
             events::print(&caller, &request, console)
         } else if self.green {
             if request.wait.is_some() {
-                let deadline = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
+                let deadline = max_wait.unwrap_or(USUAL_CONDITION_WAIT).deadline();
                 silently(&caller)?;
                 xjob_ops::green::await_servers(&caller, deadline)?;
             }
-            green::print(&caller, console)
+            green::print(&caller, self.fresh, console)
         } else if self.url {
             Ok(print_urls(&silently(&caller)?.jobs, console))
         } else {

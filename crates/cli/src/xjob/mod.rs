@@ -1,6 +1,7 @@
 //! `xjob`: everything that is not a tool of its own, and another name for each tool.
 
 mod completions;
+mod export;
 mod hook;
 mod manual;
 mod mcp;
@@ -88,6 +89,8 @@ enum Verb {
     Top(top::Top),
     /// Print a job as Markdown for a model
     Context(terminals::Context),
+    /// Print jobs' failures as JUnit XML or GitHub annotations
+    Export(export::Export),
     /// Show or write the settings that plug xjob into an agent
     Setup(setup::Setup),
     /// Judge the shell command in an agent's event on stdin
@@ -205,6 +208,7 @@ impl Tool for Xjob {
             Verb::Attach(attach) => return attach.run(&caller()?, console),
             Verb::Top(top) => top.run(caller()?, console)?,
             Verb::Context(context) => context.run(&caller()?, console)?,
+            Verb::Export(export) => export.run(&caller()?, console)?,
             Verb::Setup(setup) => setup.run(console)?,
             Verb::Hook(hook) => return hook.run(&self.shared, console),
             Verb::Mcp(mcp) => mcp.run(&self.shared)?,

@@ -80,8 +80,11 @@ pub struct Context {
 impl Context {
     pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<()> {
         let preview = self.preview.over(&load_settings(caller, console)?);
-        let report =
-            show::whole(caller, caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?, preview)?;
+        let report = show::whole(
+            caller,
+            caller.find(self.job.as_ref().unwrap_or(&JobRef::Last))?,
+            &preview,
+        )?;
         let purpose = self.purpose.map(|purpose| match purpose {
             As::Fix => Purpose::Fix,
             As::Explain => Purpose::Explain,

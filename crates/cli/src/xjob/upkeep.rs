@@ -75,6 +75,12 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
             false => rows.push(vec![format!("{key} = {value}"), format!("# {source}")]),
         }
     }
+    for (pattern, source) in &settings.patterns {
+        match console.is_json {
+            true => console.json(&json!({ "key": "pattern", "value": [pattern.name, pattern.regex], "source": source.to_string() })),
+            false => rows.push(vec![format!("pattern = {:?}", [&pattern.name, &pattern.regex]), format!("# {source}")]),
+        }
+    }
     table(console, &rows);
     if let Some(path) = user_file().filter(|_| !console.is_json) {
         let path = xjob_text::printable(&path.to_string_lossy());

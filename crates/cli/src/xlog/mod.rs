@@ -1,5 +1,6 @@
 //! `xlog`: print, page, follow and search archived output.
 
+mod failures;
 mod options;
 
 use crate::console::Console;
@@ -14,6 +15,7 @@ use xjob_common::state::exit_status;
 use xjob_common::{ErrorKind, Job, JobName, JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
+use xjob_settings::Excerpt;
 use xjob_text::{Found, Pattern};
 
 const NO_MATCH: u8 = 1;
@@ -21,15 +23,21 @@ const NO_MATCH: u8 = 1;
 const EXAMPLES: &str =
     "  xlog                            # all of the last job's output, as clean text
   xlog build --tail 50
+  xlog --failures                 # what its tests, compiler or linter complained of
   xlog build -g 'error|panic' -n -C 3
   xlog -g 'Address in use' -l     # which of this project's jobs said that?
   xlog web -f -g ERROR            # follow until it ends
   xlog dump --raw > dump.sql      # the exact bytes";
 
 const STATUSES: &str = "JOB is an id, a name or `last`. RE: as in grep -E. SIZE: 10k, 1MiB.
-Exit status: 0; 1 nothing matched; 2 trouble.";
+Exit status: 0; 1 nothing matched, or no tool was recognised; 2 trouble.";
 
 const NOT_FOR_LINES: [&str; 4] = ["grep", "line_number", "count", "timestamps"];
+
+const NOT_FOR_FAILURES: [&str; 14] = [
+    "screen", "follow", "raw", "path", "excerpt", "term", "head", "tail", "lines", "offset",
+    "limit", "since", "stdout", "stderr",
+];
 
 /// Print, page, follow and search a job's output
 #[derive(Parser)]
@@ -48,6 +56,13 @@ pub(crate) struct Xlog {
     /// What its terminal shows now
     #[arg(long, conflicts_with_all = NOT_FOR_LINES, conflicts_with_all = ["follow", "raw", "path", "preview"])]
     screen: bool,
+    /// The digest: what its test runner, compiler or linter complained of
+    #[arg(long, conflicts_with_all = NOT_FOR_LINES, conflicts_with_all = NOT_FOR_FAILURES)]
+    failures: bool,
+    /// The log's own lines for the digest's failure N
+    #[arg(long, value_name = "N", conflicts_with_all = NOT_FOR_LINES, conflicts_with_all = NOT_FOR_FAILURES)]
+    #[arg(conflicts_with_all = ["failures", "preview"])]
+    failure: Option<usize>,
     /// Keep printing until the job ends
     #[arg(short, long)]
     follow: bool,
@@ -83,7 +98,7 @@ impl Tool for Xlog {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
-        let caller = self.shared.caller()?;
+        let mut caller = self.shared.caller()?;
         let pattern = self.search.pattern(console.is_json)?;
         let (jobs, has_trouble) = self.find_jobs(&caller, console)?;
         let style = self.style(pattern.as_ref(), console);
@@ -103,7 +118,16 @@ impl Tool for Xlog {
                 let as_json = json!({ "id": job.id(), "output": text });
                 if console.is_json { console.json(&as_json) } else { console.print(&text) }
             }
+        } else if self.failures {
+            let options = self.preview.over(&load_settings(&caller, console)?);
+            return failures::print_digests(&caller, &jobs, &options, console);
+        } else if let Some(number) = self.failure {
+            let options = self.preview.over(&load_settings(&caller, console)?);
+            jobs.iter()
+                .try_for_each(|job| failures::print_group(job, number, &options, console))?;
         } else if self.preview.is_given() {
+            // Its JSON has no digest field.
+            caller.is_brief = true;
             self.print_previews(&caller, &jobs, request, console)?;
         } else {
             let read = self.print_logs(&caller, jobs, request, Printer::new(console, style))?;
@@ -257,9 +281,13 @@ impl Xlog {
         request: LogRequest,
         console: &mut Console,
     ) -> Result<()> {
-        let options = self.preview.over(&load_settings(caller, console)?);
+        let mut options = self.preview.over(&load_settings(caller, console)?);
+        // Whoever turns to the log wants more than the digest, unless they say so.
+        if self.preview.excerpt.is_none() && options.excerpt == Excerpt::Digest {
+            options.excerpt = Excerpt::Smart;
+        }
         for job in jobs {
-            let (preview, summary) = log::preview(job, request, options)?;
+            let (preview, summary) = log::preview(caller, job, request, &options)?;
             if console.is_json {
                 console.json(&json!({
                     "id": summary.id,

@@ -12,8 +12,6 @@ use std::io;
 use std::ops::RangeInclusive;
 use xjob_text::{Archive, Excerpt, LineNumber, Preview, PreviewRequest, preview, skip_lines};
 
-/// Shorter output is as quick to read as its digest.
-const SHOWN_WHOLE: u64 = 1 << 10;
 /// With less room, the heading would leave none for a failure.
 const SMALLEST: u64 = 256;
 /// Enough of a running suite's end to show how far it has got.
@@ -29,11 +27,17 @@ pub struct Layout<'l> {
     pub comparison: Option<&'l str>,
 }
 
+impl Place {
+    /// Its file, from this folder if it lies in it.
+    pub fn file_from(&self, folder: &str) -> &str {
+        let inside = self.file.strip_prefix(folder).and_then(|it| it.strip_prefix(['/', '\\']));
+        inside.filter(|_| !folder.is_empty()).unwrap_or(&self.file)
+    }
+}
+
 impl Layout<'_> {
     fn place(&self, place: &Place) -> String {
-        let whole = place.to_string();
-        let inside = whole.strip_prefix(self.cwd).and_then(|rest| rest.strip_prefix(['/', '\\']));
-        inside.filter(|_| !self.cwd.is_empty()).unwrap_or(&whole).to_owned()
+        Place { file: place.file_from(self.cwd).to_owned(), ..*place }.to_string()
     }
 
     fn gap(&self, what: &str, lines: &RangeInclusive<LineNumber>) -> String {
@@ -51,9 +55,12 @@ enum Fill {
 }
 
 impl Digest {
+    /// Shorter output is as quick to read as its digest.
+    pub const SHORTEST_OUTPUT: u64 = 1 << 10;
+
     /// Whether the unread output is better told by the digest than by itself.
     pub fn is_worth_showing(&self, size: u64) -> bool {
-        self.unread.end - self.unread.start >= SHOWN_WHOLE
+        self.unread.end - self.unread.start >= Self::SHORTEST_OUTPUT
             && self.last_own >= self.first_unread
             && size >= SMALLEST
     }

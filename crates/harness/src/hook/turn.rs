@@ -8,14 +8,15 @@ use std::fs::File;
 use std::io::{self, Write};
 use xjob_common::home::variable;
 use xjob_common::state::exit_status::OUTPUT_CLOSED;
-use xjob_common::units::{Delay, Size};
+use xjob_common::units::Delay;
 use xjob_common::{Context, Error, ErrorKind, Home, Result};
 use xjob_ops::events::{self, EventRequest, Waiting};
 use xjob_ops::{Alarm, PreviewOptions, green};
 use xjob_policy::join;
 use xjob_report::Face;
+use xjob_settings::Settings;
 use xjob_sys::poll::Pollable;
-use xjob_text::{Excerpt, clip, printable};
+use xjob_text::{clip, printable};
 
 const MOST_NAMED: usize = 5;
 const LONGEST_HEADLESS_WAIT: Delay = Delay::seconds(10 * 60);
@@ -66,7 +67,7 @@ pub fn await_events(options: &Options, event: &Event) -> Result<Response> {
         most: MOST_NAMED,
         waiting: Waiting::Wake,
         max_wait: if dialect::is_headless() { LONGEST_HEADLESS_WAIT } else { Delay::Never },
-        preview: PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart },
+        preview: PreviewOptions::of(&Settings::despite_errors(caller.project_root().ok())).brief(),
         peek: false,
     };
     let stderr = io::stderr();

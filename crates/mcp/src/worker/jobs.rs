@@ -1,6 +1,6 @@
 //! The tools that act on jobs: each turns its arguments into a request for `ops`.
 
-use super::{Done, EVENT_PREVIEW, Worker, words};
+use super::{Done, Worker, words};
 use crate::arguments::{Check, Input, List, Run, Start, Stop, given};
 use crate::exchange::{Reply, Rider};
 use serde_json::json;
@@ -63,7 +63,7 @@ impl Worker<'_> {
             ..Recipe::default()
         };
         let waiting = Waiting {
-            delivery: Delivery::Preview(self.preview()),
+            delivery: Delivery::Preview(&self.preview()),
             bg_after: self.in_time(given(run.bg_after).unwrap_or(self.settings.bg_after())),
             bg_on_input: self.settings.bg_on_input(),
             release: Some(self.abandoned()),
@@ -103,7 +103,7 @@ impl Worker<'_> {
         let prepared = self.prepare(recipe, name_clash, Background::attendance(waits))?;
         let job = Background::start(self.caller, prepared, waits)?;
         let max_wait = self.in_time(given(start.wait).unwrap_or(USUAL_WAIT));
-        Ok(self.show(job.finish(self.caller, max_wait, self.preview(), &[self.abandoned()])?))
+        Ok(self.show(job.finish(self.caller, max_wait, &self.preview(), &[self.abandoned()])?))
     }
 
     pub fn check(&self, check: Check) -> Result<Done> {
@@ -142,7 +142,7 @@ impl Worker<'_> {
             waiting: events::Waiting::Watch,
             most: usize::MAX,
             max_wait,
-            preview: EVENT_PREVIEW,
+            preview: self.preview().brief(),
             peek: true,
         };
         let found = events::read(self.caller, &request, &[self.abandoned()], &mut |_| true)?;

@@ -17,15 +17,13 @@ use xjob_ops::gate::Asking;
 use xjob_ops::show::Shown;
 use xjob_ops::{Alarm, Caller, PreviewOptions};
 use xjob_policy::Mode;
+use xjob_report::Face;
 use xjob_settings::{AGENT, Profile, Settings};
 use xjob_sys::poll::Pollable;
-use xjob_text::Excerpt;
 
 /// The most output in one result, whatever the settings or the arguments say.
 const MOST_OUTPUT: Size = Size(32 << 10);
 const MOST_EVENTS: usize = 5;
-const EVENT_PREVIEW: PreviewOptions =
-    PreviewOptions { size: Size(2 << 10), excerpt: Excerpt::Smart };
 
 struct Worker<'w> {
     caller: &'w Caller,
@@ -88,7 +86,9 @@ fn answer(caller: &Caller, mode: Option<Mode>, longest_wait: Delay, call: Call) 
         Call::RunCommand(run) => worker.run(run),
         Call::StartCommand(start) => worker.start(start),
         Call::CheckCommand(check) => worker.check(check),
-        Call::ReadCommandOutput(read) => page::read(caller, read).map(Done::from),
+        Call::ReadCommandOutput(read) => {
+            page::read(caller, read, &worker.preview().patterns).map(Done::from)
+        }
         Call::SendInput(input) => worker.send(input),
         Call::StopCommand(stop) => worker.stop(stop).map(Done::from),
         Call::ListJobs(list) => worker.list(&list).map(Done::from),
@@ -110,8 +110,18 @@ impl Worker<'_> {
     }
 
     fn preview(&self) -> PreviewOptions {
-        let size = Size(self.settings.preview().0.min(MOST_OUTPUT.0));
-        PreviewOptions { size, excerpt: self.settings.excerpt() }
+        preview_options(&self.settings)
+    }
+}
+
+fn preview_options(settings: &Settings) -> PreviewOptions {
+    let (usual, bounded) =
+        (PreviewOptions::of(settings), |size: Size| Size(size.0.min(MOST_OUTPUT.0)));
+    PreviewOptions {
+        size: bounded(usual.size),
+        read_size: usual.read_size.map(bounded),
+        face: Face::Tools,
+        ..usual
     }
 }
 
@@ -120,7 +130,7 @@ fn send_events(caller: &Caller) -> Result<()> {
         most: MOST_EVENTS,
         waiting: Waiting::No,
         max_wait: Delay::ZERO,
-        preview: EVENT_PREVIEW,
+        preview: preview_options(&Settings::despite_errors(caller.project_root().ok())).brief(),
         peek: false,
     };
     let delivered =

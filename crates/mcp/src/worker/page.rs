@@ -7,14 +7,14 @@ use serde_json::json;
 use std::io;
 use xjob_common::units::Size;
 use xjob_common::{Error, Result};
-use xjob_ops::Caller;
 use xjob_ops::log::{self, Item, LogRequest, Reading, Selection, Source};
+use xjob_ops::{Caller, failures};
 use xjob_text::{Found, LineText, Offset, Pattern, Query, clip};
 
 const USUAL_LIMIT: u64 = 10 << 10;
 const LONGEST_LINE: usize = 2000;
 
-pub fn read(caller: &Caller, read: Read) -> Result<Reply> {
+pub fn read(caller: &Caller, read: Read, patterns: &[xjob_digest::Pattern]) -> Result<Reply> {
     let limit = read.limit.unwrap_or(USUAL_LIMIT).min(MOST_OUTPUT.0);
     if limit == 0 {
         return Err(Error::usage("a page of 0 bytes never ends; give a larger limit"));
@@ -28,16 +28,22 @@ pub fn read(caller: &Caller, read: Read) -> Result<Reply> {
         ..Query::default()
     });
     let pattern = query.map(Pattern::new).transpose()?;
+    let job = caller.find(&read.job.as_str().into())?;
+    // A group's members have one cause, so its first stands for them all.
+    let group = read
+        .failure
+        .filter(|&number| number > 0)
+        .map(|number| failures::lines_of_group(&job, number.into(), patterns));
+    let failure = group.transpose()?.and_then(|members| members.into_iter().next());
     let selection = Selection {
         offset: read.offset.map(Offset),
-        lines: given(read.lines),
+        lines: failure.map(Into::into).or(given(read.lines)),
         // A search reads on until its results fill the page.
         limit: pattern.is_none().then_some(Size(limit)),
         ..Selection::default()
     };
     let reading = pattern.as_ref().map_or(Reading::Clean, Reading::Search);
-    let (job, request) =
-        (caller.find(&read.job.as_str().into())?, LogRequest { selection, stream: None, reading });
+    let request = LogRequest { selection, stream: None, reading };
     let mut page = Page { text: String::new(), limit: limit as usize, full_at: None };
     let summary = log::read(&job, request, &mut |source, item| page.take(source, item))?;
     let (next_offset, has_more) = match page.full_at {

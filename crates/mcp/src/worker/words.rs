@@ -98,6 +98,12 @@ fn bounded(report: &Report) -> Value {
         _ => false,
     };
     let mut all = json!(report);
+    // The output has the diagnostics and says how many are new.
+    if let Some(digest) = all["digest"].as_object_mut() {
+        digest.retain(|name, value| {
+            !["diagnostics", "new", "fixed"].contains(&&**name) && !value.is_null()
+        });
+    }
     if let Some(fields) = all.as_object_mut() {
         fields.retain(|name, value| {
             let is_empty = [json!(null), json!(false), json!([])].contains(value)

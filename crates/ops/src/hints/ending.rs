@@ -10,7 +10,10 @@ use xjob_sys::Signal;
 use xjob_text::clip;
 
 pub fn masked_failure(case: &Case) -> Option<String> {
-    let stage = failures::masked(case.job)?;
+    let Some(stage) = failures::masked_stage(case.job) else {
+        let runner = failures::masked_runner(case.job)?;
+        return Some(format!("{runner} reported failures, and the command's status of 0 hid that"));
+    };
     let name = stage.text.map_or_else(
         || format!("stage {} of the pipeline", stage.position),
         |text| format!("`{}`", clip(text, 60)),

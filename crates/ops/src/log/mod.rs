@@ -10,7 +10,7 @@ pub use selection::{LineRange, Selection};
 pub use source::Source;
 
 use crate::caller::Caller;
-use crate::preview::PreviewOptions;
+use crate::preview::{Part, PreviewOptions};
 use crate::subscription::{Alarm, Subscription, block};
 use xjob_common::log::Stream;
 use xjob_common::{Job, JobId, Result};
@@ -71,16 +71,19 @@ pub fn follow(
 }
 
 pub fn preview(
+    caller: &Caller,
     job: &Job,
     request: LogRequest,
-    options: PreviewOptions,
+    options: &PreviewOptions,
 ) -> Result<(Preview, Summary)> {
     let source = Source::open(job, request.stream, Reading::Clean)?;
     let available = source.log.span()?;
     let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
     let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;
-    let wanted = options.request(job.status().is_failure() || failures::masked(job).is_some());
-    let preview = xjob_text::preview(source.archive(), start..end, &wanted)?;
+    let has_failed = job.status().is_failure() || failures::is_masked(job);
+    let part =
+        Part { job, archive: source.archive(), whole: start..end, unread_from: start, has_failed };
+    let preview = part.preview(caller, options)?.preview;
     let total_bytes = available.end - available.start;
     let has_more = end < available.end;
     Ok((

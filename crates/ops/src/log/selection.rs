@@ -2,6 +2,7 @@
 
 use super::{Reading, Source};
 use std::io;
+use std::ops::RangeInclusive;
 use std::str::FromStr;
 use xjob_common::time::Timestamp;
 use xjob_common::units::Size;
@@ -23,6 +24,12 @@ pub struct Selection {
 pub struct LineRange {
     pub first: LineNumber,
     pub last: Option<LineNumber>,
+}
+
+impl From<RangeInclusive<LineNumber>> for LineRange {
+    fn from(lines: RangeInclusive<LineNumber>) -> Self {
+        Self { first: *lines.start(), last: Some(*lines.end()) }
+    }
 }
 
 impl FromStr for LineRange {

@@ -87,7 +87,7 @@ pub fn send(
         &mut |_, _| Ok(()),
     )?;
     let outcome = watch.finish(caller, Some(Woke::Deadline), &mut |_, _| Ok(()))?;
-    Shown::new(caller, outcome, Output::Since(start, request.preview))
+    Shown::new(caller, outcome, Output::Since(start, &request.preview))
 }
 
 /// What is to be typed, parted after the text and after each Esc.

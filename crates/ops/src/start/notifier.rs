@@ -55,7 +55,7 @@ impl Notifier {
         let command = Program { wrapper, ..command };
         let mut caller = caller.clone();
         caller.is_brief = false;
-        let preview = PreviewOptions { size: settings.preview(), excerpt: settings.excerpt() };
+        let preview = PreviewOptions::of(settings);
         Ok(Some(Self { caller, command, preview }))
     }
 
@@ -92,7 +92,7 @@ impl Notifier {
         let job = Job::load(&self.caller.home, notice.id)?;
         let log = store::open_to_append(&job.dir.notify_log());
         let event =
-            events::event(&Survey::new(&self.caller), notice, job, Output::Peek(self.preview))?;
+            events::event(&Survey::new(&self.caller), notice, job, Output::Peek(&self.preview))?;
         let Some((event, _)) = event else { return Ok(()) };
         // On a full disk, the command still runs.
         let output = || {

@@ -41,7 +41,7 @@ impl Outcome {
     pub fn has_failed(&self) -> bool {
         self.woke == Some(Woke::FailMarker)
             || self.job.status().is_failure()
-            || failures::masked(&self.job).is_some()
+            || failures::is_masked(&self.job)
     }
 
     pub fn exit_status(&self) -> u8 {

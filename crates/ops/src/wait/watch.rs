@@ -39,6 +39,7 @@ pub(crate) struct Watch {
     /// The first of those that passed.
     checked: Option<Met>,
     wakes_on_input: bool,
+    wakes_if_stuck: bool,
     woke: Option<Woke>,
     line: Option<String>,
     matched_to: Option<Offset>,
@@ -58,6 +59,7 @@ impl Watch {
             checking: None,
             checked: None,
             wakes_on_input: false,
+            wakes_if_stuck: false,
             woke: None,
             line: None,
             matched_to: None,
@@ -135,6 +137,14 @@ impl Watch {
     /// Makes a prompt that can be answered end the wait.
     pub fn wake_on_input(&mut self) {
         self.wakes_on_input = self.job().spec.takes_input();
+    }
+
+    /// Makes it end the wait that the job needs input or is stuck, unless that is `known`.
+    pub fn wake_on_trouble(&mut self, known: Option<Activity>) {
+        // A server may well be idle.
+        let is_news = |activity| !self.job().spec.expect_quiet && known != Some(activity);
+        (self.wakes_on_input, self.wakes_if_stuck) =
+            (is_news(Activity::Input), is_news(Activity::Stuck));
     }
 
     fn take_checked(&mut self) -> Option<Met> {
@@ -221,6 +231,8 @@ impl Watch {
             self.woke = Some(Woke::Released);
         } else if self.wakes_on_input && job.state.activity == Activity::Input {
             self.woke = Some(Woke::Input);
+        } else if self.wakes_if_stuck && job.state.activity == Activity::Stuck {
+            self.woke = Some(Woke::Stuck);
         }
         Ok(())
     }

@@ -116,3 +116,18 @@ pub fn only_inspects(text: &str) -> bool {
     };
     analysis.doubt.is_none() && analysis.excess.is_none() && analysis.parts.iter().all(asks)
 }
+
+/// Whether this shell text only prints files or their differences, as `cat` and `git diff` do.
+pub fn only_prints_files(text: &str) -> bool {
+    const PRINTERS: [&str; 8] = ["cat", "head", "tail", "sed", "nl", "bat", "diff", "xlog"];
+    const BETWEEN: [&str; 4] = ["cd", "echo", "printf", "wc"];
+    let parts = Analysis::of(&Command::Shell(text.into()).into(), None).parts;
+    let program = |part: &Part| Some(part.words().next()?.rsplit('/').next()?.to_owned());
+    let prints = |part: &Part| match program(part).as_deref() {
+        Some("git") => part.words().any(|word| ["diff", "show", "blame"].contains(&word)),
+        name => name.is_some_and(|name| PRINTERS.contains(&name)),
+    };
+    let stands_between = |part: &Part| program(part).is_some_and(|name| BETWEEN.contains(&&*name));
+    parts.iter().any(prints)
+        && parts.iter().all(|part| part.only_reads && (prints(part) || stands_between(part)))
+}

@@ -105,7 +105,10 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
             effects
                 .escalate(Class::Dangerous, "`xjob setup` can turn the policy's hook off".into());
         }
-        ("xjob", "doctor" | "schema" | "context" | "config" | "man" | "completions" | "help")
+        (
+            "xjob",
+            "doctor" | "schema" | "context" | "export" | "config" | "man" | "completions" | "help",
+        )
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
         (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),
     }

@@ -20,13 +20,14 @@ use xjob_common::inbox::News;
 use xjob_common::state::{Activity, End, Met, Status, Stopper};
 use xjob_common::units::Delay;
 use xjob_common::word::Word;
+use xjob_ledger::test_runs;
 use xjob_sys::activity::{Doing, doings};
 use xjob_sys::inspect::{self, Descriptor};
 use xjob_sys::poll::{Poll, Pollable, earliest, is_due};
 use xjob_sys::process::{self, ExitWatch, Reaped};
 use xjob_sys::signals::Inbox;
 use xjob_sys::tree::{Nested, Process};
-use xjob_sys::{Exit, Pid, Signal, orphans};
+use xjob_sys::{Exit, Ignore, Pid, Signal, orphans};
 
 /// Children that end just after the command, as in `cmd > >(tee log)`, are not survivors.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -374,6 +375,13 @@ impl Supervisor {
             Some(Cause::Timeout) => Status::TimedOut(end),
             Some(Cause::Stop(by)) => Status::Stopped(End { stopped_by: Some(by), ..end }),
         };
+        // A call that returns at this end may ask next whether all is green.
+        let tests = test_runs::observe(context.job());
+        if let Some(end) = context.change_state().status.end_mut() {
+            end.tests = tests;
+        }
+        test_runs::enter(&context.home, context.job())
+            .ignore("the failures that it covers stay open");
         context.post(News::Exit);
         context.publish();
         context.attempt.capture.close_relays();

@@ -41,6 +41,7 @@ fn heading(app: &App, width: u16) -> Option<Line<'static>> {
     facts.extend(report.open_failure.then_some(", open failure"));
     let size = output.end.0;
     let place = match output.top {
+        _ if output.digest_row.is_some() => format!("digest of {}, f shows it all", Size(size)),
         Some(top) => format!("{}% of {}, G follows", top.0 * 100 / size.max(1), Size(size)),
         None if output.shows_screen(&entry.job) => "screen".into(),
         None if size == 0 => "no output".into(),
@@ -53,6 +54,8 @@ fn notes(app: &App, width: u16) -> Vec<Line<'static>> {
     let Some(report) = app.selected().map(|entry| &entry.report) else { return Vec::new() };
     let mut notes = Vec::from_iter(report.launch_error.clone());
     notes.extend(report.reason.iter().map(|reason| format!("reason: {reason}")));
+    let summary = app.output.summary.as_ref().filter(|_| app.output.digest_row.is_none());
+    notes.extend(summary.map(|summary| format!("{summary}; f shows the digest")));
     notes.extend(app.output.hints.iter().map(|hint| format!("hint: {hint}")));
     let survivors = report.survivors.iter();
     notes.extend(survivors.map(|it| format!("left running: {} {}", it.pid, clip(&it.command, 60))));
