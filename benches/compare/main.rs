@@ -6,6 +6,7 @@ mod bench;
 mod capture;
 mod corpus;
 mod crowd;
+mod digest;
 mod growth;
 mod idle;
 mod kept;
@@ -41,6 +42,7 @@ const ROWS: &[(&str, Row)] = &[
     ("masking", masking::run),
     ("memory", memory::run),
     ("preview", preview::run),
+    ("digest", digest::run),
     ("search", search::run_plain),
     ("search-colour", search::run_coloured),
     ("reading", reading::run),

@@ -46,12 +46,12 @@ pub fn run(bench: &Bench) -> Result {
 }
 
 /// The first number in a file, taken as KiB.
-fn read_mib(bench: &Bench, name: &str) -> Result<f64> {
+pub fn read_mib(bench: &Bench, name: &str) -> Result<f64> {
     let text = fs::read_to_string(bench.file(name))?;
     let kib = text.split_whitespace().find_map(|word| word.parse::<u32>().ok());
     Ok(f64::from(kib.ok_or_else(|| format!("no figure in {name}: {text:?}"))?) / 1024.0)
 }
 
-fn print(label: &str, mib: f64, remark: &str) {
+pub fn print(label: &str, mib: f64, remark: &str) {
     println!("  {label:44} {mib:7.1} MiB{remark}");
 }

@@ -37,7 +37,7 @@ complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; th
 complete -c xbg -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xbg -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xbg -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xbg -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xbg -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xbg -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xbg -l argv -d 'Use no shell, even for one operand'
 complete -c xbg -l clean-env -d 'Start from only PATH, HOME, USER and LANG'

@@ -2,10 +2,10 @@ complete -c xcheck -l wake -d 'Return when the output matches; the job runs on (
 complete -c xcheck -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
 complete -c xcheck -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
 complete -c xcheck -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
-complete -c xcheck -l max-wait -d 'Return 75 after this long; the job runs on [default: 60s with --wake]' -r
+complete -c xcheck -l max-wait -d 'Return 75 after this long; the job runs on [default: 100s for an agent; else 60s with --wake]' -r
 complete -c xcheck -s t -l timeout -r
 complete -c xcheck -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xcheck -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xcheck -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xcheck -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xcheck -s w -l wait -d 'Block until the jobs have ended'
 complete -c xcheck -l any -d 'Block until the first of them has'
@@ -13,6 +13,7 @@ complete -c xcheck -s f -l follow -d 'Stream the output until they have ended'
 complete -c xcheck -l watch -d 'Block until there is news: an end, or an unread event'
 complete -c xcheck -l events -d 'Print the owner\'s unread events; with --watch or --follow, wait for more'
 complete -c xcheck -l green -d 'Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs'
+complete -c xcheck -l fresh -d 'With --green, also exit 1 if a file has changed since the tests last passed'
 complete -c xcheck -l ack -d 'Close the failures of these jobs, or all'
 complete -c xcheck -l url -d 'Print only the first local URL that the job printed; 1 if none, or if it has ended'
 complete -c xcheck -l wake-url -d 'Return when it serves a local URL that it printed'

@@ -31,6 +31,7 @@ complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print versio
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "top" -d 'Watch jobs and their output, and answer approvals'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "export" -d 'Print jobs\' failures as JUnit XML or GitHub annotations'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "setup" -d 'Show or write the settings that plug xjob into an agent'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "hook" -d 'Judge the shell command in an agent\'s event on stdin'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "mcp" -d 'Serve the tools to an agent by MCP, on stdin and stdout'
@@ -64,10 +65,15 @@ complete -c xjob -n "__fish_xjob_using_subcommand top" -s h -l help -d 'Print he
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l as -d 'Put this request on top' -r -f -a "fix\t''
 explain\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand context" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand context" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand context" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand context" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand export" -l as -d 'junit for JUnit XML, or github for GitHub Actions annotations' -r -f -a "junit\t''
+github\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand export" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand export" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand export" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand setup" -l only -d 'Only the hooks, or only the MCP server' -r -f -a "hooks\t''
 mcp\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand setup" -l mode -d 'The mode for the hook and the server [default: smart]' -r
@@ -139,7 +145,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand names" -s h -l help -d 'Print 
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l bg-after -d 'Return 75 after this long, and leave the job running' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
@@ -233,7 +239,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l argv -d 'Use no shell, even for one operand'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
@@ -256,10 +262,10 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake -d 'Return when
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
-complete -c xjob -n "__fish_xjob_using_subcommand check" -l max-wait -d 'Return 75 after this long; the job runs on [default: 60s with --wake]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l max-wait -d 'Return 75 after this long; the job runs on [default: 100s for an agent; else 60s with --wake]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s t -l timeout -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand check" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s w -l wait -d 'Block until the jobs have ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l any -d 'Block until the first of them has'
@@ -267,6 +273,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -s f -l follow -d 'Stre
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l watch -d 'Block until there is news: an end, or an unread event'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l events -d 'Print the owner\'s unread events; with --watch or --follow, wait for more'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l green -d 'Exit 0 if the owner has no open failure, 1 if it has, 75 while a job runs'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l fresh -d 'With --green, also exit 1 if a file has changed since the tests last passed'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l ack -d 'Close the failures of these jobs, or all'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l url -d 'Print only the first local URL that the job printed; 1 if none, or if it has ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-url -d 'Return when it serves a local URL that it printed'
@@ -281,8 +288,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -s q -l quiet -d 'Only 
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l term -d 'Read this named terminal\'s scrollback' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l failure -d 'The log\'s own lines for the digest\'s failure N' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand log" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l head -d 'The first N lines' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l tail -d 'The last N lines' -r
@@ -296,6 +304,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -s A -l after-context -d 
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s B -l before-context -d 'Also N lines before' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s C -l context -d 'Also N lines around' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l screen -d 'What its terminal shows now'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l failures -d 'The digest: what its test runner, compiler or linter complained of'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s f -l follow -d 'Keep printing until the job ends'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s t -l timestamps -d 'Begin each line with its time, in UTC'
@@ -333,7 +342,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand send" -l wake -d 'Wait until t
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l fail-on -d 'The same, but return 1 (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l max-wait -d 'Wait at most this long, for a match or the job\'s end [default: 60s with --wake]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand send" -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand send" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand send" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
@@ -385,4 +394,4 @@ complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcomma
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
-complete -c xjob -n '__fish_seen_subcommand_from attach context release set rm check log stop send' -f -a '(xjob names 2>/dev/null)'
+complete -c xjob -n '__fish_seen_subcommand_from attach context export release set rm check log stop send' -f -a '(xjob names 2>/dev/null)'

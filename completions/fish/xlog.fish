@@ -1,6 +1,7 @@
 complete -c xlog -l term -d 'Read this named terminal\'s scrollback' -r
+complete -c xlog -l failure -d 'The log\'s own lines for the digest\'s failure N' -r
 complete -c xlog -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xlog -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xlog -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xlog -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xlog -l head -d 'The first N lines' -r
 complete -c xlog -l tail -d 'The last N lines' -r
@@ -14,6 +15,7 @@ complete -c xlog -s A -l after-context -d 'Also N lines after each match' -r
 complete -c xlog -s B -l before-context -d 'Also N lines before' -r
 complete -c xlog -s C -l context -d 'Also N lines around' -r
 complete -c xlog -l screen -d 'What its terminal shows now'
+complete -c xlog -l failures -d 'The digest: what its test runner, compiler or linter complained of'
 complete -c xlog -s f -l follow -d 'Keep printing until the job ends'
 complete -c xlog -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xlog -s t -l timestamps -d 'Begin each line with its time, in UTC'

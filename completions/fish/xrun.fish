@@ -1,7 +1,7 @@
 complete -c xrun -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
 complete -c xrun -l bg-after -d 'Return 75 after this long, and leave the job running' -r
 complete -c xrun -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xrun -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xrun -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
 complete -c xrun -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xrun -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r

@@ -4,7 +4,7 @@ complete -c xsend -l wake -d 'Wait until the output after the input matches, and
 complete -c xsend -l fail-on -d 'The same, but return 1 (repeatable)' -r
 complete -c xsend -l max-wait -d 'Wait at most this long, for a match or the job\'s end [default: 60s with --wake]' -r
 complete -c xsend -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xsend -l excerpt -d 'Which part of long output to show: smart, head or tail' -r
+complete -c xsend -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xsend -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xsend -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xsend -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r

@@ -52,6 +52,6 @@ fn a_real_compiler_shows_its_first_error() {
         "a.c",
         String::from("int f(void) { return culprit; }\n") + &String::from_iter(later),
     );
-    let call = "xrun --bg-after never 'seq 50000; cc -c a.c; seq 50000; exit 1'";
+    let call = "xrun --excerpt smart --bg-after never 'seq 50000; cc -c a.c; seq 50000; exit 1'";
     world.sh(call).exits(1).shows("a.c:1:22: error: ").shows("return culprit;");
 }

@@ -181,3 +181,16 @@ fn tiny_windows_do_no_harm() {
         }
     }
 }
+
+#[test]
+fn it_sums_up_a_test_run_and_shows_its_digest() {
+    let world = crate::digests::shop(&["tax"]);
+    world.run(&format!("{} -v", crate::digests::UNITTEST));
+    let top = Top::open(&world, "xjob top");
+    top.shows("unittest: 1 failed, 21 passed").shows("f shows the digest");
+    top.press("f")
+        .shows("[1] AssertionError: 2 != 1")
+        .press("f")
+        .shows("FAILED (failures=1)")
+        .press("q");
+}

@@ -87,7 +87,10 @@ impl Entry {
             "failed" => Self::Failed,
             "acked" => Self::Acked,
             "tested" => {
-                return Some(Self::Tested(words.next()?.parse().ok()?, words.next()?.parse().ok()?));
+                return Some(Self::Tested(
+                    words.next()?.parse().ok()?,
+                    words.next()?.parse().ok()?,
+                ));
             }
             "recovered" => {
                 let (id, offset) = (words.next()?.parse().ok()?, words.next()?.parse().ok()?);

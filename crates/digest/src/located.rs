@@ -40,7 +40,7 @@ impl<'t> Located<'t> {
             .then(|| Self { place: Place::new(file, line, column), message })
     }
 
-    pub fn extension(&self) -> &str {
+    fn extension(&self) -> &str {
         self.place.file.rsplit_once('.').map_or("", |it| it.1)
     }
 
@@ -56,8 +56,17 @@ impl<'t> Located<'t> {
         }
     }
 
-    fn is_note(&self) -> bool {
+    pub fn is_in_c(&self) -> bool {
+        const SOURCES: &str = "c h cc cpp cxx hh hpp hxx inc tcc m mm";
+        SOURCES.split(' ').any(|it| it == self.extension())
+    }
+
+    /// Whether it adds to that diagnostic. Most linters' notes stand by themselves.
+    fn is_note_on(&self, first: &Self) -> bool {
+        let is_same_line =
+            (&self.place.file, self.place.line) == (&first.place.file, first.place.line);
         self.message.starts_with("note: ")
+            && (first.is_in_c() || is_same_line && first.extension().starts_with("py"))
     }
 }
 
@@ -85,7 +94,7 @@ pub fn read(draft: &mut Draft, at: &mut At, is_own: impl Fn(&Located) -> bool) -
 /// The diagnostic with its source line and its notes, and how many lines it takes.
 pub fn diagnostic_at(at: &At, is_own: impl Fn(&Located) -> bool) -> Option<(Diagnostic, usize)> {
     let located = Located::parse(at.line.trimmed()).filter(is_own)?;
-    let block = &at.rest[..extent(at.rest)];
+    let block = &at.rest[..extent(at.rest, &located)];
     let mut diagnostic = Diagnostic::over(block);
     let guess = if is_warning(located.message) { Severity::Warning } else { Severity::Error };
     let (severity, message) = located.severity().unwrap_or((guess, located.message));
@@ -94,7 +103,7 @@ pub fn diagnostic_at(at: &At, is_own: impl Fn(&Located) -> bool) -> Option<(Diag
     for (index, line) in block.iter().enumerate().skip(1) {
         let is_pointed_at = block.get(index + 1).is_some_and(|next| is_pointer(next.text));
         let code = snippet::code_line(line.text).map(|it| it.code);
-        if let Some(note) = Located::parse(line.trimmed()).filter(Located::is_note) {
+        if let Some(note) = Located::parse(line.trimmed()).filter(|it| it.is_note_on(&located)) {
             let is_elsewhere = note.place.line != located.place.line;
             let place = if is_elsewhere { format!(" ({})", note.place) } else { String::new() };
             diagnostic.say(&format!("{}{place}", note.message));
@@ -131,7 +140,7 @@ pub fn is_pointer(text: &str) -> bool {
 }
 
 /// How many lines belong to the diagnostic on the first.
-fn extent(lines: &[Line]) -> usize {
+fn extent(lines: &[Line], first: &Located) -> usize {
     let mut len = 1;
     while let Some(line) = lines.get(len) {
         let points_within = |ahead: usize| {
@@ -139,11 +148,12 @@ fn extent(lines: &[Line]) -> usize {
             next.any(|line| is_pointer(line.text))
         };
         let belongs = match Located::parse(line.trimmed()) {
-            Some(next) => next.is_note(),
+            Some(next) => next.is_note_on(first),
             None if line.is_blank() => points_within(3),
             None if is_inclusion(line) => {
                 let next = lines[len..].iter().take(20).find(|line| !is_inclusion(line));
-                next.and_then(|line| Located::parse(line.text)).is_some_and(|it| it.is_note())
+                next.and_then(|line| Located::parse(line.text))
+                    .is_some_and(|it| it.is_note_on(first))
             }
             None => line.indent() > lines[0].indent() || points_within(3),
         };

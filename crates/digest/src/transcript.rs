@@ -151,7 +151,9 @@ impl Transcript {
             // Two passages may each hold a part of one line.
             let last = lines.last().map(|line| line.number);
             let numbered = passage.split_terminator('\n').zip(0..).map(|(text, index)| Line {
-                text: text[..text.floor_char_boundary(LONGEST_LINE)].trim_ascii_end(),
+                text: text[..text.floor_char_boundary(LONGEST_LINE)]
+                    .trim_start_matches('\u{feff}')
+                    .trim_ascii_end(),
                 number: *first + index,
             });
             lines.extend(numbered.skip_while(|line| Some(line.number) <= last));

@@ -33,6 +33,15 @@ impl PreviewOptions {
         }
     }
 
+    /// A script that pipes or captures a preview expects the output itself, as far as that fits.
+    pub fn for_stdout(settings: &Settings) -> Self {
+        let mut options = Self::of(settings);
+        if settings.is_by_default("excerpt") && crate::audience::is_diverted() {
+            options.excerpt = Excerpt::Smart;
+        }
+        options
+    }
+
     /// For an event that comes unasked, beside something else.
     pub fn brief(self) -> Self {
         Self { size: Size(2 << 10), excerpt: Excerpt::Digest, read_size: None, ..self }

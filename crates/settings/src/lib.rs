@@ -232,6 +232,15 @@ impl Settings {
         })
     }
 
+    /// Whether this key's value is the built-in one of a profile that nobody chose.
+    pub fn is_by_default(&self, key: &'static str) -> bool {
+        let source = |key| self.written_for(key).next().map(|setting| &setting.source);
+        matches!(
+            (source("profile"), source(key)),
+            (Some(Source::Default), Some(Source::Profile(_)))
+        )
+    }
+
     fn written_for(&self, key: &'static str) -> impl Iterator<Item = &Setting> {
         self.written.iter().filter(move |setting| setting.key == key)
     }

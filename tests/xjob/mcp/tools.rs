@@ -217,3 +217,19 @@ fn secrets_are_masked_in_every_result() {
         assert!(result.contains("with ****") && !result.contains("made-up"), "{result}");
     }
 }
+
+#[test]
+fn a_result_has_the_digest_once_and_the_way_to_each_failure() {
+    let world = crate::digests::shop(&["tax"]);
+    let mut client = Client::trusted(&world);
+    let command = format!("{} -v; seq 400", crate::digests::UNITTEST);
+    let result = client.result("run_command", json!({ "command": command }));
+    for part in ["[1] AssertionError", "its number as failure", "read_command_output with lines"] {
+        assert!(text(&result).contains(part), "{result}");
+    }
+    let digest =
+        json!({ "tools": ["unittest"], "passed": 21, "failed": 1, "skipped": 0, "complete": true });
+    assert_eq!(result["structuredContent"]["digest"], digest);
+    let failure = client.result("read_command_output", json!({ "job": "last", "failure": 1 }));
+    assert!(text(&failure).contains("FAIL: test_tax") && !text(&failure).contains("... ok"));
+}

@@ -73,7 +73,7 @@ impl PreviewFlags {
     }
 
     pub fn over(&self, settings: &Settings) -> PreviewOptions {
-        let usual = PreviewOptions::of(settings);
+        let usual = PreviewOptions::for_stdout(settings);
         PreviewOptions {
             size: self.preview.unwrap_or(usual.size),
             excerpt: self.excerpt.unwrap_or(usual.excerpt),

@@ -76,12 +76,34 @@ impl Digest {
         }
     }
 
+    /// The folder that the places share, where that is not the job's, as in a container.
+    fn folder_elsewhere(&self, cwd: &str) -> Option<&str> {
+        const WORTH_A_LINE: usize = 40;
+        let firsts = self.groups().into_iter().map(|group| group.members[0]);
+        let places = firsts
+            .flat_map(|it| it.frames.iter().chain(&it.caller).map(|it| &it.place).chain(&it.place));
+        let places: Vec<&Place> = places.collect();
+        // A path that is shown short must have one meaning.
+        let is_elsewhere =
+            |place: &Place| place.file.starts_with('/') && place.file_from(cwd) == place.file;
+        let all = || {
+            self.diagnostics().filter_map(|it| it.1.place.as_ref()).chain(places.iter().copied())
+        };
+        all().all(is_elsewhere).then_some(())?;
+        let first = &places.first()?.file;
+        let mut folders = first.rmatch_indices('/').map(|it| &first[..it.0]);
+        let folder = folders.find(|folder| all().all(|it| it.file_from(folder) != it.file))?;
+        (folder.len() * (places.len() - 1) > WORTH_A_LINE).then_some(folder)
+    }
+
     /// At most `layout.size` bytes.
     pub fn show(&self, archive: &dyn Archive, layout: &Layout) -> io::Result<Preview> {
         let size = usize::try_from(layout.size).unwrap_or(usize::MAX);
-        let fill = self.fill();
+        let (fill, elsewhere) = (self.fill(), self.folder_elsewhere(layout.cwd));
+        let layout = &Layout { cwd: elsewhere.unwrap_or(layout.cwd), ..*layout };
         let [before, rest] = self.other_output(layout, fill.as_ref(), size / 8);
         let mut top = before + &heading::of(self, layout.comparison);
+        top.extend(elsewhere.map(|folder| format!("[paths are in {folder}]\n")));
         top.extend(self.missed.map(|gap| gap.notice() + "\n"));
         let mut bottom = rest;
         if let Some(first) = self.latest_build.filter(|&first| first > self.first_unread) {

@@ -33,9 +33,7 @@ pub const TOOL: Tool = Tool {
 };
 
 fn is_own(located: &Located) -> bool {
-    const SOURCES: [&str; 12] =
-        ["c", "h", "cc", "cpp", "cxx", "hh", "hpp", "hxx", "inc", "tcc", "m", "mm"];
-    SOURCES.contains(&located.extension()) && located.severity().is_some()
+    located.is_in_c() && located.severity().is_some()
 }
 
 /// The steps from the project's code into a template come before the error in it.

@@ -14,6 +14,7 @@ pub const TOOL: Tool = Tool {
     rules: &[
         Rule(DOUBLE_RULE, failure),
         Rule("Ran {n} test{} in {w}", summary),
+        Rule("{w} ({w})", described),
         Rule("{w} ({w}) ... FAIL", in_progress),
         Rule("{w} ({w}) ... ERROR", in_progress),
     ],
@@ -92,6 +93,14 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     locate(&mut diagnostic, trace, |frame| Some(&frame.place.file) == file.as_ref());
     draft.report(diagnostic);
     at.take(lines.len())
+}
+
+/// A test with a docstring has its result after that, on the next line.
+fn described(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let description = at.ahead(1).strip_suffix(" ... ok")?;
+    (!fits(description, "{w} ({w})"))
+        .then(|| draft.run.passed_tests.push(id(at.line.trimmed())))?;
+    at.take(2)
 }
 
 fn in_progress(draft: &mut Draft, at: &mut At) -> Option<usize> {

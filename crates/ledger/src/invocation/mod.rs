@@ -14,6 +14,9 @@ const PRESENTERS: [&str; 10] =
 /// Programs that change what the commands after them do.
 const SETTERS: [&str; 8] = ["cd", "pushd", "export", "unset", "source", ".", "set", "eval"];
 
+/// A package's script may call itself.
+const DEEPEST_SCRIPT: u8 = 3;
+
 #[derive(Debug, Default)]
 pub struct Invocation {
     calls: Vec<Call>,
@@ -42,12 +45,12 @@ impl Invocation {
     /// None if the text is not fully understood.
     pub fn of(command: &str, cwd: &Path) -> Option<Self> {
         let mut invocation = Self::default();
-        invocation.read(command, cwd, &[])?;
+        invocation.read(command, cwd, &[], 0)?;
         Some(invocation)
     }
 
     /// `extra` are the words that a package manager adds to its script.
-    fn read(&mut self, text: &str, cwd: &Path, extra: &[String]) -> Option<()> {
+    fn read(&mut self, text: &str, cwd: &Path, extra: &[String], depth: u8) -> Option<()> {
         let script = Some(syntax::parse(text, 0)).filter(|it| it.doubt.is_none())?;
         let mut cwd = cwd.to_owned();
         for (index, command) in script.commands.iter().enumerate() {
@@ -62,12 +65,10 @@ impl Invocation {
                 cwd.extend(words.get(1).filter(|_| program == "cd"));
                 self.setting.push([variables, words].concat());
             } else if let Some((text, extra)) =
-                package_script(&words, &cwd).filter(|_| self.setting.len() < 8)
+                package_script(&words, &cwd).filter(|_| depth < DEEPEST_SCRIPT)
             {
-                // Each script is a step deeper, which bounds one that calls itself.
-                self.setting
-                    .extend((!variables.is_empty() || text.contains("npm ")).then_some(variables));
-                self.read(&text, &cwd, &extra)?;
+                self.setting.extend((!variables.is_empty()).then_some(variables));
+                self.read(&text, &cwd, &extra, depth + 1)?;
             } else if let Some(call) = Call::of(&variables, &words) {
                 self.calls.push(call);
             } else {
@@ -151,24 +152,23 @@ impl Call {
                     None => name.to_owned(),
                 };
             let has = |list: &str| runners::has(list, name);
-            match runner.operands {
-                _ if argument == "--" || runner.is_reporting(argument) => {}
-                _ if has(runner.reporting_values) => drop(with_value()),
-                _ if has(runner.filters) => drop(call.filters.insert(with_value())),
-                _ if has(runner.filter_switches) => drop(call.filters.insert(argument.into())),
-                _ if has(runner.targets) => drop(call.paths.insert(with_value())),
-                _ if has(runner.target_switches) => drop(call.paths.insert(argument.into())),
-                _ if has(runner.packages) => drop(call.packages.insert(with_value())),
-                _ if has(runner.all_packages) => drop(call.packages.insert(String::new())),
-                _ if has(runner.switches) => drop(options.insert(argument.into())),
+            let (set, item) = match runner.operands {
+                _ if argument == "--" || runner.is_reporting(argument) => continue,
+                _ if has(runner.reporting_values) => (&mut BTreeSet::new(), with_value()),
+                _ if has(runner.filters) => (&mut call.filters, with_value()),
+                _ if has(runner.filter_switches) => (&mut call.filters, argument.into()),
+                _ if has(runner.targets) => (&mut call.paths, with_value()),
+                _ if has(runner.target_switches) => (&mut call.paths, argument.into()),
+                _ if has(runner.packages) => (&mut call.packages, with_value()),
+                _ if has(runner.all_packages) => (&mut call.packages, String::new()),
+                _ if has(runner.switches) => (&mut options, argument.into()),
                 // An option that is not known may take the next word.
-                _ if argument.starts_with('-') => drop(options.insert(with_value())),
-                Operands::Goals => drop(options.insert(argument.into())),
-                Operands::Filters => drop(call.filters.insert(argument.into())),
-                Operands::Paths | Operands::Packages => {
-                    drop(call.paths.insert(runner.tidy(argument)))
-                }
-            }
+                _ if argument.starts_with('-') => (&mut options, with_value()),
+                Operands::Goals => (&mut options, argument.into()),
+                Operands::Filters => (&mut call.filters, argument.into()),
+                Operands::Paths | Operands::Packages => (&mut call.paths, runner.tidy(argument)),
+            };
+            set.insert(item);
         }
         if runner.operands == Operands::Packages && call.paths.is_empty() {
             call.paths.insert(runner.tidy("."));
