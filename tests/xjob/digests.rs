@@ -44,7 +44,7 @@ fn an_agent_gets_the_failures_and_the_way_to_the_rest() {
         .hides("... ok");
     world.sh("xlog --failure 2").exits(2).says("they run from 1 to 1");
     world.sh("xrun --excerpt smart make test").exits(2).shows("test_item_3").hides("[1]");
-    world.sh("xrun make test | cat").shows("test_item_3").hides("[1]");
+    world.sh("xrun make test 2>&1 | cat").shows("test_item_3").hides("[1]");
     world.sh("xlog --failures | cat").ok().shows("[1] AssertionError");
     world
         .sh("xrun seq 2000 >/dev/null; xlog --failures")

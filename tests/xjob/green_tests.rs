@@ -39,7 +39,7 @@ fn a_run_without_an_option_that_matters_closes_nothing() {
 
 #[test]
 fn a_runners_failures_are_open_though_the_status_hides_them() {
-    for hiding in ["|| true", "; echo done", "; seq 300"] {
+    for hiding in ["|| true", "; echo done", "; printf \"%s\\n\" {1..300}"] {
         let world = shop(&["tax"]);
         let hidden = world.sh(&format!("xrun '{UNITTEST} {hiding}'")).ok();
         hidden.says("unittest reported failures, and the command's status of 0 hid that");

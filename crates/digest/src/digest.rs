@@ -8,7 +8,6 @@ use crate::patterns::{Matcher, Pattern};
 use crate::run::Run;
 use crate::tools::Role;
 use crate::transcript::{Reach, Transcript};
-use std::collections::HashSet;
 use std::io;
 use xjob_text::{Archive, LineNumber, Missed, Offset, Span};
 
@@ -116,13 +115,6 @@ impl Digest {
 
     pub fn test_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs.iter().filter(|run| run.role == Role::Tests && run.has_tests)
-    }
-
-    /// Their names, each once.
-    pub fn failing_tests(&self) -> Vec<&str> {
-        let (mut seen, names) =
-            (HashSet::new(), self.diagnostics().filter_map(|it| it.1.test.as_deref()));
-        names.filter(|name| seen.insert(*name)).collect()
     }
 
     pub fn has_errors(&self) -> bool {

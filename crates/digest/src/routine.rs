@@ -62,7 +62,7 @@ pub fn mark(lines: &[Line], kinds: &mut [Kind], drafts: &mut [Draft]) {
                 let headings =
                     outline.iter().map(|&at| lines[at].trimmed().trim_start_matches("▶ "));
                 let name = headings.chain([name]).collect::<Vec<_>>().join(tool.separator);
-                draft.run.passed_tests.push((tool.name_passed)(name));
+                draft.run.passed_tests.push((line.number, (tool.name_passed)(name)));
             }
         }
     }

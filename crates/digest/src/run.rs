@@ -5,6 +5,7 @@ use crate::diagnostic::{Diagnostic, Severity};
 use crate::tools::{Role, Tool};
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::BuildHasher;
+use xjob_text::LineNumber;
 
 /// More than this are counted and not kept, which bounds the memory that a digest takes.
 const MOST_DIAGNOSTICS: usize = 5_000;
@@ -18,8 +19,10 @@ pub struct Run {
     pub diagnostics: Vec<Diagnostic>,
     /// The sum of the tool's own summaries.
     pub counts: Option<Counts>,
-    /// The tests that it named as passed.
-    pub passed_tests: Vec<String>,
+    /// The tests that it named as passed, each with the line that says so.
+    pub passed_tests: Vec<(LineNumber, String)>,
+    /// The packages, programs or files that it named, in the same way.
+    pub(crate) suites: Vec<(LineNumber, String)>,
     /// It ran tests. A build tool may not have.
     pub has_tests: bool,
     /// It began to run tests and has not summed them up.
@@ -133,6 +136,7 @@ impl Draft {
             diagnostics: Vec::new(),
             counts: None,
             passed_tests: Vec::new(),
+            suites: Vec::new(),
             has_tests: false,
             is_unfinished: false,
             counts_packages: false,

@@ -2,13 +2,12 @@
 
 use crate::failures::Ledger;
 use crate::invocation::Invocation;
-use std::collections::HashSet;
 use std::path::Path;
 use xjob_common::ids::Key;
 use xjob_common::index::Entry;
 use xjob_common::log::Log;
 use xjob_common::state::{Status, TestOutcome, TestRun};
-use xjob_common::{Home, Job, JobId, Result};
+use xjob_common::{Home, Job, JobId, Owner, Result};
 use xjob_digest::{Digest, Ending, Pattern, Request, Run};
 use xjob_policy::only_inspects;
 use xjob_text::Offset;
@@ -147,20 +146,16 @@ fn reach(later: &Job, earlier: &Job) -> Reach {
     }
 }
 
-fn passed_tests(digest: &Digest) -> HashSet<&str> {
-    digest.runs.iter().flat_map(|run| &run.passed_tests).map(String::as_str).collect()
-}
-
 fn has_passed_each(later: &Digest, earlier: &Digest) -> bool {
-    let passed = passed_tests(later);
-    let mut errors = earlier.diagnostics().filter(|it| it.1.is_error()).peekable();
+    let (passed, failed) = (later.passed_tests(), earlier.failing_tests());
     earlier.is_complete()
-        && errors.peek().is_some()
-        && errors.all(|it| it.1.test.as_deref().is_some_and(|test| passed.contains(test)))
+        && earlier.has_errors()
+        && earlier.diagnostics().all(|it| !it.1.is_error() || it.1.test.is_some())
+        && failed.iter().all(|test| passed.has(test))
 }
 
 /// The owner's jobs that ran tests, latest first, each with the key of its runner in its folder.
-pub fn recent(home: &Home, owner: &xjob_common::Owner) -> Result<Vec<(JobId, Key)>> {
+pub fn recent(home: &Home, owner: &Owner) -> Result<Vec<(JobId, Key)>> {
     let entries = home.owner_index(owner).read().map_err(|error| home.unusable(&error))?;
     let tested =
         |entry: &Entry| if let Entry::Tested(id, key) = *entry { Some((id, key)) } else { None };
@@ -182,21 +177,16 @@ pub fn compare(home: &Home, job: &Job, now: &Digest) -> Option<Comparison> {
     // A run that passed has no names to give.
     let then = if has_passed(&last) { None } else { Some(digest(&last, &[]).ok()??) };
     let (failing, failed) =
-        (now.failing_tests(), then.as_ref().map_or(Vec::new(), Digest::failing_tests));
-    let (is_failing, had_failed): (HashSet<_>, HashSet<_>) =
-        (failing.iter().collect(), failed.iter().collect());
-    let (reach, passed) = (reach(job, &last), passed_tests(now));
+        (now.failing_tests(), then.as_ref().map(Digest::failing_tests).unwrap_or_default());
+    let (reach, passed) = (reach(job, &last), now.passed_tests());
     let has_run_all =
         reach == Reach::All && then.as_ref().is_some_and(|then| has_gone_as_far(now, then));
-    let is_fixed = |test: &&&str| {
-        !is_failing.contains(test)
-            && reach != Reach::Elsewhere
-            && (has_run_all || passed.contains(**test))
-    };
+    let is_fixed =
+        |test| !failing.has(test) && reach != Reach::Elsewhere && (has_run_all || passed.has(test));
     Some(Comparison {
         since: last.id(),
-        new: failing.iter().filter(|it| !had_failed.contains(it)).map(|&it| it.into()).collect(),
-        fixed: failed.iter().filter(is_fixed).map(|&it| it.into()).collect(),
+        new: failing.iter().filter(|&it| !failed.has(it)).map(|it| it.name.into()).collect(),
+        fixed: failed.iter().filter(|&it| is_fixed(it)).map(|it| it.name.into()).collect(),
     })
 }
 

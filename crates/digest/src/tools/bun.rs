@@ -40,6 +40,7 @@ fn file(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let file = at.parts[0];
     (file.contains('.') && javascript::is_test_file(file))
         .then(|| file.clone_into(&mut draft.context))?;
+    draft.run.suites.push((at.line.number, file.to_owned()));
     at.take(1)
 }
 

@@ -11,6 +11,7 @@ pub const TOOL: Tool = Tool {
     name: "cargo test",
     role: Role::Tests,
     rules: &[
+        Rule("Running {} ({w})", program),
         Rule("running {n} test", opens),
         Rule("running {n} tests", opens),
         Rule("test {} - should panic ... FAILED", mentions),
@@ -42,6 +43,13 @@ pub const TOOL: Tool = Tool {
 };
 
 const HEADING: &str = "---- {} stdout ----";
+
+fn program(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    // The file's name ends in a hash of its build.
+    let name = at.parts[1].rsplit(['/', '\\']).next()?.split('-').next()?;
+    draft.run.suites.push((at.line.number, format!("{name} {}", at.parts[0])));
+    at.take(1)
+}
 
 /// Whether the closing list begins here. A test may print `failures:` too.
 fn is_list(lines: &[Line]) -> bool {

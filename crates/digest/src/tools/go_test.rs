@@ -148,13 +148,13 @@ fn panic(draft: &mut Draft, at: &mut At) -> Option<usize> {
 fn package_passed(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let is_name = |line: &Line| fits_any(line.text, "Test{w}\nBenchmark{w}\nExample{}\nFuzz{w}");
     draft.is_listing |= at.earlier.last().is_some_and(|it| is_name(it) && !it.text.contains(' '));
-    count(draft, Counts { passed: 1, ..Counts::default() });
+    count(draft, at, Counts { passed: 1, ..Counts::default() });
     if at.line.text.contains("coverage: ") { at.pass_over(1) } else { at.take(1) }
 }
 
 /// A package that failed with no test to show for it leaves the digest incomplete.
 fn package_failed(draft: &mut Draft, at: &mut At) -> Option<usize> {
-    count(draft, Counts { failed: 1, ..Counts::default() });
+    count(draft, at, Counts { failed: 1, ..Counts::default() });
     let found = draft.run.diagnostics.len().to_string();
     let is_explained = at.line.text.ends_with(" failed]")
         || !draft.run.diagnostics.is_empty() && draft.context != found;
@@ -163,7 +163,9 @@ fn package_failed(draft: &mut Draft, at: &mut At) -> Option<usize> {
     if is_explained { at.take(1) } else { at.pass_over(1) }
 }
 
-fn count(draft: &mut Draft, packages: Counts) {
+fn count(draft: &mut Draft, at: &At, packages: Counts) {
+    let package = at.parts[0].split(['\t', ' ']).next().unwrap_or_default();
+    draft.run.suites.push((at.line.number, package.to_owned()));
     (draft.run.counts_packages, draft.run.has_tests) = (true, true);
     draft.count(packages);
 }

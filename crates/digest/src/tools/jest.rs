@@ -47,6 +47,7 @@ fn suite(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let is_script =
         file.rsplit_once('.').is_some_and(|it| it.1.contains("js") || it.1.contains("ts"));
     is_script.then(|| file.clone_into(&mut draft.context))?;
+    draft.run.suites.push((at.line.number, file.to_owned()));
     at.take(1)
 }
 

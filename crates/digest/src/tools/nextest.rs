@@ -57,7 +57,7 @@ fn outcome(draft: &mut Draft, at: &mut At) -> Option<usize> {
         if outcome.starts_with("TRY ") {
             draft.run.diagnostics.retain(|it| it.test.as_deref() != Some(name));
         }
-        draft.run.passed_tests.push(name.to_owned());
+        draft.run.passed_tests.push((at.line.number, name.to_owned()));
     }
     if !["FAIL", "SIG", "ABRT", "ABORT", "TIMEOUT", "TMT", "XFAIL"]
         .iter()

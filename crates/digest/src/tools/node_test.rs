@@ -19,8 +19,9 @@ pub const TOOL: Tool = Tool {
         Rule("ok {n} - {}", tap_result),
         Rule("not ok {n} - {}", tap_result),
     ],
-    passes: "✔ {} ({w}ms)",
+    // A failure has only the last part of its name, so a pass of that name may be another test's.
     routine: "
+        ✔ {}
         TAP version {n}
         # Subtest: {}
         1..{n}
@@ -88,9 +89,8 @@ fn tap_result(draft: &mut Draft, at: &mut At) -> Option<usize> {
         [value].into_iter().filter(|it| !fits(it, "|{}")).chain(under.map(|it| it.text)).collect()
     };
     let is_suite = field("type:") == ["suite"];
-    if name.contains(" # SKIP") || name.contains(" # TODO") {
-    } else if at.line.trimmed().starts_with("ok") {
-        draft.run.passed_tests.extend((!is_suite).then(|| name.to_owned()));
+    if at.line.trimmed().starts_with("ok") || name.contains(" # TODO") {
+        return at.take(lines.len());
     } else if field("failureType:") == ["subtestsFailed"] {
         draft.run.implied += u64::from(!is_suite);
     } else {

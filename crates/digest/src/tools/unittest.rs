@@ -99,7 +99,7 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
 fn described(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let description = at.ahead(1).strip_suffix(" ... ok")?;
     (!fits(description, "{w} ({w})"))
-        .then(|| draft.run.passed_tests.push(id(at.line.trimmed())))?;
+        .then(|| draft.run.passed_tests.push((at.line.number, id(at.line.trimmed()))))?;
     at.take(2)
 }
 

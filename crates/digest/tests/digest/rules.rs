@@ -100,7 +100,7 @@ fn a_failure_in_the_middle_of_a_huge_log_is_found() {
     let (failing, noise) = (text("go-test/fail"), chatter(90_000));
     let log = format!("{noise}{failing}{noise}ok  \texample.com/shop/last\t0.1s\nFAIL\n");
     let (digest, text) = shown(&log, Ending::Failed);
-    assert_eq!(digest.failing_tests().len(), 6, "{text}");
+    assert_eq!(digest.failing_tests().iter().count(), 6, "{text}");
     let first = digest.diagnostics().next().unwrap().1.log_lines.start().0;
     assert!(log.lines().nth(first as usize - 1).unwrap().starts_with("--- FAIL: TestSummary"));
     assert!(text.contains("other lines: xlog ID --lines 1:"), "{text}");

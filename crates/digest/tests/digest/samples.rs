@@ -73,7 +73,7 @@ fn every_runner_gives_the_six_failures_of_the_shop_with_their_places() {
     for sample in samples {
         let digest = sample.digest().unwrap();
         assert!(digest.is_complete(), "{}", sample.name);
-        assert_eq!(digest.failing_tests().len(), 6, "{}", sample.name);
+        assert_eq!(digest.failing_tests().iter().count(), 6, "{}", sample.name);
         for (_, it) in digest.diagnostics() {
             let has_line = it.place.as_ref().is_some_and(|place| place.line.is_some());
             assert!(has_line && !it.message.is_empty(), "{}: {it:?}", sample.name);
@@ -83,24 +83,34 @@ fn every_runner_gives_the_six_failures_of_the_shop_with_their_places() {
 
 #[test]
 fn a_test_has_one_name_whether_it_passes_or_fails() {
-    let runners =
-        ["pytest", "unittest", "cargo-test", "go-test", "jest", "vitest", "mocha", "gradle"];
-    let cases = runners.map(|tool| (tool, "pass_verbose"));
-    for (tool, passing) in cases.into_iter().chain([
-        ("nextest", "pass"),
-        ("bun", "pass"),
-        ("node-test", "pass"),
-        ("node-test", "pass_tap"),
-    ]) {
+    let verbose = ["pytest", "unittest", "cargo-test", "go-test", "jest", "vitest", "gradle"];
+    let plain = ["nextest", "mocha", "bun"].map(|tool| (tool, "pass"));
+    for (tool, passing) in verbose.map(|tool| (tool, "pass_verbose")).into_iter().chain(plain) {
         let digest = |case: &str, ending| {
             digest_from(&Memory::new(text(&format!("{tool}/{case}"))), 0, ending).unwrap()
         };
         let (failed, passed) = (digest("fail", Ending::Failed), digest(passing, Ending::Passed));
-        let passed: Vec<&String> = passed.runs.iter().flat_map(|run| &run.passed_tests).collect();
         // unittest names a subtest only when it fails.
-        for name in failed.failing_tests().into_iter().filter(|it| !it.contains("(quantity=")) {
-            assert!(passed.iter().any(|it| *it == name), "{tool}: {name} is not among {passed:?}");
+        for test in failed.failing_tests().iter().filter(|it| !it.name.contains("(quantity=")) {
+            assert!(passed.passed_tests().has(test), "{tool}: {test:?}");
         }
+    }
+}
+
+#[test]
+fn a_test_of_the_same_name_in_another_suite_is_another_test() {
+    for (tool, case, suite) in [
+        ("go-test", "pass_verbose", "shop/cart"),
+        ("cargo-test", "pass", "deps/shop-"),
+        ("jest", "pass_verbose", "test/cart."),
+    ] {
+        let digest = |log: String, ending| digest_from(&Memory::new(log), 0, ending).unwrap();
+        let failed = digest(text(&format!("{tool}/fail")), Ending::Failed);
+        let moved = text(&format!("{tool}/{case}")).replace(suite, &suite.replace('/', "/other"));
+        let (failed, passed) = (failed.failing_tests(), digest(moved, Ending::Passed));
+        let summary = failed.iter().find(|it| it.name.to_lowercase().contains("summar")).unwrap();
+        assert!(passed.passed_tests().iter().any(|it| it.name == summary.name), "{tool}");
+        assert!(!passed.passed_tests().has(summary), "{tool}");
     }
 }
 

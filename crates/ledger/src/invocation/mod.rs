@@ -9,8 +9,8 @@ use std::path::Path;
 use xjob_policy::syntax::{self, Simple};
 
 /// Programs that only pass on or add to the output.
-const PRESENTERS: [&str; 10] =
-    ["tail", "head", "grep", "rg", "tee", "cat", "sed", "echo", "true", "wc"];
+const PRESENTERS: [&str; 11] =
+    ["printf", "tail", "head", "grep", "rg", "tee", "cat", "sed", "echo", "true", "wc"];
 /// Programs that change what the commands after them do.
 const SETTERS: [&str; 8] = ["cd", "pushd", "export", "unset", "source", ".", "set", "eval"];
 

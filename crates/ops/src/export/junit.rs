@@ -45,7 +45,7 @@ fn suite(exported: &Exported, run: &Run) -> TestSuite {
         suite.add_test_case(failed_case(exported, run, diagnostic));
     }
     let named =
-        run.passed_tests.iter().map(|name| case(&run.tool, name, TestCaseStatus::success()));
+        run.passed_tests.iter().map(|(_, name)| case(&run.tool, name, TestCaseStatus::success()));
     suite.add_test_cases(named);
     // Most readers count the cases and pass over a suite's own counts.
     let unnamed = run.passed().unwrap_or(0).saturating_sub(run.passed_tests.len() as u64);
