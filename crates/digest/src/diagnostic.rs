@@ -76,6 +76,8 @@ pub struct Diagnostic {
     pub source: String,
     /// The project's own other frames, from the deepest.
     pub frames: Vec<Frame>,
+    /// Where the error was raised, if that is outside the test.
+    pub(crate) origin: Option<Place>,
     /// Where the test called the helper that the place lies in.
     pub caller: Option<Frame>,
     /// What the test printed.
@@ -95,6 +97,7 @@ impl Diagnostic {
             message: Vec::new(),
             source: String::new(),
             frames: Vec::new(),
+            origin: None,
             caller: None,
             printed: Vec::new(),
             log_lines: first..=numbers.next_back().unwrap_or(first),

@@ -11,6 +11,9 @@ use crate::transcript::{Reach, Transcript};
 use std::io;
 use xjob_text::{Archive, LineNumber, Missed, Offset, Span};
 
+/// The most lines that a build is taken to print as it gives up.
+const LONGEST_WIND_DOWN: usize = 100;
+
 /// What became of the command that wrote the output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -40,6 +43,8 @@ pub struct Digest {
     pub(crate) last_own: LineNumber,
     /// The other output before, among and after the tools' own.
     pub(crate) other: [Stretch; 3],
+    /// How many lines of other output follow the last error.
+    other_after_errors: usize,
     /// Where a watcher's latest build begins, if it has built before.
     pub(crate) latest_build: Option<LineNumber>,
     pub(crate) missed: Option<Missed>,
@@ -87,7 +92,7 @@ impl Digest {
         first_unread: LineNumber,
     ) -> Option<Self> {
         let all = transcript.lines();
-        let parsed = parse(&all, matchers)?;
+        let parsed = parse(&all, matchers, request.ending == Ending::Passed)?;
         let is_own = |kind: &Kind| matches!(kind, Kind::Taken(_) | Kind::Routine);
         let last_own = parsed.lines[parsed.kinds.iter().rposition(is_own)?].number;
         // A runner that ran nothing and is content was asked for something else, such as a list.
@@ -97,7 +102,12 @@ impl Digest {
         if request.ending == Ending::Passed && parsed.runs.iter().all(is_idle) {
             return None;
         }
+        let errors = parsed.runs.iter().flat_map(|run| run.with_severity(Severity::Error));
+        let last_error = errors.map(|it| *it.log_lines.end()).max();
+        let after =
+            parsed.lines.iter().zip(&parsed.kinds).filter(|it| Some(it.0.number) > last_error);
         Some(Self {
+            other_after_errors: after.filter(|it| !is_own(it.1) && !it.0.is_blank()).count(),
             other: other_output::stretches(parsed.lines, &parsed.kinds, first_unread),
             latest_build: (parsed.lines.len() < all.len()).then(|| parsed.lines[0].number),
             runs: parsed.runs,
@@ -157,6 +167,10 @@ impl Digest {
             Ending::Cut => Some("the command was ended before it was done".into()),
             Ending::Failed if !self.has_errors() && !is_strict_linter => {
                 Some("the command failed, and nothing found says why".into())
+            }
+            // A build stops soon after the errors that make it fail. Others it may have shrugged off.
+            Ending::Failed if self.other_after_errors > LONGEST_WIND_DOWN && self.diagnostics().all(|it| it.1.test.is_none()) => {
+                Some("the command went on after these errors, and may have failed for another reason".into())
             }
             _ => None,
         }

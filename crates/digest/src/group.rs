@@ -40,9 +40,14 @@ impl Digest {
             for diagnostic in &run.diagnostics {
                 let cause = cause(diagnostic);
                 let has_line = diagnostic.place.as_ref().is_some_and(|it| it.line.is_some());
-                let likeness = (diagnostic.test.is_some() && has_line)
-                    .then(|| (&diagnostic.place, cause.replace(|c: char| c.is_ascii_digit(), "")));
-                let key = (diagnostic.severity, cause);
+                let likeness = (diagnostic.test.is_some() && has_line).then(|| {
+                    (
+                        &diagnostic.place,
+                        &diagnostic.origin,
+                        cause.replace(|c: char| c.is_ascii_digit(), ""),
+                    )
+                });
+                let key = (diagnostic.severity, &diagnostic.origin, cause);
                 let same = by_cause.get(&key).copied();
                 let index = same.or(by_place.get(&likeness).copied()).unwrap_or_else(|| {
                     groups.push(Group { run, members: Vec::new(), numbers_vary: false });
@@ -63,7 +68,7 @@ impl Digest {
     }
 }
 
-/// The message and the place where it was raised, without what differs by chance.
+/// The message, without what differs by chance.
 fn cause(diagnostic: &Diagnostic) -> String {
     let is_of_cause = |line: &&String| diagnostic.test.is_some() || !is_quotation(line);
     let mut cause = String::new();
@@ -73,6 +78,5 @@ fn cause(diagnostic: &Diagnostic) -> String {
         cause.extend(pieces.map(|it| it.trim_start_matches(|c: char| c.is_ascii_hexdigit())));
         cause.push('\n');
     }
-    cause.extend(diagnostic.frames.first().map(|frame| frame.place.to_string()));
     cause
 }

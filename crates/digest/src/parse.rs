@@ -2,6 +2,7 @@
 //!
 //! A block is taken whole, so what a test printed inside it is never read as another run.
 
+use crate::diagnostic::Severity;
 use crate::patterns::Matcher;
 use crate::run::{Draft, Run};
 use crate::shape::{self, Parts};
@@ -88,7 +89,11 @@ pub struct Parsed<'a, 't> {
 }
 
 /// None unless a tool is recognised, and has done more than list its tests.
-pub fn parse<'a, 't>(lines: &'a [Line<'t>], patterns: &[Matcher]) -> Option<Parsed<'a, 't>> {
+pub fn parse<'a, 't>(
+    lines: &'a [Line<'t>],
+    patterns: &[Matcher],
+    has_passed: bool,
+) -> Option<Parsed<'a, 't>> {
     let lines = &lines[watch::latest_build(lines)..];
     let mut drafts: Vec<Draft> = TOOLS.iter().map(|tool| Draft::new(tool)).collect();
     let mut own: Vec<Draft> = patterns.iter().map(Matcher::draft).collect();
@@ -125,6 +130,10 @@ pub fn parse<'a, 't>(lines: &'a [Line<'t>], patterns: &[Matcher]) -> Option<Pars
     drop_guesses(lines, &mut kinds, &mut drafts);
     if !drafts.iter().chain(&own).any(|draft| draft.is_recognised) {
         return None;
+    }
+    // Lines that name no severity are no errors if the command was content with them.
+    for draft in drafts.iter_mut().filter(|draft| draft.is_guess && has_passed) {
+        draft.run.diagnostics.iter_mut().for_each(|it| it.severity = Severity::Warning);
     }
     routine::mark(lines, &mut kinds, &mut drafts);
     let drafts = own.into_iter().chain(drafts).filter(|draft| draft.is_recognised);

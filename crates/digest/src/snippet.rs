@@ -95,7 +95,9 @@ pub fn condense(diagnostic: &mut Diagnostic, lines: &[Line]) {
             }
         } else if let Some([place, ..]) = parts(text, "--> {}").or_else(|| parts(text, "::: {}")) {
             is_first_snippet = false;
-            diagnostic.say(&format!("| in {place}"));
+            if !place.starts_with("/rustc/") {
+                diagnostic.say(&format!("| in {place}"));
+            }
         } else if let Some((sign, code)) = edit(text) {
             if sign != '-' || code != diagnostic.source || edit(next).is_none() {
                 diagnostic.say(&format!("{sign} {code}"));

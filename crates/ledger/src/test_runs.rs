@@ -8,7 +8,7 @@ use xjob_common::index::Entry;
 use xjob_common::log::Log;
 use xjob_common::state::{Status, TestOutcome, TestRun};
 use xjob_common::{Home, Job, JobId, Owner, Result};
-use xjob_digest::{Digest, Ending, Pattern, Request, Run};
+use xjob_digest::{Diagnostic, Digest, Ending, Pattern, Request, Run};
 use xjob_policy::only_inspects;
 use xjob_text::Offset;
 
@@ -70,7 +70,9 @@ fn sum_up(digest: &Digest) -> Option<TestRun> {
         None if run.has_errors() => TestOutcome::Failed,
         _ => TestOutcome::Passed,
     };
-    let runs: Vec<_> = digest.test_runs().map(|run| (run, outcome(run))).collect();
+    let is_idle = |it: &(&Run, _)| it.1 == TestOutcome::Passed && it.0.passed() == Some(0);
+    let runs: Vec<_> =
+        digest.test_runs().map(|run| (run, outcome(run))).filter(|it| !is_idle(it)).collect();
     let first_with = |wanted| runs.iter().find(|it| it.1 == wanted);
     let (run, outcome) =
         first_with(TestOutcome::Unfinished).or(first_with(TestOutcome::Failed)).or(runs.first())?;
@@ -118,7 +120,7 @@ pub fn enter(home: &Home, job: &Job) -> Result<()> {
         };
         closed.extend(is_covered.then_some(Entry::Acked(failure)));
     }
-    Ok(if closed.is_empty() { () } else { index.append(&closed)? })
+    Ok(index.append(&closed)?)
 }
 
 /// How much of an earlier job's tests a later one was asked to run.
@@ -193,16 +195,18 @@ pub fn compare(home: &Home, job: &Job, now: &Digest) -> Option<Comparison> {
 /// A failing run may have stopped early, and a test that has gone or is skipped is not fixed.
 fn has_gone_as_far(now: &Digest, then: &Digest) -> bool {
     let ran = |digest: &Digest| -> Option<u64> {
-        digest
-            .test_runs()
-            .map(|run| Some(run.counts.filter(|_| !run.counts_packages)?.passed + run.failed()?))
-            .sum()
+        let counted = digest.test_runs().map(|run| run.failed().and(run.passed()));
+        // A subtest is counted only when it fails.
+        let is_whole = |name: &str| !(name.ends_with(')') && name.contains(" ("));
+        let failed = digest.failing_tests().iter().filter(|it| is_whole(it.name)).count();
+        Some(counted.sum::<Option<u64>>()? + failed as u64)
     };
-    let is_interrupted = || {
-        now.diagnostics().any(|it| {
-            it.1.is_error() && (it.1.test.is_none() || it.1.headline().starts_with("panic: "))
-        })
+    let ends_early = |it: &Diagnostic| {
+        it.is_error() && (it.test.is_none() || it.headline().starts_with("panic: "))
     };
     now.is_complete()
-        && ran(now).zip(ran(then)).map_or_else(|| !is_interrupted(), |(now, then)| now >= then)
+        && match ran(now).zip(ran(then)) {
+            Some((now, then)) => now >= then,
+            None => !now.diagnostics().any(|it| ends_early(it.1)),
+        }
 }

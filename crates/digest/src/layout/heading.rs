@@ -45,12 +45,10 @@ fn summary(run: &Run, ending: Ending) -> String {
         let all = count(counts.passed + counts.failed, "package");
         phrases.push(format!("{} of {all} ok", counts.passed));
     }
-    if phrases.is_empty() {
-        phrases.push(match (run.has_tests, run.failed()) {
-            (true, Some(_)) => "no tests ran".into(),
-            (true, None) => "no failures".into(),
-            (false, _) => "no errors".into(),
-        });
+    if run.has_tests && run.failed() == Some(0) && counts.tests() == 0 {
+        phrases.insert(0, "no tests ran".into());
+    } else if phrases.is_empty() {
+        phrases.push(if run.has_tests { "no failures" } else { "no errors" }.into());
     }
     let time = run.time.as_ref().map(|time| format!(" in {time}")).unwrap_or_default();
     let is_under_way = run.is_unfinished || ending == Ending::Running && run.failed().is_none();

@@ -6,7 +6,6 @@ use crate::diagnostic::Severity;
 use crate::digest::{Digest, Ending};
 use crate::group::Group;
 use crate::located::is_warning;
-use xjob_text::clip;
 
 const LONGEST_HEADLINE: usize = 300;
 /// The bytes of detail for each group in turn. The first is the one that is fixed first, and
@@ -35,7 +34,7 @@ pub fn of(digest: &Digest, layout: &Layout, room: usize) -> String {
             || group.members.iter().any(|it| *it.log_lines.end() >= digest.first_unread)
     };
     let entries = groups.iter().zip(1..).filter(|it| is_news(it.0)).map(|(group, number)| {
-        let headline = clip(group.members[0].headline(), LONGEST_HEADLINE);
+        let headline = two_ends(group.members[0].headline());
         let kind = match group.severity() {
             Severity::Warning if !is_warning(&headline) => "warning: ",
             _ if headline.is_empty() => "no cause was printed",
@@ -72,6 +71,16 @@ pub fn of(digest: &Digest, layout: &Layout, room: usize) -> String {
     room = room.min(ASIDE);
     aside.iter_mut().for_each(|entry| entry.name(usize::MAX, &mut room));
     write(&entries)
+}
+
+/// A long message often ends in its innermost cause.
+fn two_ends(headline: &str) -> String {
+    if headline.len() <= LONGEST_HEADLINE {
+        return headline.to_owned();
+    }
+    let (start, end) = (LONGEST_HEADLINE * 2 / 3, headline.len() - LONGEST_HEADLINE / 3);
+    let (start, end) = (headline.floor_char_boundary(start), headline.ceil_char_boundary(end));
+    format!("{}…{}", &headline[..start], &headline[end..])
 }
 
 impl Entry<'_> {

@@ -25,6 +25,7 @@ impl<'n> Name<'n> {
         let is_prose = separator.contains(' ');
         let case = whole.find('[').filter(|_| whole.ends_with(']') && !is_prose);
         let case = case.or_else(|| whole.find([' ', '(']).filter(|_| separator == "."));
+        let case = case.or_else(|| whole.find(" (").filter(|_| whole.ends_with(')') && !is_prose));
         let (mut path, case) = whole.split_at(case.unwrap_or(whole.len()));
         if let Some(place) = &diagnostic.place {
             path = without_file(path, &place.file, separator);

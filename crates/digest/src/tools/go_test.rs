@@ -93,7 +93,7 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
         text.is_empty() || COMPLAINTS.iter().any(|word| text.contains(word))
     };
     let main = entries.iter().rposition(|it| complains(it.0[2])).or(entries.len().checked_sub(1));
-    let Some(main) = main else { return };
+    let Some(main) = main else { return diagnostic.say_all(lines.iter().map(Line::trimmed)) };
     let ([file, line, text, ..], more) = entries[main];
     diagnostic.place = Some(Place::new(&format!("{file}.go"), line, ""));
     diagnostic.say(text);

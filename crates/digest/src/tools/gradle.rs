@@ -56,6 +56,8 @@ fn task(draft: &mut Draft, at: &mut At) -> Option<usize> {
 
 fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let name = at.line.trimmed().strip_suffix(" FAILED").filter(|it| !it.starts_with("> Task"))?;
+    // Other runners end a line in this word too.
+    (draft.is_recognised || draft.run.has_tests || !at.parts[0].contains(' ')).then_some(())?;
     let lines = at.indented_block();
     let class = name.split(" > ").find(|part| part.contains('.')).unwrap_or(at.parts[0]);
     let mut diagnostic = Diagnostic::of_test(java::unqualified(name), lines);

@@ -52,12 +52,11 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let mut diagnostic = Diagnostic::of_test(name.trim_end_matches(':'), lines);
     let mut error: Vec<&str> = texts(&lines[titles..]).collect();
     // Mocha adds a diff of its own, though Node's message has the values.
-    if let Some(diff) = error.iter().position(|it| it.trim() == "+ expected - actual") {
-        if error[..diff].iter().any(|it| it.contains("+ actual - expected") || it.contains(" !== "))
-        {
-            let len = error[diff..].iter().take_while(|it| !it.trim().starts_with("at ")).count();
-            error.drain(diff..diff + len);
-        }
+    if let Some(diff) = error.iter().position(|it| it.trim() == "+ expected - actual")
+        && error[..diff].iter().any(|it| it.contains("+ actual - expected") || it.contains(" !== "))
+    {
+        let len = error[diff..].iter().take_while(|it| !it.trim().starts_with("at ")).count();
+        error.drain(diff..diff + len);
     }
     javascript::read(&mut diagnostic, &error, "");
     draft.report(diagnostic);

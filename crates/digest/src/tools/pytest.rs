@@ -73,7 +73,7 @@ const ADVICE: &str = "
     ...Full output truncated{}
 ";
 
-fn title<'t>(text: &'t str, rule: char) -> Option<&'t str> {
+fn title(text: &str, rule: char) -> Option<&str> {
     let title = text.strip_prefix(rule)?.strip_suffix(rule)?.trim_matches(rule);
     title.strip_prefix(' ')?.strip_suffix(' ').filter(|it| it.contains(|c| c != rule && c != ' '))
 }
@@ -235,12 +235,16 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
     }
     // A trace may begin in a decorator, or in the import of the test's file.
     let test = diagnostic.test.as_deref().filter(|it| it.ends_with(".py")).map(str::to_owned);
-    let test = test.or_else(|| {
+    let outermost = |is_test: fn(&str) -> bool| {
         trace
             .iter()
-            .rfind(|it| is_own(it) && is_test_file(&it.place.file))
+            .rfind(|it| is_own(it) && is_test(&it.place.file))
             .map(|it| it.place.file.clone())
-    });
+    };
+    // Tests that several classes inherit may stand in any file of the tests' folder.
+    let is_among_tests =
+        |path: &str| path.split(['/', '\\']).any(|part| ["test", "tests"].contains(&part));
+    let test = test.or_else(|| outermost(is_test_file)).or_else(|| outermost(is_among_tests));
     locate(diagnostic, trace, |it| {
         test.as_ref().is_some_and(|file| is_same_file(&it.place.file, file))
     });

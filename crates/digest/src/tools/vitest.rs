@@ -3,7 +3,7 @@ use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
 use crate::parse::At;
 use crate::run::Draft;
-use crate::shape::{fits, parts};
+use crate::shape::{fits, fits_any, parts};
 use crate::traces::javascript;
 use crate::transcript::{Line, texts};
 
@@ -17,6 +17,7 @@ pub const TOOL: Tool = Tool {
         Rule("RERUN {}", opens),
         Rule("FAIL  {}", failure),
         Rule("⎯{} Un{} ⎯{}", unhandled),
+        Rule("→ {}", foretaste),
         Rule("Test Files  {}", summary),
     ],
     passes: "✓ {} {n}ms",
@@ -25,7 +26,7 @@ pub const TOOL: Tool = Tool {
         ❯ {}
         × {}
         ↓ {}
-        → {}
+        Snapshots  {n} failed
         ⎯{}⎯
         stdout | {}
         stderr | {}
@@ -43,6 +44,12 @@ pub const TOOL: Tool = Tool {
 
 fn is_rule(line: &Line) -> bool {
     line.trimmed().starts_with('⎯') || line.trimmed().starts_with("Test Files  ")
+}
+
+/// The list of tests has each message, of any number of lines, before the failures give it again.
+fn foretaste(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let is_next = |line: &Line| line.is_blank() || fits_any(line.trimmed(), TOOL.routine);
+    draft.is_open().then(|| at.take(at.block(is_next).len()))?
 }
 
 /// Tests that failed with one error are named together above it.

@@ -52,6 +52,8 @@ pub fn locate(diagnostic: &mut Diagnostic, trace: Vec<Frame>, is_in_test: impl F
             diagnostic.frames.push(other.clone());
         }
     }
+    let origin = if in_test.is_some() { diagnostic.frames.first() } else { Some(frame) };
+    diagnostic.origin = origin.map(|frame| frame.place.clone());
     diagnostic.place = Some(frame.place.clone());
     diagnostic.source.clone_from(&frame.source);
     // A bare `assert` says nothing but its own code.

@@ -31,6 +31,9 @@ pub fn read(diagnostic: &mut Diagnostic, lines: &[Line]) {
     let rest = &failure[1..];
     let end = rest.iter().position(|it| is_panic(it) || it.trimmed() == "stack backtrace:");
     let (message, after) = rest.split_at(end.unwrap_or(rest.len()));
+    // Before Rust 1.73, the message stood before the place.
+    let (said, place) = place.rsplit_once("', ").unwrap_or(("", place));
+    diagnostic.say(said.trim_start_matches('\''));
     diagnostic.say_all(texts(message));
     diagnostic.place = Place::parse(place.trim_end_matches(':')).map(without_column);
     for pair in after.windows(2) {

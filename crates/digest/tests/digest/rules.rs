@@ -58,6 +58,11 @@ fn counts_that_disagree_and_an_unexplained_failure_are_said_and_the_output_follo
     for (log, doubt, evidence) in [
         (miscounted, "pytest counts 7 failed, and 6 were found", "short test summary info"),
         (unexplained, "nothing found says why", "fatal: the disk is gone"),
+        (
+            text("gcc/errors") + &chatter(900) + "fatal: the disk is gone\n",
+            "went on after these errors",
+            "the disk is gone",
+        ),
         (unfinished, "cargo test did not reach its summary", "running 13 tests"),
     ] {
         let (digest, text) = shown(&log, Ending::Failed);
