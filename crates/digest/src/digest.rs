@@ -64,7 +64,8 @@ impl Digest {
         let digest = Self::of_transcript(&transcript, request, &matchers, first_unread);
         let is_settled = |it: &Self| {
             let is_counted = it.runs.iter().all(|run| run.failed().is_some());
-            it.is_complete() && (is_counted || it.ending == Ending::Passed)
+            let is_server = it.ending == Ending::Running && it.test_runs().next().is_none();
+            it.is_complete() && (is_counted || is_server || it.ending == Ending::Passed)
         };
         if transcript.middle.is_none() || digest.as_ref().is_none_or(is_settled) {
             return Ok(digest);

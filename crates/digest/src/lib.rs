@@ -7,6 +7,7 @@
 mod counts;
 mod diagnostic;
 mod digest;
+mod draft;
 mod group;
 mod layout;
 mod located;

@@ -1,8 +1,8 @@
 //! Diagnostics that begin with their place, as in `file:line:column: message`.
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits_any, parts};
 use crate::snippet;
 use crate::transcript::Line;

@@ -3,8 +3,9 @@
 //! A block is taken whole, so what a test printed inside it is never read as another run.
 
 use crate::diagnostic::Severity;
+use crate::draft::Draft;
 use crate::patterns::Matcher;
-use crate::run::{Draft, Run};
+use crate::run::Run;
 use crate::shape::{self, Parts};
 use crate::tools::{self, Rule, TOOLS, Tool};
 use crate::transcript::Line;

@@ -1,8 +1,8 @@
 //! The user's own description of a tool that no parser knows.
 
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::tools::{Role, Tool};
 use regex::Regex;
 use regex_syntax::hir::{Hir, HirKind};

@@ -1,8 +1,8 @@
 //! Marks the lines that a recognised tool prints on every run, and notes the tests that passed.
 
 use crate::counts::Counts;
+use crate::draft::Draft;
 use crate::parse::Kind;
-use crate::run::Draft;
 use crate::shape::{self, fits, parts};
 use crate::tools::TOOLS;
 use crate::transcript::Line;

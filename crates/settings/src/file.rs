@@ -137,7 +137,9 @@ impl Reader<'_> {
         let (mut name, mut regex) = (None, None);
         for (key, value) in table {
             match (key.get_ref().to_lowercase().as_str(), value.get_ref()) {
-                ("name", DeValue::String(text)) => name = Some(text),
+                ("name", DeValue::String(text)) => {
+                    name = Some(text).filter(|it| !it.trim().is_empty())
+                }
                 ("regex", DeValue::String(text)) => regex = Some((key, text)),
                 // A setting that was meant for the top of the file ends up here.
                 _ => {

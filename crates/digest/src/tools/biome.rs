@@ -1,8 +1,8 @@
 use super::{Rule, Tool};
 use crate::counts::Counts;
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::snippet::code_line;
 
 pub const TOOL: Tool = Tool {

@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, mentions, opens};
 use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
+use crate::draft::{Draft, Mention};
 use crate::parse::At;
-use crate::run::{Draft, Mention};
 use crate::shape::{fits, parts};
 use crate::traces::rust;
 use crate::transcript::Line;

@@ -2,9 +2,9 @@
 
 use super::{Rule, Tool, sums_up_if_recognised};
 use crate::diagnostic::{Frame, Place};
+use crate::draft::Draft;
 use crate::located::{self, Located};
 use crate::parse::At;
-use crate::run::Draft;
 
 pub const TOOL: Tool = Tool {
     name: "gcc",

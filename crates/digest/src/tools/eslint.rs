@@ -2,8 +2,8 @@
 
 use super::{Rule, Tool, sums_up_if_recognised};
 use crate::diagnostic::{Diagnostic, Place, Severity};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 
 pub const TOOL: Tool = Tool {
     name: "eslint",

@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool};
 use crate::counts::Counts;
 use crate::diagnostic::{Diagnostic, Frame, Place};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits, fits_any, parts};
 use crate::traces::locate;
 use crate::transcript::Line;

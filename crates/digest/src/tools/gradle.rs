@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, recognises};
 use crate::counts::{Counts, number};
 use crate::diagnostic::Diagnostic;
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::traces::java;
 use crate::transcript::Line;
 

@@ -1,7 +1,7 @@
 use super::{Rule, Tool};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::parts;
 use crate::transcript::{Line, texts};
 

@@ -1,9 +1,9 @@
 use super::{Role, Rule, Tool, recognises};
 use crate::counts::{Counts, number};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::draft::Draft;
 use crate::located;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits, fits_any, parts};
 use crate::traces::java;
 use crate::transcript::Line;

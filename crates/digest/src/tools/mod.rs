@@ -28,8 +28,9 @@ mod vitest;
 
 use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
+use crate::draft::{Draft, Mention};
 use crate::parse::At;
-use crate::run::{Draft, Mention, Run};
+use crate::run::Run;
 
 /// Where the shapes of two tools overlap, the earlier tool is asked first.
 pub const TOOLS: [&Tool; 25] = [

@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, opens};
 use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits_any, parts};
 use crate::traces::rust;
 use crate::transcript::Line;

@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool};
 use crate::counts::{Counts, number};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits, parts};
 use crate::traces::javascript;
 use crate::transcript::{Line, texts};

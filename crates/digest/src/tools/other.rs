@@ -2,9 +2,9 @@
 
 use super::{Rule, Tool};
 use crate::diagnostic::Severity;
+use crate::draft::Draft;
 use crate::located::{self, Located};
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::fits;
 
 pub const TOOL: Tool = Tool { name: "diagnostics", rules: &[Rule("{}", read)], ..Tool::BLANK };

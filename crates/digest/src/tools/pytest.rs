@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, opens};
 use crate::counts::Counts;
 use crate::diagnostic::{Diagnostic, Frame, Place};
+use crate::draft::{Draft, Mention};
 use crate::parse::At;
-use crate::run::{Draft, Mention};
 use crate::shape::{fits, fits_any, parts};
 use crate::traces::{is_own, is_same_file, locate, python};
 use crate::transcript::{Line, texts};
@@ -113,6 +113,13 @@ fn summary(draft: &mut Draft, at: &mut At) -> Option<usize> {
         return None;
     }
     let counts = Counts::in_words(counts).or((counts == "no tests ran").then(Counts::default))?;
+    // A quiet run has neither a beginning nor rules around its summary.
+    if text == at.line.text {
+        if draft.is_open() {
+            return at.pass_over(1);
+        }
+        draft.open();
+    }
     if !draft.is_nested() {
         draft.context.clear();
     }

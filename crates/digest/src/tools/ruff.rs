@@ -1,8 +1,8 @@
 use super::{Rule, Tool, recognises, sums_up_if_recognised};
 use crate::counts::{Counts, number};
+use crate::draft::Draft;
 use crate::located::{self, Located};
 use crate::parse::At;
-use crate::run::Draft;
 use crate::snippet;
 
 pub const TOOL: Tool = Tool {

@@ -1,8 +1,8 @@
 use super::{Rule, Tool, recognises};
 use crate::counts::{Counts, number};
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::{located, snippet};
 
 pub const TOOL: Tool = Tool {

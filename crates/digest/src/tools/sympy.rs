@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, opens};
 use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::parts;
 use crate::traces::{is_same_file, locate, python};
 

@@ -1,8 +1,8 @@
 use super::{Rule, Tool, sums_up, sums_up_if_recognised};
 use crate::diagnostic::{Diagnostic, Place};
+use crate::draft::Draft;
 use crate::located;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::parts;
 use crate::transcript::{Line, texts};
 

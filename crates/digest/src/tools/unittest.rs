@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool};
 use crate::counts::{Counts, number};
 use crate::diagnostic::{Diagnostic, Frame};
+use crate::draft::{Draft, Mention};
 use crate::parse::At;
-use crate::run::{Draft, Mention};
 use crate::shape::{fits, parts};
 use crate::traces::{locate, python};
 use crate::transcript::{Line, texts};

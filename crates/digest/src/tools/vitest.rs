@@ -1,8 +1,8 @@
 use super::{Role, Rule, Tool, opens};
 use crate::counts::Counts;
 use crate::diagnostic::Diagnostic;
+use crate::draft::Draft;
 use crate::parse::At;
-use crate::run::Draft;
 use crate::shape::{fits, fits_any, parts};
 use crate::traces::javascript;
 use crate::transcript::{Line, texts};
@@ -65,7 +65,7 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
         let file = name.split(" > ").next()?.split(" [ ").next()?.rsplit(' ').next()?;
         let mut diagnostic = Diagnostic::over(&at.rest[..len]);
         diagnostic.test = name.contains(" > ").then(|| name.to_owned());
-        javascript::read(&mut diagnostic, &error, file);
+        javascript::read(&mut diagnostic, if draft.is_full() { &[] } else { &error }, file);
         draft.report(diagnostic);
     }
     at.take(len)

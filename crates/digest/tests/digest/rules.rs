@@ -29,6 +29,20 @@ fn three_tools_in_one_script_each_have_their_say() {
 }
 
 #[test]
+fn the_runs_of_one_tool_add_up_in_any_order() {
+    for runs in [
+        ["fail", "pass_quiet"],
+        ["pass_quiet", "fail"],
+        ["fail_quiet", "pass"],
+        ["pass", "fail_quiet"],
+    ] {
+        let (digest, text) =
+            shown(&runs.map(|case| text(&format!("pytest/{case}"))).concat(), Ending::Passed);
+        assert!(digest.is_complete() && text.starts_with("pytest: 6 failed, 18 passed"), "{text}");
+    }
+}
+
+#[test]
 fn other_output_is_shown_if_short_and_otherwise_has_a_gap_line() {
     let passing = text("pytest/pass_verbose");
     let (_, short) = shown(&format!("on branch main\n{passing}all done\n"), Ending::Passed);
@@ -82,6 +96,7 @@ fn a_summary_that_a_test_printed_is_not_the_runs_own() {
         (text("cargo-test/fail").replace(marker, &text("cargo-test/fail_quiet")), 6),
         (uncaptured(&inner), 0),
         (uncaptured("======= 3 failed, 1 passed in 0.10s =======\n"), 0),
+        (uncaptured("3 failed, 1 passed in 0.10s\n"), 0),
         (uncaptured(&text("jest/fail")), 0),
     ] {
         let (digest, text) = shown(&log, if failed > 0 { Ending::Failed } else { Ending::Passed });
