@@ -24,6 +24,8 @@ pub struct Draft {
     pub is_recognised: bool,
     /// The output lists tests and runs none.
     pub is_listing: bool,
+    /// The tool says when each test begins.
+    pub is_verbose: bool,
     /// The heading that the next lines stand under, such as a test file's name.
     pub context: String,
     /// Its lines only look like diagnostics, as a server's log lines may.
@@ -61,6 +63,7 @@ impl Draft {
             run,
             is_recognised: false,
             is_listing: false,
+            is_verbose: false,
             is_guess: false,
             context: String::new(),
             tentative: Vec::new(),

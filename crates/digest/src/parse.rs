@@ -11,6 +11,10 @@ use crate::tools::{self, Rule, TOOLS, Tool};
 use crate::transcript::Line;
 use crate::{routine, watch};
 use std::ops::Range;
+use std::time::{Duration, Instant};
+
+/// Output that defeats a parser's look-ahead gets a plain preview, so that the call comes back.
+const LONGEST_PARSE: Duration = Duration::from_secs(8);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -99,11 +103,14 @@ pub fn parse<'a, 't>(
     let mut drafts: Vec<Draft> = TOOLS.iter().map(|tool| Draft::new(tool)).collect();
     let mut own: Vec<Draft> = patterns.iter().map(Matcher::draft).collect();
     let mut kinds = vec![Kind::Unread; lines.len()];
-    let (mut index, mut open) = (0, None);
+    let (mut index, mut open, began) = (0, None, Instant::now());
     while let Some(&line) = lines.get(index) {
         if line.is_blank() {
             index += 1;
             continue;
+        }
+        if began.elapsed() > LONGEST_PARSE {
+            return None;
         }
         let (earlier, rest) = lines.split_at(index);
         let mut at = At {

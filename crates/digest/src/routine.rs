@@ -7,6 +7,8 @@ use crate::shape::{self, fits, parts};
 use crate::tools::TOOLS;
 use crate::transcript::Line;
 
+const DEEPEST_OUTLINE: usize = 16;
+
 /// What the programs that start other tools add. The job's status says as much.
 const WRAPPERS: &str = "
     > {w}@{}
@@ -49,7 +51,7 @@ pub fn mark(lines: &[Line], kinds: &mut [Kind], drafts: &mut [Draft]) {
                 || tool.progress.is_some_and(|marks| is_progress(text, marks));
             if tool.has_outline && (line.indent() > 0 || is_routine || text.starts_with('▶')) {
                 outline.retain(|&heading| lines[heading].indent() < line.indent());
-                outline.extend((!is_routine).then_some(index));
+                outline.extend((!is_routine && outline.len() < DEEPEST_OUTLINE).then_some(index));
             }
             if is_routine {
                 outline.iter().chain([&index]).for_each(|&line| kinds[line] = Kind::Routine);

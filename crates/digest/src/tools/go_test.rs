@@ -5,7 +5,7 @@ use crate::draft::Draft;
 use crate::parse::At;
 use crate::shape::{fits, fits_any, parts};
 use crate::traces::locate;
-use crate::transcript::Line;
+use crate::transcript::{Line, texts};
 
 pub const TOOL: Tool = Tool {
     name: "go test",
@@ -13,6 +13,10 @@ pub const TOOL: Tool = Tool {
     separator: "/",
     rules: &[
         Rule("--- FAIL: {w} ({w})", failure),
+        Rule("=== RUN {}", |draft, _| {
+            draft.is_verbose = true;
+            None
+        }),
         Rule("panic: {}", panic),
         Rule("ok  \t{w}\t{}", package_passed),
         Rule("FAIL\t{}", package_failed),
@@ -36,11 +40,15 @@ const LONGEST_TEST: usize = 2_000;
 
 fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     let name = at.parts[0];
+    if name.starts_with("Example") && at.ahead(1) == "got:" {
+        return example(draft, at);
+    }
     let after = at.block(|it| {
         !it.is_blank() && it.indent() <= at.line.indent()
             || fits(it.trimmed(), "--- {w}: {w} ({w})")
     });
-    let mut lines = if draft.is_full() { Vec::new() } else { streamed(at, name) };
+    let mut lines =
+        if draft.is_verbose && !draft.is_full() { streamed(at, name) } else { Vec::new() };
     lines.extend(after);
     let mut diagnostic = Diagnostic::of_test(name, &lines);
     lines.retain(|line| line.number != at.line.number);
@@ -53,6 +61,15 @@ fn failure(draft: &mut Draft, at: &mut At) -> Option<usize> {
     draft.run.diagnostics.pop_if(|last| is_parent(last));
     draft.report(diagnostic);
     at.take(after.len())
+}
+
+/// What an example printed, and what it should have, stand at the margin.
+fn example(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let lines = at.block(|line| fits_any(line.text, "FAIL\n--- {w}: {w} ({w})\n=== {}"));
+    let mut diagnostic = Diagnostic::of_test(at.parts[0], lines);
+    diagnostic.say_all(texts(&lines[1..]));
+    draft.report(diagnostic);
+    at.take(lines.len())
 }
 
 /// With `-v` a test's lines come before its result, after each line that names it.

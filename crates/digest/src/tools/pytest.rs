@@ -189,11 +189,13 @@ fn section(draft: &mut Draft, at: &mut At) -> Option<usize> {
 
 /// The output was cut inside a section, or `--tb=line` printed no heading.
 fn nameless_section(draft: &mut Draft, at: &mut At) -> Option<usize> {
-    let is_last = |line: &Line| fits(line.text, "{w}:{n}: {}");
-    let lines = section_at(at);
-    let lines = match lines.iter().position(is_last).filter(|_| draft.context == "FAILURES") {
-        Some(last) => &lines[..=last],
-        None => lines,
+    let mut is_past_place = false;
+    let lines = match draft.context.as_str() {
+        "FAILURES" => at.block(|line| {
+            std::mem::replace(&mut is_past_place, fits(line.text, "{w}:{n}: {}"))
+                || ends_section(line.text)
+        }),
+        _ => section_at(at),
     };
     let earlier = if draft.is_recognised { 0 } else { at.unread_before(200).len() };
     let all = [&at.earlier[at.earlier.len() - earlier..], lines].concat();
@@ -228,7 +230,7 @@ fn explain(diagnostic: &mut Diagnostic, lines: &[Line]) {
     let (mut trace, message) = exception(chain.next_back().unwrap_or_default());
     if !message.is_empty() {
         diagnostic.say_all(message);
-    } else if lines.iter().any(|line| python::frame(line.trimmed()).is_some()) {
+    } else if lines.iter().any(|line| line.text.ends_with("(most recent call last):")) {
         trace = python::read(diagnostic, lines);
     } else {
         // A doctest begins with its numbered source.

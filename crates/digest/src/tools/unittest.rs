@@ -123,7 +123,8 @@ fn summary(draft: &mut Draft, at: &mut At) -> Option<usize> {
         }
     }
     // Each failing subtest is counted, but the total counts only its test.
-    let tests = draft.run.diagnostics.iter().filter_map(|it| it.test.as_deref());
+    let own = draft.run.diagnostics.iter().rev().take(counts.failed as usize);
+    let tests = own.filter_map(|it| it.test.as_deref());
     let mut tests: Vec<&str> = tests.map(|it| it.split(' ').next().unwrap_or(it)).collect();
     let failures = tests.len();
     tests.dedup();

@@ -18,6 +18,9 @@ pub fn is_chaining(text: &str) -> bool {
 
 /// Gives the failure the last exception as its message, and returns its frames from the deepest.
 pub fn read(diagnostic: &mut Diagnostic, lines: &[Line]) -> Vec<Frame> {
+    if lines.iter().any(|line| fits(line.trimmed(), "+ Exception Group {}")) {
+        return read_group(diagnostic, lines);
+    }
     let start = lines.iter().rposition(|line| line.indent() == 0 && fits(line.text, HEADING));
     let (earlier, last) = start.map_or((&[][..], lines), |at| (&lines[..at], &lines[at + 1..]));
     let (trace, exception) = split(last);
@@ -28,6 +31,17 @@ pub fn read(diagnostic: &mut Diagnostic, lines: &[Line]) -> Vec<Frame> {
         add_cause(diagnostic, cause.first().map_or("", |line| line.text), &trace);
     }
     trace
+}
+
+/// A group's traceback stands behind a bar, and so does that of each exception in it.
+fn read_group(diagnostic: &mut Diagnostic, lines: &[Line]) -> Vec<Frame> {
+    let inner = lines
+        .iter()
+        .filter(|it| it.trimmed().starts_with("| "))
+        .map(|it| Line { text: &it.trimmed()[2..], ..*it });
+    let inner: Vec<Line> = inner.filter(|line| !fits(line.text, HEADING)).collect();
+    diagnostic.say_all(inner.iter().filter(|line| line.indent() == 0).map(|line| line.text));
+    split(&inner).0
 }
 
 /// The exception that the reported one was raised from.
