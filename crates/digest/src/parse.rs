@@ -6,8 +6,8 @@ use crate::diagnostic::Severity;
 use crate::draft::Draft;
 use crate::patterns::Matcher;
 use crate::run::Run;
-use crate::shape::{self, Parts};
-use crate::tools::{self, Rule, TOOLS, Tool};
+use crate::shape::{self, Bytes, Parts};
+use crate::tools::{self, Rule, TOOLS};
 use crate::transcript::Line;
 use crate::{routine, watch};
 use std::ops::Range;
@@ -102,15 +102,16 @@ pub fn parse<'a, 't>(
     let lines = &lines[watch::latest_build(lines)..];
     let mut drafts: Vec<Draft> = TOOLS.iter().map(|tool| Draft::new(tool)).collect();
     let mut own: Vec<Draft> = patterns.iter().map(Matcher::draft).collect();
+    let rules = TOOLS.iter().enumerate().flat_map(|(index, tool)| {
+        tool.rules.iter().map(move |rule| (Bytes::needed_by(rule.0), index, rule))
+    });
+    let rules: Vec<_> = rules.collect();
     let mut kinds = vec![Kind::Unread; lines.len()];
     let (mut index, mut open, began) = (0, None, Instant::now());
     while let Some(&line) = lines.get(index) {
         if line.is_blank() {
             index += 1;
             continue;
-        }
-        if began.elapsed() > LONGEST_PARSE {
-            return None;
         }
         let (earlier, rest) = lines.split_at(index);
         let mut at = At {
@@ -122,13 +123,20 @@ pub fn parse<'a, 't>(
             mark: Kind::Routine,
         };
         let mut taken = patterns.iter().zip(&mut own).find_map(|(it, own)| it.read(own, &mut at));
-        // While tests run, another tool's lines are what some test printed.
-        for tool in open.map_or(0..TOOLS.len(), |open| open..open + 1) {
-            if taken.is_none() {
-                at.mark = Kind::Taken(tool as u8);
-                taken = apply(TOOLS[tool], &mut drafts[tool], &mut at);
+        let (text, bytes) = (line.trimmed(), Bytes::of(line.text));
+        for &(_, tool, Rule(shape, read)) in rules.iter().filter(|rule| bytes.include(rule.0)) {
+            // While tests run, another tool's lines are what some test printed.
+            if taken.is_none()
+                && open.is_none_or(|open| open == tool)
+                && let Some(parts) = shape::parts(text, shape)
+            {
+                (at.parts, at.line, at.mark) = (parts, line, Kind::Taken(tool as u8));
+                taken = read(&mut drafts[tool], &mut at);
                 open = drafts[tool].is_open().then_some(tool);
             }
+        }
+        if taken.is_some() && began.elapsed() > LONGEST_PARSE {
+            return None;
         }
         index += taken.unwrap_or(1);
     }
@@ -148,14 +156,6 @@ pub fn parse<'a, 't>(
     let mut runs: Vec<Run> = drafts.map(Draft::finish).collect();
     tools::drop_bystanders(&mut runs);
     Some(Parsed { runs, lines, kinds })
-}
-
-fn apply(tool: &Tool, draft: &mut Draft, at: &mut At) -> Option<usize> {
-    let text = at.line.trimmed();
-    tool.rules.iter().find_map(|Rule(shape, read)| {
-        at.parts = shape::parts(text, shape)?;
-        read(draft, at)
-    })
 }
 
 /// A few lines like diagnostics, among many that are not, are some program's ordinary output.

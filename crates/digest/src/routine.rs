@@ -3,7 +3,7 @@
 use crate::counts::Counts;
 use crate::draft::Draft;
 use crate::parse::Kind;
-use crate::shape::{self, fits, parts};
+use crate::shape::{Bytes, Shapes, fits, parts};
 use crate::tools::TOOLS;
 use crate::transcript::Line;
 
@@ -11,7 +11,6 @@ const DEEPEST_OUTLINE: usize = 16;
 
 /// What the programs that start other tools add. The job's status says as much.
 const WRAPPERS: &str = "
-    > {w}@{}
     $ {}
     npm ERR!{}
     npm error{}
@@ -36,18 +35,17 @@ const WRAPPERS: &str = "
 pub fn mark(lines: &[Line], kinds: &mut [Kind], drafts: &mut [Draft]) {
     let recognised = drafts.iter_mut().zip(TOOLS).filter(|it| it.0.is_recognised);
     for (draft, tool) in recognised {
-        let passes: Vec<&str> = shape::each(tool.passes).collect();
-        let routine: Vec<&str> = shape::each(tool.routine).collect();
+        let (passes, routine) = (Shapes::new(tool.passes), Shapes::new(tool.routine));
         // The headings that the next line would stand under, from the outermost.
         let mut outline: Vec<usize> = Vec::new();
         for (index, line) in lines.iter().enumerate() {
             if kinds[index] != Kind::Unread || line.is_blank() {
                 continue;
             }
-            let text = line.trimmed();
-            let passed = passes.iter().find_map(|shape| parts(text, shape));
+            let (text, bytes) = (line.trimmed(), Bytes::of(line.text));
+            let passed = passes.parts(text, bytes);
             let is_routine = passed.is_some()
-                || routine.iter().any(|shape| fits(text, shape))
+                || routine.fit(text, bytes)
                 || tool.progress.is_some_and(|marks| is_progress(text, marks));
             if tool.has_outline && (line.indent() > 0 || is_routine || text.starts_with('▶')) {
                 outline.retain(|&heading| lines[heading].indent() < line.indent());
@@ -72,14 +70,14 @@ pub fn mark(lines: &[Line], kinds: &mut [Kind], drafts: &mut [Draft]) {
 }
 
 fn mark_wrappers(lines: &[Line], kinds: &mut [Kind]) {
-    let wrappers: Vec<&str> = shape::each(WRAPPERS).collect();
+    let wrappers = Shapes::new(WRAPPERS);
     let mut follows_script = false;
     for (line, kind) in lines.iter().zip(kinds).filter(|it| *it.1 == Kind::Unread) {
         let text = line.text.trim_start();
         // npm names the script on one line, and gives its command on the next.
         let is_command = follows_script && text.starts_with("> ");
-        follows_script = fits(text, wrappers[0]);
-        if is_command || wrappers.iter().any(|shape| fits(text, shape)) {
+        follows_script = fits(text, "> {w}@{}");
+        if follows_script || is_command || wrappers.fit(text, Bytes::of(text)) {
             *kind = Kind::Routine;
         }
     }

@@ -41,7 +41,51 @@ pub fn fits_any(line: &str, shapes: &str) -> bool {
     each(shapes).any(|shape| fits(line, shape))
 }
 
-pub fn each(shapes: &str) -> impl Iterator<Item = &str> {
+/// Which bytes some text has, with some sharing a bit. Few lines have all that a shape needs.
+#[derive(Clone, Copy)]
+pub struct Bytes(u128);
+
+impl Bytes {
+    pub fn of(text: &str) -> Self {
+        Self(text.bytes().fold(0, |bits, byte| bits | 1 << (byte & 127)))
+    }
+
+    pub fn needed_by(mut shape: &str) -> Self {
+        let mut bits = 0;
+        loop {
+            match split(shape) {
+                (Token::End, _) => return Self(bits),
+                (Token::Literal(text), rest) => (bits, shape) = (bits | Self::of(text).0, rest),
+                (_, rest) => shape = rest,
+            }
+        }
+    }
+
+    pub fn include(self, needed: Self) -> bool {
+        needed.0 & !self.0 == 0
+    }
+}
+
+/// Shapes that are tried on many lines.
+pub struct Shapes(Vec<(Bytes, &'static str)>);
+
+impl Shapes {
+    /// `shapes` has one on each line.
+    pub fn new(shapes: &'static str) -> Self {
+        Self(each(shapes).map(|shape| (Bytes::needed_by(shape), shape)).collect())
+    }
+
+    /// By the first that fits. `bytes` are the line's.
+    pub fn parts<'l>(&self, line: &'l str, bytes: Bytes) -> Option<Parts<'l>> {
+        self.0.iter().filter(|it| bytes.include(it.0)).find_map(|it| parts(line, it.1))
+    }
+
+    pub fn fit(&self, line: &str, bytes: Bytes) -> bool {
+        self.parts(line, bytes).is_some()
+    }
+}
+
+fn each(shapes: &str) -> impl Iterator<Item = &str> {
     shapes.split('\n').map(str::trim_ascii).filter(|shape| !shape.is_empty())
 }
 

@@ -1,6 +1,6 @@
 //! The clean lines that the parsers read: all of a usual log, and chosen parts of a huge one.
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::{AhoCorasick, MatchKind};
 use std::io;
 use xjob_text::{
     Archive, Clean, CleanReader, LineNumber, Missed, Offset, Raw, Span, read_raw, skip_lines,
@@ -38,8 +38,8 @@ const BEFORE_SIGN: u64 = 2 << 10;
 const MOST_WINDOWS: usize = 100;
 
 /// Parts of the lines with which the known tools begin a failure, or sum one up.
-const SIGNS: [&str; 8] =
-    ["FAIL", "ERROR: ", "ERROR!", "error:", "error[", "(fail)", "● ", " panicked at "];
+/// The search tells them by their first four bytes, so each begins with what is rare in a log.
+const SIGNS: [&str; 8] = ["FAIL", "ROR: ", "ROR!", "ror:", "ror[", "(fail)", "● ", "nicked at "];
 
 #[derive(Clone, Copy, Debug)]
 pub struct Line<'t> {
@@ -104,7 +104,11 @@ impl Transcript {
     /// Adds the lines around the first signs of failure in the middle.
     pub fn search_middle(&mut self, archive: &dyn Archive) -> io::Result<()> {
         let Some(middle) = self.middle.clone() else { return Ok(()) };
-        let searcher = AhoCorasick::new(SIGNS).map_err(io::Error::other)?;
+        // Only this kind of match gets the vector search.
+        let searcher = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(SIGNS)
+            .map_err(io::Error::other)?;
         let mut signs: Vec<Offset> = Vec::new();
         read_raw(archive, middle.clone(), &mut |raw| {
             let Raw::Bytes { offset, bytes } = raw else { return Ok(()) };

@@ -1,6 +1,6 @@
 //! Where a watcher's latest build begins.
 
-use crate::shape::{self, fits};
+use crate::shape::{Bytes, Shapes};
 use crate::transcript::Line;
 
 const BEGINS: &str = "
@@ -22,16 +22,16 @@ const WAITS: &str = "
 
 /// The index of its first line.
 pub fn latest_build(lines: &[Line]) -> usize {
-    let begins: Vec<&str> = shape::each(BEGINS).collect();
-    let waits: Vec<&str> = shape::each(WAITS).collect();
+    let (begins, waits) = (Shapes::new(BEGINS), Shapes::new(WAITS));
     // A menu of keys follows the line that ends a build.
     let is_menu = |text: &str| text.is_empty() || text.contains("Press ") || text == "Watch Usage";
     let mut has_later_output = false;
     for (index, text) in lines.iter().map(Line::trimmed).enumerate().rev() {
-        if begins.iter().any(|shape| fits(text, shape)) {
+        let bytes = Bytes::of(text);
+        if begins.fit(text, bytes) {
             return index;
         }
-        if waits.iter().any(|shape| fits(text, shape)) {
+        if waits.fit(text, bytes) {
             if has_later_output {
                 return index + 1;
             }

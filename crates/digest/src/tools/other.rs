@@ -7,7 +7,7 @@ use crate::located::{self, Located};
 use crate::parse::At;
 use crate::shape::fits;
 
-pub const TOOL: Tool = Tool { name: "diagnostics", rules: &[Rule("{}", read)], ..Tool::BLANK };
+pub const TOOL: Tool = Tool { name: "diagnostics", rules: &[Rule("{}:{}", read)], ..Tool::BLANK };
 
 fn read(draft: &mut Draft, at: &mut At) -> Option<usize> {
     // An indented place is a frame of some trace, and Python's warnings are a program's own output.
