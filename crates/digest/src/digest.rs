@@ -37,6 +37,8 @@ pub struct Request<'p> {
 pub struct Digest {
     pub runs: Vec<Run>,
     pub ending: Ending,
+    /// The output was too long for all of it to be read.
+    pub has_skipped: bool,
     pub(crate) unread: Span,
     pub(crate) first_unread: LineNumber,
     /// The last line that a tool's rule took.
@@ -113,6 +115,7 @@ impl Digest {
             latest_build: (parsed.lines.len() < all.len()).then(|| parsed.lines[0].number),
             runs: parsed.runs,
             ending: request.ending,
+            has_skipped: transcript.middle.is_some(),
             unread: request.unread_from.min(request.span.end)..request.span.end,
             first_unread,
             last_own,

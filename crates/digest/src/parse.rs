@@ -122,19 +122,22 @@ pub fn parse<'a, 't>(
             kinds: &mut kinds,
             mark: Kind::Routine,
         };
-        let mut taken = patterns.iter().zip(&mut own).find_map(|(it, own)| it.read(own, &mut at));
         let (text, bytes) = (line.trimmed(), Bytes::of(line.text));
-        for &(_, tool, Rule(shape, read)) in rules.iter().filter(|rule| bytes.include(rule.0)) {
+        let taken = patterns.iter().zip(&mut own).find_map(|(it, own)| it.read(own, &mut at));
+        let taken = taken.or_else(|| {
             // While tests run, another tool's lines are what some test printed.
-            if taken.is_none()
-                && open.is_none_or(|open| open == tool)
-                && let Some(parts) = shape::parts(text, shape)
-            {
-                (at.parts, at.line, at.mark) = (parts, line, Kind::Taken(tool as u8));
-                taken = read(&mut drafts[tool], &mut at);
+            let of_open = |open| {
+                rules.partition_point(|it| it.1 < open)..rules.partition_point(|it| it.1 <= open)
+            };
+            let rules = rules[open.map_or(0..rules.len(), of_open)].iter();
+            rules.filter(|rule| bytes.include(rule.0)).find_map(|&(_, tool, Rule(shape, read))| {
+                (at.parts, at.line, at.mark) =
+                    (shape::parts(text, shape)?, line, Kind::Taken(tool as u8));
+                let taken = read(&mut drafts[tool], &mut at);
                 open = drafts[tool].is_open().then_some(tool);
-            }
-        }
+                taken
+            })
+        });
         if taken.is_some() && began.elapsed() > LONGEST_PARSE {
             return None;
         }

@@ -41,13 +41,22 @@ pub fn fits_any(line: &str, shapes: &str) -> bool {
     each(shapes).any(|shape| fits(line, shape))
 }
 
-/// Which bytes some text has, with some sharing a bit. Few lines have all that a shape needs.
+/// A table, since a shift of this width costs several times as much.
+static BITS: [u128; 128] = {
+    let (mut bits, mut byte) = ([0; 128], 0);
+    while byte < 128 {
+        (bits[byte], byte) = (1 << byte, byte + 1);
+    }
+    bits
+};
+
+/// Which bytes some text has, by their low seven bits. Few lines have all that a shape needs.
 #[derive(Clone, Copy)]
 pub struct Bytes(u128);
 
 impl Bytes {
     pub fn of(text: &str) -> Self {
-        Self(text.bytes().fold(0, |bits, byte| bits | 1 << (byte & 127)))
+        Self(text.bytes().fold(0, |bits, byte| bits | BITS[usize::from(byte & 127)]))
     }
 
     pub fn needed_by(mut shape: &str) -> Self {

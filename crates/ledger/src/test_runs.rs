@@ -40,9 +40,11 @@ pub fn observe(job: &Job) -> Option<TestRun> {
         let log = Log::open(job).ok()?.unmasked();
         Digest::at_a_glance(&log, log.span().ok()?, ending(job)).ok()?
     };
-    let mut seen = (end.log_end > Offset::ZERO).then(glance).flatten().and_then(|it| sum_up(&it));
+    let glanced = (end.log_end > Offset::ZERO).then(glance).flatten();
+    let mut seen = glanced.as_ref().and_then(sum_up);
     // A glance may begin inside a run that some test printed, and must not turn a job red by that.
     if seen.as_ref().is_some_and(|it| it.outcome != TestOutcome::Passed)
+        && glanced.is_some_and(|it| it.has_skipped)
         && (is_stopped || end.exit_code == Some(0))
     {
         seen = digest(job, &[]).ok().map_or(seen, |digest| sum_up(&digest?));
