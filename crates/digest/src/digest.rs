@@ -96,8 +96,8 @@ impl Digest {
     ) -> Option<Self> {
         let all = transcript.lines();
         let parsed = parse(&all, matchers, request.ending == Ending::Passed)?;
-        let is_own = |kind: &Kind| matches!(kind, Kind::Taken(_) | Kind::Routine);
-        let last_own = parsed.lines[parsed.kinds.iter().rposition(is_own)?].number;
+
+        let last_own = parsed.lines[parsed.kinds.iter().rposition(Kind::is_own)?].number;
         // A runner that ran nothing and is content was asked for something else, such as a list.
         let is_idle = |run: &Run| {
             run.has_tests && run.diagnostics.is_empty() && run.counts == Some(Counts::default())
@@ -110,7 +110,7 @@ impl Digest {
         let after =
             parsed.lines.iter().zip(&parsed.kinds).filter(|it| Some(it.0.number) > last_error);
         Some(Self {
-            other_after_errors: after.filter(|it| !is_own(it.1) && !it.0.is_blank()).count(),
+            other_after_errors: after.filter(|it| !it.1.is_own() && !it.0.is_blank()).count(),
             other: other_output::stretches(parsed.lines, &parsed.kinds, first_unread),
             latest_build: (parsed.lines.len() < all.len()).then(|| parsed.lines[0].number),
             runs: parsed.runs,

@@ -43,9 +43,8 @@ impl Stretch {
 
 /// What stands before the tools' first line, among their lines, and after their last.
 pub fn stretches(lines: &[Line], kinds: &[Kind], first_unread: LineNumber) -> [Stretch; 3] {
-    let is_own = |kind: &Kind| matches!(kind, Kind::Taken(_) | Kind::Routine);
-    let first = kinds.iter().position(is_own).unwrap_or(0);
-    let last = kinds.iter().rposition(is_own).unwrap_or(0);
+    let first = kinds.iter().position(Kind::is_own).unwrap_or(0);
+    let last = kinds.iter().rposition(Kind::is_own).unwrap_or(0);
     let mut stretches = <[Stretch; 3]>::default();
     let mut expected = None;
     for (index, (line, kind)) in lines.iter().zip(kinds).enumerate() {
@@ -56,7 +55,7 @@ pub fn stretches(lines: &[Line], kinds: &[Kind], first_unread: LineNumber) -> [S
             stretch.extend_to(skipped..=LineNumber(line.number.0 - 1), line.number.0 - skipped.0);
             stretch.is_long = true;
         }
-        if !is_own(kind) && !line.is_blank() && line.number >= first_unread {
+        if !kind.is_own() && !line.is_blank() && line.number >= first_unread {
             stretch.add(line);
         }
     }

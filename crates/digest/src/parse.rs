@@ -27,6 +27,13 @@ pub enum Kind {
     Other,
 }
 
+impl Kind {
+    /// Whether some tool accounts for the line.
+    pub fn is_own(&self) -> bool {
+        matches!(self, Self::Taken(_) | Self::Routine)
+    }
+}
+
 /// A line whose shape a rule has recognised, and the lines around it.
 pub struct At<'a, 't> {
     pub parts: Parts<'t>,

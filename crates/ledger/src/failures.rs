@@ -41,7 +41,12 @@ pub fn masked_runner(job: &Job) -> Option<&str> {
     tests.runner.as_deref().filter(|_| tests.outcome == TestOutcome::Failed)
 }
 
-pub fn is_masked(job: &Job) -> bool {
+/// Whether it ended badly, by its status or in a way that its status hides.
+pub fn has_failed(job: &Job) -> bool {
+    job.status().is_failure() || is_masked(job)
+}
+
+fn is_masked(job: &Job) -> bool {
     masked_runner(job).is_some() || masked_stage(job).is_some()
 }
 

@@ -1,6 +1,6 @@
 //! Jobs that ran tests: what they came to, and which earlier failures a passing one closes.
 
-use crate::failures::Ledger;
+use crate::failures::{Ledger, has_failed};
 use crate::invocation::Invocation;
 use std::path::Path;
 use xjob_common::ids::Key;
@@ -16,9 +16,7 @@ pub fn ending(job: &Job) -> Ending {
     match job.status() {
         Status::Running => Ending::Running,
         Status::Exited(end) if end.signal.is_some() => Ending::Cut,
-        status @ Status::Exited(_) if status.is_failure() || crate::failures::is_masked(job) => {
-            Ending::Failed
-        }
+        Status::Exited(_) if has_failed(job) => Ending::Failed,
         Status::Exited(_) => Ending::Passed,
         Status::TimedOut(_) | Status::Stopped(_) | Status::Lost => Ending::Cut,
     }

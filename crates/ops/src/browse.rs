@@ -111,7 +111,7 @@ impl Browser {
     }
 
     pub fn hints(&self, survey: &Survey, job: &Job) -> Vec<Hint> {
-        let has_failed = job.status().is_failure() || failures::is_masked(job);
+        let has_failed = failures::has_failed(job);
         let is_overdue = matches!(job.status(), Status::TimedOut(_))
             || job.is_running() && matches!(job.state.activity, Activity::Quiet | Activity::Stuck);
         hints::about(survey, job, &self.log, has_failed, is_overdue)

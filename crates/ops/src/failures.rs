@@ -1,7 +1,7 @@
 //! The digest of any job, whole or one group at a time. Nothing here moves a read position.
 
 use crate::caller::Caller;
-use crate::preview::{Digested, Part, PreviewOptions};
+use crate::preview::{Digested, PreviewOptions};
 use std::ops::RangeInclusive;
 use xjob_common::log::Log;
 use xjob_common::{Error, Job, Result};
@@ -11,16 +11,11 @@ use xjob_text::LineNumber;
 
 /// Also of a command that only reads, since the caller has asked. None if no tool is recognised.
 pub fn of(caller: &Caller, job: &Job, patterns: &[Pattern]) -> Result<Option<Digested>> {
-    let compared =
-        |digest| Digested { comparison: test_runs::compare(&caller.home, job, &digest), digest };
-    Ok(test_runs::digest(job, patterns)?.map(compared))
+    Ok(test_runs::digest(job, patterns)?.map(|digest| Digested::new(caller, job, digest)))
 }
 
 pub fn text(job: &Job, digested: &Digested, options: &PreviewOptions) -> Result<String> {
-    let log = Log::open(job)?;
-    let whole = log.span()?;
-    let part = Part { job, archive: &log, unread_from: whole.start, whole, has_failed: false };
-    Ok(digested.show(&part, options)?.text)
+    Ok(digested.show(job, &Log::open(job)?, options)?.text)
 }
 
 pub fn unrecognised(job: &Job) -> String {

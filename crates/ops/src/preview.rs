@@ -102,29 +102,29 @@ impl Part<'_> {
         let mut shown = None;
         if wants_digest && digested.digest.is_worth_showing(options.size.0) {
             // Where the failures are most of the output, the output itself is the better telling.
-            shown = Some(digested.show(self, options)?).filter(|it| (it.text.len() as u64) < len);
+            shown = Some(digested.show(self.job, self.archive, options)?)
+                .filter(|it| (it.text.len() as u64) < len);
         }
         let has_failures = digested.digest.diagnostics().next().is_some();
         Ok(Previewed {
             abridged: shown.is_some().then_some(Abridged::Digest { has_failures }),
             preview: shown.map_or_else(plain, Ok)?,
-            digest: Some(digested.report(self.job)),
+            digest: (!caller.is_brief).then(|| digested.report(self.job)),
         })
     }
 
     /// What a command that only reads has printed is no run of its own.
-    pub fn digest(&self, caller: &Caller, patterns: &[Pattern]) -> Result<Option<Digested>> {
+    fn digest(&self, caller: &Caller, patterns: &[Pattern]) -> Result<Option<Digested>> {
+        if self.whole.is_empty() || only_inspects(&self.job.spec.command) {
+            return Ok(None);
+        }
         let ending = match test_runs::ending(self.job) {
             Ending::Passed if self.has_failed => Ending::Failed,
             ending => ending,
         };
         let request =
             Request { span: self.whole.clone(), unread_from: self.unread_from, ending, patterns };
-        let digest = Digest::of(self.archive, &request)?;
-        Ok(digest.filter(|_| !only_inspects(&self.job.spec.command)).map(|digest| Digested {
-            comparison: test_runs::compare(&caller.home, self.job, &digest),
-            digest,
-        }))
+        Ok(Digest::of(self.archive, &request)?.map(|it| Digested::new(caller, self.job, it)))
     }
 
     fn first_page(&self, size: Size) -> Result<Previewed> {
@@ -148,13 +148,22 @@ impl Part<'_> {
 
 pub struct Digested {
     pub digest: Digest,
-    pub(crate) comparison: Option<Comparison>,
+    comparison: Option<Comparison>,
 }
 
 impl Digested {
-    pub(crate) fn show(&self, part: &Part, options: &PreviewOptions) -> Result<Preview> {
+    pub(crate) fn new(caller: &Caller, job: &Job, digest: Digest) -> Self {
+        Self { comparison: test_runs::compare(&caller.home, job, &digest), digest }
+    }
+
+    pub(crate) fn show(
+        &self,
+        job: &Job,
+        archive: &dyn Archive,
+        options: &PreviewOptions,
+    ) -> Result<Preview> {
         let read_lines = match options.face {
-            Face::Commands => format!("xlog {} --lines", part.job.id()),
+            Face::Commands => format!("xlog {} --lines", job.id()),
             Face::Tools => "read_command_output with lines".into(),
         };
         let comparison = self.comparison.as_ref().and_then(|Comparison { since, new, fixed }| {
@@ -166,11 +175,11 @@ impl Digested {
         });
         let layout = Layout {
             size: options.size.0,
-            cwd: &part.job.spec.cwd,
+            cwd: &job.spec.cwd,
             read_lines: &read_lines,
             comparison: comparison.as_deref(),
         };
-        Ok(self.digest.show(part.archive, &layout)?)
+        Ok(self.digest.show(archive, &layout)?)
     }
 
     pub fn report(&self, job: &Job) -> DigestReport {

@@ -3,7 +3,7 @@
 use super::listing::print_jobs;
 use crate::console::Console;
 use xjob_common::state::exit_status;
-use xjob_common::{JobId, JobRef, Result};
+use xjob_common::{JobRef, Result};
 use xjob_ops::freshness::{self, Freshness};
 use xjob_ops::{Caller, Survey, green};
 
@@ -26,29 +26,30 @@ pub fn print(caller: &Caller, must_be_fresh: bool, console: &mut Console) -> Res
     if running > 0 {
         console.notice(format_args!("still running: {running}; `xcheck --green --wait` waits"));
     }
-    let doubt = match freshness::of(caller) {
-        Ok(Freshness::Fresh) => None,
-        Ok(Freshness::Stale { job, file }) => {
-            Some(Stale { job: Some(job), file: Some(file.to_string_lossy().into_owned()) })
-        }
-        Ok(Freshness::Untested) => must_be_fresh.then_some(Stale { job: None, file: None }),
-        Err(error) if must_be_fresh && status != green::RED => return Err(error),
-        Err(_) => None,
-    };
-    let Some(stale) = doubt else { return Ok(status) };
-    match (&stale.job, &stale.file) {
-        _ if console.is_json && must_be_fresh => console.json(&serde_json::json!({ "stale": stale })),
-        (Some(job), Some(file)) => console.notice(format_args!("{file} changed after job {job}, the last test run that passed, began; run the tests again")),
-        _ => console.notice("no test run has passed in this project yet; run the tests"),
+    // JSON has no place for a mere mention.
+    if console.is_json && !must_be_fresh {
+        return Ok(status);
     }
+    let (job, file, notice) = match freshness::of(caller) {
+        Ok(Freshness::Stale { job, file }) => {
+            let file = file.to_string_lossy().into_owned();
+            let notice = format!(
+                "{file} changed after job {job}, the last test run that passed, began; run the tests again"
+            );
+            (Some(job), Some(file), notice)
+        }
+        Ok(Freshness::Untested) if must_be_fresh => {
+            (None, None, "no test run has passed in this project yet; run the tests".into())
+        }
+        Err(error) if must_be_fresh && status != green::RED => return Err(error),
+        Ok(Freshness::Fresh | Freshness::Untested) | Err(_) => return Ok(status),
+    };
+    if console.is_json {
+        console.json(&serde_json::json!({ "stale": { "job": job, "file": file } }));
+    }
+    console.notice(notice);
     // A job that still runs may be those tests.
     Ok(if must_be_fresh && status != exit_status::RUNNING { green::RED } else { status })
-}
-
-#[derive(serde::Serialize)]
-struct Stale {
-    job: Option<JobId>,
-    file: Option<String>,
 }
 
 pub fn acknowledge(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {

@@ -26,8 +26,7 @@ struct Entry<'g> {
     named: usize,
 }
 
-pub fn of(digest: &Digest, layout: &Layout, room: usize) -> String {
-    let groups = digest.groups();
+pub fn of(digest: &Digest, groups: &[Group], layout: &Layout, room: usize) -> String {
     // An ended job's errors are told again, so that its last report is whole.
     let is_news = |group: &Group| {
         group.severity() == Severity::Error && digest.ending != Ending::Running

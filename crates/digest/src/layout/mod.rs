@@ -7,6 +7,7 @@ mod names;
 
 use crate::diagnostic::Place;
 use crate::digest::{Digest, Ending};
+use crate::group::Group;
 use crate::other_output::Stretch;
 use std::io;
 use std::ops::RangeInclusive;
@@ -77,9 +78,9 @@ impl Digest {
     }
 
     /// The folder that the places share, where that is not the job's, as in a container.
-    fn folder_elsewhere(&self, cwd: &str) -> Option<&str> {
+    fn folder_elsewhere<'d>(&'d self, groups: &[Group<'d>], cwd: &str) -> Option<&'d str> {
         const WORTH_A_LINE: usize = 40;
-        let firsts = self.groups().into_iter().map(|group| group.members[0]);
+        let firsts = groups.iter().map(|group| group.members[0]);
         let places = firsts
             .flat_map(|it| it.frames.iter().chain(&it.caller).map(|it| &it.place).chain(&it.place));
         let places: Vec<&Place> = places.collect();
@@ -99,7 +100,8 @@ impl Digest {
     /// At most `layout.size` bytes.
     pub fn show(&self, archive: &dyn Archive, layout: &Layout) -> io::Result<Preview> {
         let size = usize::try_from(layout.size).unwrap_or(usize::MAX);
-        let (fill, elsewhere) = (self.fill(), self.folder_elsewhere(layout.cwd));
+        let (fill, groups) = (self.fill(), self.groups());
+        let elsewhere = self.folder_elsewhere(&groups, layout.cwd);
         let layout = &Layout { cwd: elsewhere.unwrap_or(layout.cwd), ..*layout };
         let [before, rest] = self.other_output(layout, fill.as_ref(), size / 8);
         let mut top = before + &heading::of(self, layout.comparison);
@@ -125,7 +127,7 @@ impl Digest {
             Some(Fill::Stretch(_)) => room / 4,
             None => room,
         };
-        let mut text = top + &listing::of(self, layout, share) + &bottom;
+        let mut text = top + &listing::of(self, &groups, layout, share) + &bottom;
         if text.len() > size {
             text.truncate(text.floor_char_boundary(size));
             text.truncate(text.rfind('\n').map_or(text.len(), |end| end + 1));

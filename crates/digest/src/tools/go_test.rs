@@ -171,11 +171,10 @@ fn package_passed(draft: &mut Draft, at: &mut At) -> Option<usize> {
 
 /// A package that failed with no test to show for it leaves the digest incomplete.
 fn package_failed(draft: &mut Draft, at: &mut At) -> Option<usize> {
+    let last_package = draft.run.suites.last().map(|suite| suite.0);
+    let last_failure = draft.run.diagnostics.last().map(|it| *it.log_lines.end());
+    let is_explained = at.line.text.ends_with(" failed]") || last_failure > last_package;
     count(draft, at, Counts { failed: 1, ..Counts::default() });
-    let found = draft.run.diagnostics.len().to_string();
-    let is_explained = at.line.text.ends_with(" failed]")
-        || !draft.run.diagnostics.is_empty() && draft.context != found;
-    draft.context = found;
     draft.run.implied += u64::from(is_explained);
     if is_explained { at.take(1) } else { at.pass_over(1) }
 }

@@ -80,7 +80,7 @@ pub fn preview(
     let available = source.log.span()?;
     let start = request.selection.start(&source, available.clone())?.unwrap_or(available.end);
     let (end, _) = request.selection.end(&source, start..available.end, request.reading)?;
-    let has_failed = job.status().is_failure() || failures::is_masked(job);
+    let has_failed = failures::has_failed(job);
     let part =
         Part { job, archive: source.archive(), whole: start..end, unread_from: start, has_failed };
     let preview = part.preview(caller, options)?.preview;

@@ -39,9 +39,7 @@ impl Outcome {
     }
 
     pub fn has_failed(&self) -> bool {
-        self.woke == Some(Woke::FailMarker)
-            || self.job.status().is_failure()
-            || failures::is_masked(&self.job)
+        self.woke == Some(Woke::FailMarker) || failures::has_failed(&self.job)
     }
 
     pub fn exit_status(&self) -> u8 {
