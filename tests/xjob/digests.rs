@@ -249,4 +249,7 @@ fn only_an_agents_own_wait_is_bounded_and_returns_for_input() {
         world.sh(&format!("xcheck {id} {patient}")).reports(json!({ "woke": "deadline" }));
     }
     world.sh(&format!("xstop {id}")).ok();
+    let id = world.bg("--quiet-after 0.1 --stuck-after 0.2 'read <go'");
+    world.sh(&format!("xcheck {id} --wait --json")).exits(75).reports(json!({ "woke": "stuck" }));
+    world.go();
 }

@@ -95,3 +95,31 @@ fn fresh_asks_for_a_pass_since_the_last_change() {
         world.sh(&format!("{past} new.py; xrun {UNITTEST}; xcheck --green --fresh")).ok();
     }
 }
+
+#[test]
+fn a_summary_far_from_both_ends_of_the_output_counts_too() {
+    for last in ["seq 2000".into(), format!("seq 2000; {UNITTEST} -k item")] {
+        let world = shop(&["tax"]);
+        world.sh(&format!("xrun 'seq 2000; {UNITTEST}; {last}'")).ok().says("reported failures");
+        world.sh("xcheck --green").exits(1);
+    }
+}
+
+#[test]
+fn a_file_that_was_moved_or_removed_is_a_change_however_git_was_told() {
+    needs("git");
+    let commit = "git -c user.name=a -c user.email=a@example.com commit -qm a";
+    for change in [
+        "git mv a b".into(),
+        "git rm -q a".into(),
+        format!("git rm -q a; GIT_COMMITTER_DATE=2090-01-01T00:00:00Z {commit}"),
+        "echo >inner/c".into(),
+    ] {
+        let world = shop(&[]);
+        let dated = "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z";
+        let start = format!("git init -q; touch a; git add .; {dated} {commit}");
+        world.sh(&format!("rm -r go .git; mkdir inner; (cd inner; {start}); {start}")).ok();
+        world.sh(&format!("xrun {UNITTEST} && xcheck --green --fresh")).ok();
+        world.sh(&format!("{change}; xcheck --green --fresh")).exits(1).says("changed after job");
+    }
+}

@@ -2,6 +2,7 @@
 
 use crate::failures::{Ledger, has_failed};
 use crate::invocation::Invocation;
+use std::cell::LazyCell;
 use std::path::Path;
 use xjob_common::ids::Key;
 use xjob_common::index::Entry;
@@ -40,17 +41,24 @@ pub fn observe(job: &Job) -> Option<TestRun> {
     };
     let glanced = (end.log_end > Offset::ZERO).then(glance).flatten();
     let mut seen = glanced.as_ref().and_then(sum_up);
-    // A glance may begin inside a run that some test printed, and must not turn a job red by that.
-    if seen.as_ref().is_some_and(|it| it.outcome != TestOutcome::Passed)
-        && glanced.is_some_and(|it| it.has_skipped)
-        && (is_stopped || end.exit_code == Some(0))
-    {
+    let calls = LazyCell::new(|| {
+        Invocation::of(&job.spec.command, cwd(job)).map_or(0, |it| it.test_calls())
+    });
+    let needs_all = || match &seen {
+        None => *calls > 0,
+        Some(_) if glanced.is_none_or(|it| !it.has_skipped) => false,
+        Some(run) if run.outcome == TestOutcome::Passed => *calls > 1,
+        // A glance may begin inside a run that some test printed, and must not turn a job red by that.
+        Some(_) => true,
+    };
+    // Any other end is a failure, whatever the tests came to.
+    if (is_stopped || end.exit_code == Some(0)) && end.log_end > Offset::ZERO && needs_all() {
         seen = digest(job, &[]).ok().map_or(seen, |digest| sum_up(&digest?));
     }
     match seen {
         // It printed an old log.
         Some(_) if only_inspects(&job.spec.command) => None,
-        None if is_stopped && Invocation::of(&job.spec.command, cwd(job))?.runs_tests() => {
+        None if is_stopped && *calls > 0 => {
             Some(TestRun { runner: None, outcome: TestOutcome::Unfinished })
         }
         seen => seen,
@@ -150,10 +158,12 @@ fn reach(later: &Job, earlier: &Job) -> Reach {
 
 fn has_passed_each(later: &Digest, earlier: &Digest) -> bool {
     let (passed, failed) = (later.passed_tests(), earlier.failing_tests());
+    // A name that both passed and failed is that of two tests, which cannot be told apart.
+    let passed_before = earlier.passed_tests();
     earlier.is_complete()
         && earlier.has_errors()
         && earlier.diagnostics().all(|it| !it.1.is_error() || it.1.test.is_some())
-        && failed.iter().all(|test| passed.has(test))
+        && failed.iter().all(|test| passed.has(test) && !passed_before.has(test))
 }
 
 /// The owner's jobs that ran tests, latest first, each with the key of its runner in its folder.

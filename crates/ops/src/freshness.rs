@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, SystemTime};
 use xjob_common::git::Repository;
+use xjob_common::time::Timestamp;
 use xjob_common::{Context, ErrorKind, Job, JobId, Result};
 use xjob_ledger::test_runs;
+use xjob_sys::files::FileFacts;
 
 /// Outside a repository, the project may be any folder, even a home.
 const MOST_FILES: usize = 100_000;
@@ -34,7 +36,7 @@ pub fn of(caller: &Caller) -> Result<Freshness> {
     };
     let began = SystemTime::UNIX_EPOCH + Duration::from_micros(job.spec.started_at.micros());
     let files = match Repository::at(root) {
-        Some(_) => not_ignored(root),
+        Some(_) => not_ignored(root, job.spec.started_at),
         None => not_caches(root, caller.home.path()),
     };
     let attempt = || format!("cannot list the files of {}", root.display());
@@ -49,34 +51,39 @@ pub fn of(caller: &Caller) -> Result<Freshness> {
 
 /// For a file that has been removed, when its folder last changed.
 fn changed_at(file: &Path) -> Option<SystemTime> {
-    let own = file.symlink_metadata().ok();
-    // A submodule is listed as a folder, whose time says nothing of its files.
-    if own.as_ref().is_some_and(|it| it.is_dir()) {
-        return not_ignored(file).ok()?.iter().filter_map(|it| changed_at(&file.join(it))).max();
-    }
-    own.or_else(|| file.ancestors().find_map(|it| it.metadata().ok()))?.modified().ok()
+    Some(file.ancestors().find_map(|it| it.symlink_metadata().ok())?.changed_at())
 }
 
-fn not_ignored(root: &Path) -> io::Result<Vec<PathBuf>> {
+/// With the files that the repository had when the run began, so that a removal counts.
+fn not_ignored(root: &Path, began: Timestamp) -> io::Result<Vec<PathBuf>> {
+    let before = format!("--before=@{}", began.seconds());
+    let commit = git(root, &["rev-list", "-1", "--ignore-missing", &before, "HEAD"])?;
+    let with_tree = format!("--with-tree={}", String::from_utf8_lossy(&commit).trim());
+    let mut arguments = vec!["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
+    arguments.extend((!commit.is_empty()).then_some(&*with_tree));
+    let mut files = Vec::new();
+    for name in git(root, &arguments)?.split(|&byte| byte == 0).filter(|it| !it.is_empty()) {
+        let name = PathBuf::from(xjob_sys::os_text::from_bytes(name));
+        let path = root.join(&name);
+        // A submodule is listed as a folder, whose time says nothing of its files.
+        if !path.symlink_metadata().is_ok_and(|it| it.is_dir()) {
+            files.push(name);
+        } else if path.join(".git").exists() {
+            files.extend(not_ignored(&path, began)?.iter().map(|inner| name.join(inner)));
+        }
+    }
+    Ok(files)
+}
+
+fn git(folder: &Path, arguments: &[&str]) -> io::Result<Vec<u8>> {
     // A repository's settings can name a program to run as its monitor.
     let mut git = Command::new("git");
-    git.args([
-        "-c",
-        "core.fsmonitor=false",
-        "ls-files",
-        "-z",
-        "--cached",
-        "--others",
-        "--exclude-standard",
-    ]);
-    let output = git.current_dir(root).stdin(Stdio::null()).output();
-    let output = output.map_err(|error| io::Error::other(format!("git did not start: {error}")))?;
-    if !output.status.success() {
-        return Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned()));
+    git.args(["-c", "core.fsmonitor=false"]).args(arguments);
+    let output = git.current_dir(folder).stdin(Stdio::null()).output();
+    match output.map_err(|error| io::Error::other(format!("git did not start: {error}")))? {
+        output if output.status.success() => Ok(output.stdout),
+        output => Err(io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned())),
     }
-    // An empty submodule lists only itself.
-    let names = output.stdout.split(|&byte| byte == 0).filter(|it| !it.is_empty() && *it != b"./");
-    Ok(names.map(|name| xjob_sys::os_text::from_bytes(name).into()).collect())
 }
 
 /// Without git to say what is ignored, the folders that tools fill by themselves are left out.

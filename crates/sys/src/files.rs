@@ -5,6 +5,7 @@ use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 pub use crate::platform::punch_hole;
 
@@ -37,6 +38,8 @@ pub trait FileFacts {
     fn bytes_on_disk(&self) -> u64;
     /// False once an open file has been removed or replaced.
     fn has_name(&self) -> bool;
+    /// Unlike the time of its last write, a rename or a copy that keeps times moves this too.
+    fn changed_at(&self) -> SystemTime;
 }
 
 impl FileFacts for Metadata {
@@ -54,6 +57,15 @@ impl FileFacts for Metadata {
 
     fn has_name(&self) -> bool {
         self.nlink() > 0
+    }
+
+    fn changed_at(&self) -> SystemTime {
+        let (seconds, nanos) = (self.ctime().try_into(), self.ctime_nsec().try_into());
+        let since = Duration::new(seconds.unwrap_or(0), nanos.unwrap_or(0));
+        SystemTime::UNIX_EPOCH
+            .checked_add(since)
+            .max(self.modified().ok())
+            .unwrap_or(SystemTime::UNIX_EPOCH)
     }
 }
 

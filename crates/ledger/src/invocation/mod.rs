@@ -78,8 +78,8 @@ impl Invocation {
         Some(())
     }
 
-    pub fn runs_tests(&self) -> bool {
-        self.calls.iter().any(|call| call.runner.runs_tests(&call.configuration))
+    pub fn test_calls(&self) -> usize {
+        self.calls.iter().filter(|call| call.runner.runs_tests(&call.configuration)).count()
     }
 
     /// How much of the earlier command's tests this one runs, in the same way.
@@ -178,19 +178,27 @@ impl Call {
     }
 
     fn is_alike(&self, other: &Self) -> bool {
-        self.runner.name == other.runner.name && self.configuration == other.configuration
+        let shares_tests = || self.has_paths_of(other) || other.has_paths_of(self);
+        self.runner.name == other.runner.name
+            && self.configuration == other.configuration
+            && (!self.runner.has_bare_names || shares_tests())
+    }
+
+    fn has_paths_of(&self, other: &Self) -> bool {
+        let is_within =
+            |path: &String| self.paths.iter().any(|outer| self.runner.is_within(path, outer));
+        self.paths.is_empty()
+            || self.paths.contains("")
+            || !other.paths.is_empty() && other.paths.iter().all(is_within)
     }
 
     fn includes(&self, earlier: &Self) -> bool {
-        let is_within =
-            |path: &String| self.paths.iter().any(|outer| self.runner.is_within(path, outer));
-        let has_paths = self.paths.is_empty()
-            || self.paths.contains("")
-            || !earlier.paths.is_empty() && earlier.paths.iter().all(is_within);
         let has_packages = self.packages.contains("")
             || self.packages == earlier.packages
             || !earlier.packages.is_empty() && self.packages.is_superset(&earlier.packages);
-        has_paths && has_packages && (self.filters.is_empty() || self.filters == earlier.filters)
+        self.has_paths_of(earlier)
+            && has_packages
+            && (self.filters.is_empty() || self.filters == earlier.filters)
     }
 }
 
@@ -229,6 +237,11 @@ mod tests {
                 ("mvn -q test -Dtest=CartTest", "mvn -B test"),
                 ("./gradlew test --tests Cart", "./gradlew test --continue"),
                 ("make test | tail", "make test"),
+                ("npx jest a.test.js -t adds --bail", "jest --verbose"),
+                ("mocha -g adds -R dot test/a.js", "npx mocha"),
+                ("bun test a.test.ts -t adds", "bun test"),
+                ("node --test --test-reporter tap a.test.js", "node --test"),
+                ("cargo nextest run -E 'test(a)'", "cargo nextest run --no-fail-fast"),
             ],
         );
     }
@@ -243,6 +256,10 @@ mod tests {
                 ("pytest -k a", "pytest -k b"),
                 ("pytest tests/test_ab.py", "pytest tests/test_a"),
                 ("cargo test", "cargo test --lib"),
+                ("mocha", "mocha test/a.js"),
+                ("jest", "jest -t adds"),
+                ("bun test", "bun test a.test.ts"),
+                ("node --test", "node --test --test-name-pattern adds"),
                 ("cargo test -p a", "cargo test"),
                 ("go test ./...", "go test"),
                 ("go test ./a/b", "go test ./a"),
@@ -273,6 +290,7 @@ mod tests {
                 ("make lint", "make test"),
                 ("cat missing", "pytest"),
                 ("mvn verify", "mvn test"),
+                ("mocha test/a.js", "mocha test/b.js"),
             ],
         );
     }

@@ -29,6 +29,8 @@ pub struct Runner {
     pub all_packages: &'static str,
     /// They may change a result, and are known to take no value.
     pub switches: &'static str,
+    /// Its output does not say which file a test that passed is in.
+    pub has_bare_names: bool,
 }
 
 const PLAIN: Runner = Runner {
@@ -44,6 +46,7 @@ const PLAIN: Runner = Runner {
     packages: "",
     all_packages: "",
     switches: "",
+    has_bare_names: false,
 };
 
 const CARGO: Runner = Runner {
@@ -59,6 +62,7 @@ const CARGO: Runner = Runner {
     packages: "-p --package",
     all_packages: "--workspace --all",
     switches: "--release -r --all-features --no-default-features --all-targets --ignored --include-ignored --no-run --list",
+    ..PLAIN
 };
 
 const RUNNERS: [Runner; 12] = [
@@ -119,6 +123,7 @@ const RUNNERS: [Runner; 12] = [
         filters: "-g --grep -f --fgrep",
         filter_switches: "-i --invert",
         switches: "--exit --recursive",
+        has_bare_names: true,
         ..PLAIN
     },
     Runner {
