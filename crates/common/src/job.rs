@@ -52,7 +52,7 @@ impl Job {
 
     pub fn load(home: &Home, id: JobId) -> Result<Self> {
         let dir = home.job(id);
-        let mut spec: Spec = read_record(&dir, &dir.spec())?.ok_or_else(|| missing(&dir))?;
+        let mut spec: Spec = read_required(&dir, || read_record(&dir, &dir.spec()))?;
         check_version(&dir, spec.version)?;
         read_changes(&dir)?.apply_to(&mut spec);
         let state = read_state(&dir)?;
@@ -181,6 +181,16 @@ fn read_state(dir: &JobDir) -> Result<State> {
     Ok(state)
 }
 
+/// A job is indexed before it comes into view, which may happen just after a look has missed it.
+/// So a record is called damaged only if its folder was there before the look.
+fn read_required<T>(dir: &JobDir, read: impl Fn() -> Result<Option<T>>) -> Result<T> {
+    match read()? {
+        Some(record) => Ok(record),
+        None if dir.exists() => read()?.ok_or_else(|| missing(dir)),
+        None => Err(gone(dir)),
+    }
+}
+
 /// A blank file counts as a missing one. A power cut leaves that where data had yet to reach the disk.
 fn read_record<T: DeserializeOwned>(dir: &JobDir, path: &Path) -> Result<Option<T>> {
     let bytes = store::read_if_present(path).map_err(|error| match error.kind() {
@@ -206,11 +216,11 @@ fn check_version(dir: &JobDir, version: u32) -> Result<()> {
 }
 
 pub(crate) fn missing(dir: &JobDir) -> Error {
-    if dir.exists() {
-        garbled(dir, &dir.spec(), &"it is missing or empty")
-    } else {
-        Error::new(ErrorKind::UnknownJob, format!("job {} is no longer kept", dir.id))
-    }
+    if dir.exists() { garbled(dir, &dir.spec(), &"it is missing or empty") } else { gone(dir) }
+}
+
+fn gone(dir: &JobDir) -> Error {
+    Error::new(ErrorKind::UnknownJob, format!("job {} is no longer kept", dir.id))
 }
 
 fn garbled(dir: &JobDir, path: &Path, cause: &dyn std::fmt::Display) -> Error {
@@ -218,4 +228,32 @@ fn garbled(dir: &JobDir, path: &Path, cause: &dyn std::fmt::Display) -> Error {
     let message =
         format!("job {id} has an unreadable record, {path}: {cause}; `xjob rm {id}` removes it");
     Error::new(ErrorKind::BadRecord, message)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_job_that_comes_into_view_during_a_look_is_not_taken_for_a_damaged_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let (hidden, visible) = (folder.path().join("hidden"), folder.path().join("visible"));
+        std::fs::create_dir(&hidden).unwrap();
+        std::fs::write(JobDir::at(&hidden).spec(), "7").unwrap();
+        let dir = JobDir::at(&visible);
+        let read_and_arrive = || {
+            let found = read_record::<u8>(&dir, &dir.spec());
+            if hidden.exists() {
+                std::fs::rename(&hidden, &visible).unwrap();
+            }
+            found
+        };
+        assert_eq!(read_required(&dir, read_and_arrive).unwrap(), 7);
+
+        std::fs::remove_file(dir.spec()).unwrap();
+        let read = || read_record::<u8>(&dir, &dir.spec());
+        assert_eq!(read_required(&dir, read).unwrap_err().kind, ErrorKind::BadRecord);
+        std::fs::remove_dir(&visible).unwrap();
+        assert_eq!(read_required(&dir, read).unwrap_err().kind, ErrorKind::UnknownJob);
+    }
 }
