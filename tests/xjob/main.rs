@@ -37,6 +37,7 @@ mod login;
 mod lost;
 mod markers;
 mod mcp;
+mod merging;
 mod names;
 mod nested;
 mod output;

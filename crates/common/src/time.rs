@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 /// The last moment that RFC 3339 can write.
 const LATEST_MICROS: u64 = 253_402_300_799_000_000;
+const MICROS_IN_A_TENTH: u64 = 100_000;
 
 /// Microseconds since 1970, written as RFC 3339 in UTC.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +23,15 @@ impl Timestamp {
 
     pub fn from_seconds(seconds: u64) -> Self {
         Self::from_micros(seconds.saturating_mul(1_000_000))
+    }
+
+    pub fn from_tenths(tenths: u64) -> Self {
+        Self::from_micros(tenths.saturating_mul(MICROS_IN_A_TENTH))
+    }
+
+    /// The whole tenths of a second since 1970.
+    pub fn tenths(self) -> u64 {
+        self.0 / MICROS_IN_A_TENTH
     }
 
     pub fn micros(self) -> u64 {
@@ -46,6 +56,11 @@ impl Timestamp {
 
     pub fn to_the_second(self) -> impl fmt::Display {
         humantime::format_rfc3339_seconds(self.system_time())
+    }
+
+    pub fn to_the_tenth(self) -> String {
+        let second = self.to_the_second().to_string();
+        format!("{}.{}Z", second.trim_end_matches('Z'), self.tenths() % 10)
     }
 
     fn system_time(self) -> SystemTime {

@@ -95,6 +95,16 @@ impl Printer<'_> {
         if self.style.timestamps {
             write!(out, r#""time":"{}","#, self.clock.at(source, offset)?.to_the_second())?;
         }
+        self.text_field(source, text, more_fields)
+    }
+
+    /// Ends an object with a line's text and `more_fields`.
+    pub(super) fn text_field(
+        &mut self,
+        source: &Source,
+        text: LineText,
+        more_fields: &str,
+    ) -> io::Result<()> {
         self.console.print(r#""text":""#);
         match text {
             LineText::Short(text) => self.escaped(text),

@@ -2,9 +2,11 @@
 
 mod clock;
 mod json;
+mod merged;
 mod table;
 mod text;
 
+pub use merged::MergePrinter;
 pub use table::table;
 
 use crate::console::Console;

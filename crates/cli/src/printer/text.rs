@@ -80,7 +80,7 @@ impl Printer<'_> {
         Ok(())
     }
 
-    fn found_line(&mut self, source: &Source, text: LineText) -> io::Result<()> {
+    pub(super) fn found_line(&mut self, source: &Source, text: LineText) -> io::Result<()> {
         match (text, self.style.highlight) {
             (LineText::Long(span), _) => {
                 source.read_long_line(span, &mut |piece| {

@@ -1,6 +1,7 @@
 //! `xlog`: print, page, follow and search archived output.
 
 mod failures;
+pub(crate) mod merged;
 mod options;
 
 use crate::console::Console;
@@ -12,8 +13,9 @@ use options::{GrepOptions, PartOptions};
 use serde_json::json;
 use std::process::ExitCode;
 use xjob_common::state::exit_status;
-use xjob_common::{ErrorKind, Job, JobName, JobRef, Result};
+use xjob_common::{Error, ErrorKind, Job, JobName, JobRef, Result};
 use xjob_ops::Caller;
+use xjob_ops::log::merge::{Ending, MergeRequest};
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
 use xjob_settings::Excerpt;
 use xjob_text::{Found, Pattern};
@@ -27,6 +29,7 @@ const EXAMPLES: &str =
   xlog build -g 'error|panic' -n -C 3
   xlog -g 'Address in use' -l     # which of this project's jobs said that?
   xlog web -f -g ERROR            # follow until it ends
+  xlog web api --merge -f         # both jobs' lines, in order of time
   xlog dump --raw > dump.sql      # the exact bytes";
 
 const STATUSES: &str = "JOB is an id, a name or `last`. RE: as in grep -E. SIZE: 10k, 1MiB.
@@ -37,6 +40,22 @@ const NOT_FOR_LINES: [&str; 4] = ["grep", "line_number", "count", "timestamps"];
 const NOT_FOR_FAILURES: [&str; 14] = [
     "screen", "follow", "raw", "path", "excerpt", "term", "head", "tail", "lines", "offset",
     "limit", "since", "stdout", "stderr",
+];
+
+/// These give no lines, or go by positions in one log.
+const NOT_FOR_MERGE: [&str; 12] = [
+    "screen",
+    "failures",
+    "failure",
+    "raw",
+    "path",
+    "preview",
+    "excerpt",
+    "lines",
+    "offset",
+    "limit",
+    "count",
+    "jobs_with_matches",
 ];
 
 /// Print, page, follow and search a job's output
@@ -66,6 +85,9 @@ pub(crate) struct Xlog {
     /// Keep printing until the job ends
     #[arg(short, long)]
     follow: bool,
+    /// The jobs' lines in order of time, each after its job's name; --head and --tail count in each job
+    #[arg(long, conflicts_with_all = NOT_FOR_MERGE)]
+    merge: bool,
     /// The exact bytes, with escapes and redraws
     #[arg(long, conflicts_with_all = NOT_FOR_LINES)]
     raw: bool,
@@ -98,6 +120,11 @@ impl Tool for Xlog {
     }
 
     fn run(self, console: &mut Console) -> Result<u8> {
+        if self.merge && self.search.has_context() {
+            return Err(Error::usage(
+                "--merge prints no context, which would be out of order; pipe `xlog --merge` into `grep -C N`",
+            ));
+        }
         let mut caller = self.shared.caller()?;
         let pattern = self.search.pattern(console.is_json)?;
         let (jobs, has_trouble) = self.find_jobs(&caller, console)?;
@@ -130,7 +157,10 @@ impl Tool for Xlog {
             caller.is_brief = true;
             self.print_previews(&caller, &jobs, request, console)?;
         } else {
-            let read = self.print_logs(&caller, jobs, request, Printer::new(console, style))?;
+            let read = match self.merge {
+                true => self.print_merged(&caller, jobs, request, style, console)?,
+                false => self.print_logs(&caller, jobs, request, Printer::new(console, style))?,
+            };
             if has_trouble || read.has_trouble {
                 return Ok(Self::TROUBLE);
             } else if !self.search.grep.is_empty() && !read.has_match {
@@ -245,6 +275,30 @@ impl Xlog {
         }
         read.has_match |= has_printed_match.get();
         Ok(read)
+    }
+
+    fn print_merged(
+        &self,
+        caller: &Caller,
+        jobs: Vec<Job>,
+        LogRequest { selection, stream, reading }: LogRequest,
+        style: Style,
+        console: &mut Console,
+    ) -> Result<Read> {
+        let pattern = match reading {
+            Reading::Search(pattern) if !self.search.grep.is_empty() => Some(pattern),
+            _ => None,
+        };
+        let request = MergeRequest { selection, stream, pattern, follow: self.follow };
+        let merged = merged::print(caller, jobs, request, style, console, &[])?;
+        for (summary, job) in merged.jobs.iter().filter(|_| self.follow) {
+            tell_of_survivors(caller, job, *summary, console);
+        }
+        Ok(Read {
+            has_match: merged.has_lines,
+            has_trouble: !merged.unreadable.is_empty(),
+            is_cut: merged.ending != Ending::Complete,
+        })
     }
 
     fn sum_up(

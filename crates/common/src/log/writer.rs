@@ -170,8 +170,8 @@ impl LogWriter {
     }
 
     fn write_checkpoint(&mut self, stream: Stream) {
-        let time = Timestamp::from_seconds(Timestamp::now().seconds()).max(self.checkpoint.time);
         let last = self.checkpoint;
+        let time = last.time_for(Timestamp::now());
         if stream == last.stream && time == last.time && self.end - last.offset < CHECKPOINT_SPACING
         {
             return;

@@ -5,7 +5,9 @@ use super::{LogRequest, Selection, Source};
 use std::io;
 use xjob_common::log::Stream;
 use xjob_common::{Job, JobId, Result};
-use xjob_text::{Archive, Clean, CleanReader, Found, Missed, Offset, Pattern, Raw, Search, Span};
+use xjob_text::{
+    Archive, Clean, CleanReader, Found, LineReader, Missed, Offset, Pattern, Raw, Search, Span,
+};
 
 #[derive(Clone, Copy)]
 pub enum Reading<'p> {
@@ -13,6 +15,8 @@ pub enum Reading<'p> {
     Clean,
     /// Clean text, each line with its offset.
     Lines,
+    /// Every line as a match, and never in pieces.
+    WholeLines,
     Search(&'p Pattern),
 }
 
@@ -66,7 +70,15 @@ pub struct Summary {
 enum Reader<'p> {
     Raw,
     Clean(Box<CleanReader>),
+    WholeLines(Box<LineReader>),
     Search(Box<(Search<'p>, Masking<'p>)>),
+}
+
+/// The part of the selection that has been written and not yet read.
+pub(super) struct Unread {
+    pub span: Span,
+    /// More output would not lengthen it.
+    pub is_final: bool,
 }
 
 pub struct Cursor<'p> {
@@ -116,6 +128,30 @@ impl<'p> Cursor<'p> {
             .map(|()| self.summary())
     }
 
+    /// Reads a part of what [`Self::look`] has found.
+    pub(super) fn step(&mut self, end: Offset, sink: &mut Sink) -> Result<()> {
+        self.until_enough(sink, |cursor, sink| cursor.read_to(end, sink))
+    }
+
+    /// Tells the sink that nothing more has been written yet.
+    pub(super) fn pause(&mut self, sink: &mut Sink) -> Result<()> {
+        self.until_enough(sink, |it, sink| Ok(sink(&it.source, Item::Pause(it.summary()))?))
+    }
+
+    /// Ends the reading where it stands, with a last line that has no end.
+    pub(super) fn close(&mut self, sink: &mut Sink) -> Result<()> {
+        self.until_enough(sink, Self::read_open_line)
+    }
+
+    pub(super) fn source(&self) -> &Source {
+        &self.source
+    }
+
+    /// Whether a search has found as many lines as it was asked for.
+    pub(super) fn has_all_matches(&self) -> bool {
+        matches!(&self.reader, Some(Reader::Search(searching)) if searching.0.is_done())
+    }
+
     fn until_enough(
         &mut self,
         sink: &mut Sink,
@@ -134,10 +170,17 @@ impl<'p> Cursor<'p> {
 
     fn read_the_rest(&mut self, job: &Job, sink: &mut Sink) -> Result<()> {
         self.read_on(job, sink)?;
+        self.read_open_line(sink)
+    }
+
+    fn read_open_line(&mut self, sink: &mut Sink) -> Result<()> {
         let source = &self.source;
         match &mut self.reader {
             Some(Reader::Clean(reader)) => {
                 reader.finish(&mut |clean| sink(source, clean.into()))?
+            }
+            Some(Reader::WholeLines(reader)) => {
+                reader.finish(source.archive(), &mut |found| sink(source, found.into()))?
             }
             Some(Reader::Search(searching)) => {
                 let (search, masking) = &mut **searching;
@@ -167,6 +210,13 @@ impl<'p> Cursor<'p> {
     }
 
     fn read_on(&mut self, job: &Job, sink: &mut Sink) -> Result<bool> {
+        let Some(unread) = self.look(job)? else { return Ok(false) };
+        self.read_to(unread.span.end, sink)?;
+        Ok(unread.is_final || self.has_all_matches())
+    }
+
+    /// `None` while the log has not reached the start of the selection.
+    pub(super) fn look(&mut self, job: &Job) -> Result<Option<Unread>> {
         self.may_grow = job.is_running() || job.state.has_survivors;
         if self.was_running && !job.is_running() || self.source.log.is_outdated() {
             // The recorded end may tell of a gap that the disk had no room to publish.
@@ -180,7 +230,7 @@ impl<'p> Cursor<'p> {
             none => {
                 let start = self.selection.start(source, self.available.clone())?;
                 self.read = start.map_or(self.available.end..self.available.end, |at| at..at);
-                let Some(start) = start else { return Ok(false) };
+                let Some(start) = start else { return Ok(None) };
                 none.insert(Reader::new(self.reading, archive, start)?)
             }
         };
@@ -189,7 +239,13 @@ impl<'p> Cursor<'p> {
             span.end = source.log.settled_end(archive, span.clone())?;
         }
         let (end, is_final) = self.selection.end(source, span, self.reading)?;
-        let fresh = self.read.end..end.max(self.read.end);
+        Ok(Some(Unread { span: self.read.end..end.max(self.read.end), is_final }))
+    }
+
+    fn read_to(&mut self, end: Offset, sink: &mut Sink) -> Result<()> {
+        let Some(reader) = &mut self.reader else { return Ok(()) };
+        let (source, archive) = (&self.source, self.source.archive());
+        let fresh = self.read.end..end;
         self.read.end = fresh.end;
         match reader {
             Reader::Raw => xjob_text::read_raw(source.unmasked(), fresh, &mut |raw| {
@@ -201,16 +257,18 @@ impl<'p> Cursor<'p> {
             Reader::Clean(reader) => {
                 reader.read_to(archive, fresh.end, &mut |clean| sink(source, clean.into()))?;
             }
+            Reader::WholeLines(reader) => {
+                reader.read_to(archive, fresh.end, &mut |found| sink(source, found.into()))?;
+            }
             Reader::Search(searching) => {
                 let (search, masking) = &mut **searching;
                 masking.reach(fresh.end);
                 search.read_to(source.unmasked(), fresh.end, &mut |found| {
                     masking.pass(source, found, &mut |found| sink(source, found.into()))
                 })?;
-                return Ok(is_final || search.is_done());
             }
         }
-        Ok(is_final)
+        Ok(())
     }
 }
 
@@ -220,6 +278,9 @@ impl<'p> Reader<'p> {
             Reading::Raw => Self::Raw,
             Reading::Clean => Self::Clean(CleanReader::new(start).into()),
             Reading::Lines => Self::Clean(CleanReader::new(start).line_by_line().into()),
+            Reading::WholeLines => {
+                Self::WholeLines(LineReader::new(start, archive.line_at(start)?).into())
+            }
             Reading::Search(pattern) => {
                 let search = Search::new(pattern, start, archive.line_at(start)?);
                 Self::Search((search, Masking::new(pattern)).into())

@@ -2,6 +2,7 @@
 
 mod cursor;
 mod masking;
+pub mod merge;
 mod selection;
 mod source;
 
