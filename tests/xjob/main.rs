@@ -46,6 +46,7 @@ mod previews;
 mod profiles;
 mod promises;
 mod reading;
+mod repository;
 mod retention;
 mod reviewer;
 mod running;

@@ -1,6 +1,7 @@
 //! `xjob top`, on a pseudo-terminal.
 
 use crate::gate::world_with;
+use crate::repository::{add_worktrees, serve_in};
 use crate::support::{World, assert_has, eventually, json, needs_to_be_outside_jobs};
 
 const SIZED: &str = "stty rows 24 cols 80";
@@ -24,6 +25,13 @@ impl<'w> Top<'w> {
     fn shows(&self, text: &str) -> &Self {
         let screen = || self.0.sh(&format!("xlog --screen {}", self.1)).stdout;
         eventually(&format!("top shows {text:?}"), || screen().contains(text));
+        self
+    }
+
+    #[track_caller]
+    fn hides(&self, text: &str) -> &Self {
+        let screen = || self.0.sh(&format!("xlog --screen {}", self.1)).stdout;
+        eventually(&format!("top hides {text:?}"), || !screen().contains(text));
         self
     }
 
@@ -58,7 +66,12 @@ fn it_scrolls_and_steps_through_matches_far_apart() {
     let world = World::new();
     world.run("'seq -f row%.0f 1200000'");
     let top = Top::open(&world, "xjob top");
-    top.shows("row1200000").press("g").shows("row1\nrow2\n").press("G").shows("row1200000");
+    top.press("u")
+        .shows("row1200000")
+        .press("g")
+        .shows("row1\nrow2\n")
+        .press("G")
+        .shows("row1200000");
     top.press(r"/^row(500|1100000)$\r").shows("row1100001");
     top.press("n").shows("row501\n").press("n").shows("no more matches");
     top.press("N").shows("row1100001");
@@ -193,4 +206,36 @@ fn it_sums_up_a_test_run_and_shows_its_digest() {
         .press("f")
         .shows("FAILED (failures=1)")
         .press("q");
+}
+
+#[test]
+fn it_opens_on_the_repository_and_steps_through_the_other_scopes() {
+    let world = World::new();
+    add_worktrees(&world);
+    for (folder, name) in [("project", "here"), ("fix", "near"), ("old", "left"), ("other", "far")]
+    {
+        serve_in(&world, folder, name);
+    }
+    world.sh("rm -r ~/old && git worktree prune").ok();
+    let top = Top::open(&world, "xjob top");
+    top.shows("3 running").shows("WORKTREE").shows("old (deleted)").shows("near").hides("far");
+    top.press("w").shows("1 running").shows("here").hides("near");
+    top.press("w").shows("4 running").shows("PROJECT").shows("far");
+    top.press("w").shows("3 running").press("q");
+    world.sh(&format!("xcheck --wait {}", top.1)).ok();
+    Top::open(&world, "xjob top --project").shows("1 running").shows("only ~/project");
+}
+
+#[test]
+fn any_owners_old_failure_stays_in_view_and_reads_are_folded() {
+    let world = World::new();
+    world.run("--owner agent -n broken false");
+    world.sh("for _ in {1..12}; do xrun touch a; done; xrun -n built touch b").ok();
+    world.sh("for _ in {1..11}; do xrun ls; done; xrun -n looked grep absent b").exits(1);
+    let top = Top::open(&world, "xjob top");
+    top.shows("1 open failure").shows("12 reads folded").shows("broken").shows("built");
+    top.hides("looked").press("u").shows("looked").hides("folded").shows("broken");
+    top.press("u").hides("looked");
+    world.sh("xcheck --owner agent --ack").ok();
+    top.hides("broken");
 }

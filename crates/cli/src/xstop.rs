@@ -17,6 +17,7 @@ const SOME_REMAIN: u8 = 1;
 const EXAMPLES: &str =
     "  xstop web               # TERM, five seconds, KILL; returns when nothing is left
   xstop --all             # all of this owner's jobs
+  xstop --all --repo      # every owner's, in every worktree of this repository
   xstop --if-exists web   # in a clean-up script
   xstop --signal HUP web  # only send that signal";
 
@@ -34,6 +35,9 @@ pub(crate) struct Xstop {
     /// The owner's jobs and their survivors; inside a job, only those started in it
     #[arg(short, long, conflicts_with = "jobs")]
     all: bool,
+    /// With --all, every owner's jobs in every worktree of this repository, deleted worktrees too
+    #[arg(long, requires = "all", conflicts_with = "jobs")]
+    repo: bool,
     /// Close this named terminal
     #[arg(long, value_name = "NAME")]
     term: Option<JobName>,
@@ -68,8 +72,11 @@ impl Tool for Xstop {
 
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = self.shared.brief_caller()?;
-        let AllJobs { mut ids, spared } =
-            if self.all { stop::all_of_owner(&caller)? } else { AllJobs::default() };
+        let AllJobs { mut ids, spared } = match (self.all, self.repo) {
+            (true, true) => stop::all_of_repository(&caller)?,
+            (true, false) => stop::all_of_owner(&caller)?,
+            (false, _) => AllJobs::default(),
+        };
         if !spared.is_empty() {
             let spared: Vec<String> = spared.iter().map(ToString::to_string).collect();
             console.notice(format_args!(

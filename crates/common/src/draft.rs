@@ -1,5 +1,6 @@
 //! Making a job: it is built under a hidden name, locked, indexed, and only then comes into view.
 
+use crate::git::history;
 use crate::index::Entry;
 use crate::recipe::Recipe;
 use crate::spec::Spec;
@@ -109,6 +110,7 @@ impl NewJob {
         let started = [Entry::Start(spec.id)];
         home.project_index(&spec.project).append(&started)?;
         home.owner_index(&spec.owner).append(&started)?;
+        history::record(home, &spec.project, spec.id).ignore("the project's next job tries again");
         store::rename(hidden.path(), dir.path())?;
         Ok(Self { dir, spec, lock, log, state_reserve, listener })
     }

@@ -3,6 +3,8 @@
 //! A job can write such files, so a link between a worktree and a repository counts only if each
 //! names the other.
 
+pub mod history;
+
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -42,10 +44,15 @@ impl Repository {
 
 /// The path that a file holds after `label`. A relative one starts at the file's folder.
 fn path_in(file: &Path, label: &str) -> Option<PathBuf> {
-    let mut text = String::new();
+    file.parent()?.join(text_of(file)?.strip_prefix(label)?.trim()).canonicalize().ok()
+}
+
+/// The start of a regular file.
+fn text_of(file: &Path) -> Option<String> {
+    let mut text = String::with_capacity(256);
     let opened = std::fs::File::open(Some(file).filter(|file| file.is_file())?).ok()?;
     opened.take(16 << 10).read_to_string(&mut text).ok()?;
-    file.parent()?.join(text.strip_prefix(label)?.trim()).canonicalize().ok()
+    Some(text)
 }
 
 #[cfg(test)]

@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
+use xjob_common::git::history;
 use xjob_common::inbox::Inbox;
 use xjob_common::index::{Entries, Entry, Index};
 use xjob_common::store::{self, Lock};
@@ -95,6 +96,7 @@ fn sweep(
     collected.kept_bytes -= collected.freed_bytes;
     remove_abandoned_drafts(home).ignore("the next collection tries again");
     compact_indexes(home)?;
+    forget_worktrees(home).ignore("the next collection tries again");
     Ok(collected)
 }
 
@@ -219,6 +221,20 @@ fn compact_indexes(home: &Home) -> io::Result<()> {
             Inbox::clear_away(folder);
         }
         store::remove_folder_if_empty(folder);
+    }
+    Ok(())
+}
+
+/// A start relies on a worktree's record staying, so one is dropped only while no job is being made.
+fn forget_worktrees(home: &Home) -> io::Result<()> {
+    for repository in home.repositories()? {
+        for project in home.recorded_worktrees(repository)? {
+            let serial = store::open(&home.serial())?;
+            if store::try_lock(&serial, Lock::Exclusive)? {
+                history::forget_unused(home, repository, project)
+                    .ignore("the next collection tries again");
+            }
+        }
     }
     Ok(())
 }

@@ -52,17 +52,26 @@ fn time_to_kill(job: Option<&Job>) -> Duration {
 #[derive(Default)]
 pub struct AllJobs {
     pub ids: Vec<JobId>,
-    /// The owner's other jobs, which were started outside the job that the caller runs in.
+    /// The other jobs, which were started outside the job that the caller runs in.
     pub spared: Vec<JobId>,
 }
 
 /// The owner's running and lost jobs, and those with survivors. A script that cleans up inside a
 /// job means the jobs that it started, and not those of whoever ran it.
 pub fn all_of_owner(caller: &Caller) -> Result<AllJobs> {
+    all_among(caller, list::unsettled_of_owner(caller)?)
+}
+
+/// The same for every owner's jobs, in every worktree of the caller's repository.
+pub fn all_of_repository(caller: &Caller) -> Result<AllJobs> {
+    all_among(caller, list::unsettled_of_repository(caller)?)
+}
+
+fn all_among(caller: &Caller, unsettled: Vec<JobId>) -> Result<AllJobs> {
     let is_script = |&id: &JobId| !Job::load(&caller.home, id).is_ok_and(|job| job.spec.wrapped);
     let (scope, mut all) = (caller.enclosing.last().copied().filter(is_script), AllJobs::default());
     let survey = Survey::new(caller);
-    for id in list::unsettled_of_owner(caller)? {
+    for id in unsettled {
         let job = Job::load(&caller.home, id);
         let has_processes = match &job {
             Ok(job) => {

@@ -2,7 +2,7 @@
 
 use crate::Options;
 use crate::output::Output;
-use crate::snapshot::{Entry, Snapshot};
+use crate::snapshot::{Entry, Filter, Snapshot};
 use crate::tasks::{Done, Tasks};
 use std::time::{Duration, Instant};
 use xjob_common::{JobId, Result};
@@ -44,6 +44,8 @@ pub struct Approval {
 pub struct App {
     pub caller: Caller,
     pub options: Options,
+    /// The one that was asked for last. The snapshot may still have the one before.
+    pub filter: Filter,
     pub snapshot: Snapshot,
     pub position: usize,
     pub output: Output,
@@ -59,8 +61,10 @@ pub struct App {
 
 impl App {
     pub fn new(caller: Caller, options: Options) -> Result<Self> {
+        let filter = Filter { scope: options.scope, folds_reads: true };
         Ok(Self {
-            snapshot: Snapshot::take(&caller, options.everywhere)?,
+            snapshot: Snapshot::take(&caller, filter)?,
+            filter,
             caller,
             options,
             position: 0,
@@ -90,6 +94,11 @@ impl App {
         }
     }
 
+    pub fn set_filter(&mut self, filter: Filter) {
+        self.filter = filter;
+        self.list_at = self.list_at.map(|_| Instant::now());
+    }
+
     pub fn next_look(&self) -> Option<Instant> {
         let is_live = self.grew_at.is_some_and(|at| at.elapsed() < LIST_INTERVAL);
         earliest([self.list_at, is_live.then(|| Instant::now() + LIVE_INTERVAL)])
@@ -115,15 +124,18 @@ impl App {
         }
         if is_due(self.list_at) {
             self.list_at = None;
-            let (caller, everywhere) = (self.caller.clone(), self.options.everywhere);
+            let (caller, filter) = (self.caller.clone(), self.filter);
             let (known, selected) = (self.snapshot.clone(), self.position);
-            self.tasks.start(move || Done::Listed(known.renew(&caller, everywhere, selected)));
+            self.tasks.start(move || Done::Listed(known.renew(&caller, filter, selected)));
         }
     }
 
     fn adopt(&mut self, snapshot: Snapshot) {
         let id = self.selected_id();
         self.snapshot = snapshot;
+        if self.snapshot.filter != self.filter {
+            self.list_at = Some(Instant::now());
+        }
         match self.snapshot.entries.iter().position(|entry| Some(entry.report.id) == id) {
             Some(position) => self.position = position,
             None => (self.position, self.output) = (0, Output::default()),

@@ -3,9 +3,11 @@
 use crate::actions::{self, Direction};
 use crate::app::{App, Approval, Leave, Mode};
 use crate::keys::Key;
+use crate::snapshot::Filter;
 use xjob_common::spec::Stdin;
 use xjob_ops::gate::Answer;
 use xjob_ops::gate::remembered::Scope;
+use xjob_ops::list;
 
 const PAN_STEP: usize = 20;
 const DIALOG_PAGE: usize = 10;
@@ -60,6 +62,17 @@ fn browse(app: &mut App, key: Key) -> Option<Leave> {
         Key::Char('n') => actions::search(app, Direction::Older),
         Key::Char('N') => actions::search(app, Direction::Newer),
         Key::Char('f') => app.output.digest_row = app.output.digest_row.xor(Some(0)),
+        Key::Char('u') => {
+            app.set_filter(Filter { folds_reads: !app.filter.folds_reads, ..app.filter })
+        }
+        Key::Char('w') => {
+            let scope = match app.filter.scope {
+                list::Scope::Repository => list::Scope::Project,
+                list::Scope::Project => list::Scope::Everywhere,
+                list::Scope::Everywhere => list::Scope::Repository,
+            };
+            app.set_filter(Filter { scope, ..app.filter });
+        }
         Key::Char('r') => actions::release(app),
         Key::Char('o') => actions::open_url(app),
         Key::Char('p') => show_request(app, 0),

@@ -15,6 +15,7 @@ use display::Display;
 use std::io::{self, Read};
 use xjob_common::Result;
 use xjob_ops::Caller;
+use xjob_ops::list::Scope;
 use xjob_sys::Signal;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::signals::Inbox;
@@ -25,7 +26,8 @@ const KEY_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Options {
-    pub everywhere: bool,
+    /// The scope that top opens with.
+    pub scope: Scope,
     pub has_colour: bool,
 }
 

@@ -8,7 +8,7 @@ use xjob_common::time::Timestamp;
 use xjob_common::units::{Size, rough_duration};
 use xjob_common::{Job, Result};
 use xjob_ledger::failures;
-use xjob_ops::list::{ListRequest, list};
+use xjob_ops::list::{ListRequest, WorktreeNames, list};
 use xjob_ops::{Caller, Survey};
 use xjob_report::Report;
 use xjob_text::clip;
@@ -23,6 +23,9 @@ pub struct ListOptions {
     /// Every job kept, not only the recent ones
     #[arg(short, long)]
     all: bool,
+    /// Every owner's jobs in every worktree of this repository, deleted worktrees too
+    #[arg(long, conflicts_with = "everywhere")]
+    repo: bool,
     /// Every project's jobs
     #[arg(long)]
     everywhere: bool,
@@ -39,23 +42,43 @@ pub struct ListOptions {
 
 impl ListOptions {
     pub fn is_given(&self) -> bool {
-        self.all || self.everywhere || self.running || self.failed || self.quiet
+        self.all || self.repo || self.everywhere || self.running || self.failed || self.quiet
     }
 }
 
 pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> Result<u8> {
-    let ListOptions { all, everywhere, running, failed, quiet } = *options;
+    let ListOptions { all, repo, everywhere, running, failed, quiet } = *options;
     let survey = Survey::new(caller);
-    let listing =
-        list(&survey, ListRequest { all, everywhere, running, failed, every_failure: failed })?;
+    let request = ListRequest {
+        all,
+        everywhere,
+        repository: repo,
+        running,
+        failed,
+        every_failure: failed,
+        every_owner: repo,
+        reads_apart: false,
+    };
+    let listing = list(&survey, request)?;
     if quiet && !console.is_json {
         listing.jobs.iter().for_each(|job| console.line(job.id()));
     } else if listing.jobs.is_empty() {
-        let place = if everywhere { "" } else { " in this project; --everywhere looks in all" };
+        let place = match (everywhere, repo) {
+            (true, _) => "",
+            (false, true) => " in this repository; --everywhere looks in all projects",
+            (false, false) => {
+                " in this project; --repo looks in its other worktrees, and --everywhere in all"
+            }
+        };
         console
             .notice(format_args!("no {}jobs{place}", if running || failed { "such " } else { "" }));
     } else {
-        print_jobs(&survey, &listing.jobs, everywhere, console);
+        if repo {
+            let names = WorktreeNames::of(caller, &listing.jobs)?;
+            print_table(&survey, &listing.jobs, &Place::Worktree(names), console);
+        } else {
+            print_jobs(&survey, &listing.jobs, everywhere, console);
+        }
         if listing.has_older {
             console.notice("--all lists older jobs too");
         }
@@ -64,15 +87,27 @@ pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> R
     Ok(0)
 }
 
+/// How the table says where each job is from.
+enum Place {
+    Unsaid,
+    Project,
+    Worktree(WorktreeNames),
+}
+
 pub fn print_jobs(survey: &Survey, jobs: &[Job], with_project: bool, console: &mut Console) {
+    print_table(survey, jobs, if with_project { &Place::Project } else { &Place::Unsaid }, console)
+}
+
+fn print_table(survey: &Survey, jobs: &[Job], place: &Place, console: &mut Console) {
     let reports = jobs.iter().map(|job| survey.report(job));
     if console.is_json || jobs.is_empty() {
         return reports.for_each(|report| console.json(&report));
     }
+    let place_heading = if matches!(place, Place::Worktree(_)) { "WORKTREE" } else { "PROJECT" };
     let heading =
-        ["ID", "NAME", "STATUS", "STARTED", "TOOK", "UNREAD", "URL", "PROJECT", "COMMAND"];
+        ["ID", "NAME", "STATUS", "STARTED", "TOOK", "UNREAD", "URL", place_heading, "COMMAND"];
     let mut rows = vec![heading.map(String::from).to_vec()];
-    rows.extend(reports.zip(jobs).map(|(report, job)| row(&report, job, with_project)));
+    rows.extend(reports.zip(jobs).map(|(report, job)| row(&report, job, place)));
     for column in (0..heading.len()).rev() {
         if rows[1..].iter().all(|row| row[column] == NOTHING) {
             rows.iter_mut().for_each(|row| drop(row.remove(column)));
@@ -81,7 +116,7 @@ pub fn print_jobs(survey: &Survey, jobs: &[Job], with_project: bool, console: &m
     table(console, &rows)
 }
 
-fn row(report: &Report, job: &Job, with_project: bool) -> Vec<String> {
+fn row(report: &Report, job: &Job, place: &Place) -> Vec<String> {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| NOTHING.into());
     let mut status = vec![report.brief()];
     let silence = report.activity.filter(|&activity| activity != Activity::Active);
@@ -109,7 +144,11 @@ fn row(report: &Report, job: &Job, with_project: bool) -> Vec<String> {
                 .map(|url| clip(url, LONGEST_COMMAND))
                 .or_else(port),
         ),
-        or_dash(with_project.then(|| report.project.as_str().to_owned())),
+        or_dash(match place {
+            Place::Unsaid => None,
+            Place::Project => Some(report.project.as_str().to_owned()),
+            Place::Worktree(names) => names.get(&report.project).map(str::to_owned),
+        }),
         clip(report.command.trim(), LONGEST_COMMAND),
     ]
 }

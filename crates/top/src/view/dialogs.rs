@@ -8,7 +8,7 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 use xjob_common::time::Timestamp;
 
-const KEYS: [(&str, &str); 16] = [
+const KEYS: [(&str, &str); 18] = [
     ("↑ ↓  k j", "Select a job"),
     ("PgUp PgDn  b Space", "Scroll its output by a page; K and J by a line"),
     ("← →  h l", "Scroll sideways"),
@@ -17,6 +17,8 @@ const KEYS: [(&str, &str); 16] = [
     ("n N", "Go to an older match; a newer one"),
     ("Esc", "Clear the search, and follow the end"),
     ("f", "Show the digest of its failures, or its output again"),
+    ("u", "Unfold the ended commands that only read, or fold them"),
+    ("w", "Show the repository, this project or every project"),
     ("s", "Stop the job and all it started, once confirmed"),
     ("r", "Release it: the xrun that waits for it hands off"),
     ("a  Enter", "Attach to its terminal; Ctrl-\\ comes back"),

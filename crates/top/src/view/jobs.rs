@@ -8,11 +8,13 @@ use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
+use xjob_ops::list::Scope;
 use xjob_report::Report;
 use xjob_text::printable;
 
 const HEADING: [&str; 7] = ["ID", "NAME", "STATE", "AGE", "URL", "PROJECT", "COMMAND"];
 const STATE: usize = 2;
+const PROJECT: usize = 5;
 const COMMAND: usize = 6;
 
 pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
@@ -21,10 +23,14 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
     let first = app.position.saturating_sub(room / 2).min(entries.len().saturating_sub(room));
     let in_view = entries.iter().skip(first).take(room);
     let mut rows: Vec<_> = in_view.map(|entry| cells(app, &entry.report, area.width)).collect();
+    let mut heading = HEADING;
+    if app.snapshot.filter.scope == Scope::Repository {
+        heading[PROJECT] = "WORKTREE";
+    }
     // A column with nothing in it is left out.
     let widths: [usize; 7] = std::array::from_fn(|column| {
         let widest = rows.iter().map(|row| Span::raw(&row[column]).width()).max();
-        widest.filter(|&width| width > 0).map_or(0, |width| width.max(HEADING[column].len()))
+        widest.filter(|&width| width > 0).map_or(0, |width| width.max(heading[column].len()))
     });
     let taken: usize = widths[..COMMAND].iter().filter(|&&it| it > 0).map(|it| it + 2).sum();
     let left = usize::from(area.width).saturating_sub(taken + 2);
@@ -39,7 +45,7 @@ pub fn draw(app: &App, buffer: &mut Buffer, area: Rect) {
         };
         row.into_iter().zip(widths).map(pad).collect()
     };
-    let mut lines = vec![Line::from_iter(["  ".into()].into_iter().chain(padded(HEADING))).dim()];
+    let mut lines = vec![Line::from_iter(["  ".into()].into_iter().chain(padded(heading))).dim()];
     for (position, row) in (first..).zip(&rows) {
         let mut spans = padded(row.each_ref().map(String::as_str));
         let mark = match position {
@@ -72,7 +78,12 @@ fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
     let url = report.urls.first().filter(|_| is_up);
     let url = url.map(|url| url.trim_start_matches("http://").trim_end_matches('/').to_owned());
     let port = || report.ports.first().map(|port| format!("port {port}"));
-    let project = report.project.as_str().rsplit('/').next().filter(|_| app.options.everywhere);
+    let worktrees = &app.snapshot.worktrees;
+    let project = match app.snapshot.filter.scope {
+        Scope::Project => None,
+        Scope::Repository => worktrees.get(&report.project).filter(|_| worktrees.are_several()),
+        Scope::Everywhere => report.project.as_str().rsplit('/').next(),
+    };
     let short = |text: &str| clip(&printable(text), usize::from(width / 5).max(8));
     [
         report.id.to_string(),

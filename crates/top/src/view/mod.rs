@@ -12,6 +12,7 @@ use ratatui::text::{Line, Span};
 use std::path::Path;
 use unicode_width::UnicodeWidthChar;
 use xjob_common::home::variable;
+use xjob_ops::list::Scope;
 use xjob_text::printable;
 
 const KEYS: &str =
@@ -26,7 +27,11 @@ pub fn draw(app: &mut App, buffer: &mut Buffer) {
         Mode::Help => dialogs::help(buffer, body),
         Mode::Approving(approval) => dialogs::approval(buffer, body, approval),
         _ if app.snapshot.entries.is_empty() => {
-            put(buffer, body, ["".into(), "No jobs yet. xrun and xbg start them.".into()]);
+            let words = match app.snapshot.folded {
+                0 => "No jobs yet. xrun and xbg start them.",
+                _ => "Every job so far has only read. u unfolds them.",
+            };
+            put(buffer, body, ["".into(), words.into()]);
         }
         _ => {
             let wanted = u16::try_from(app.snapshot.entries.len() + 1).unwrap_or(u16::MAX);
@@ -55,8 +60,12 @@ fn summary(app: &App) -> Line<'static> {
         0 => String::new(),
         _ => format!("  {count} {}", if count == 1 { one } else { many }),
     };
-    let place = match app.caller.project_root() {
-        Ok(root) if !app.options.everywhere => from_home(root),
+    let place = match (app.snapshot.filter.scope, app.caller.project_root()) {
+        (Scope::Project, Ok(root)) => format!("only {}", from_home(root)),
+        (Scope::Repository, Ok(root)) if app.snapshot.worktrees.are_several() => {
+            format!("every worktree of {}", from_home(root))
+        }
+        (Scope::Repository, Ok(root)) => from_home(root),
         _ => "every project".into(),
     };
     let requests = app.snapshot.requests.len();
@@ -66,6 +75,7 @@ fn summary(app: &App) -> Line<'static> {
         counted(failures, "open failure", "open failures").red(),
         counted(requests, "approval waits (p)", "approvals wait (p)").yellow().bold(),
         counted(app.snapshot.unreadable, "unreadable job", "unreadable jobs").red(),
+        counted(app.snapshot.folded, "read folded (u)", "reads folded (u)").dim(),
         format!("  {place}").dim(),
     ])
 }
