@@ -1,6 +1,7 @@
 //! `xlog --merge`.
 
 use crate::support::{World, assert_has, json, seq};
+use rustix::process::Signal;
 use std::fs;
 
 /// An ended job whose pieces of output came at these tenths of a second after 2033-05-18T03:33:20Z.
@@ -72,16 +73,16 @@ fn a_real_exchange_is_recorded_finely_enough_to_merge() {
 #[test]
 fn following_holds_back_half_a_line_and_waits_for_a_silent_job() {
     let world = World::new();
-    world.sh("mkfifo later").ok();
+    world.sh("mkfifo later last").ok();
     world.bg("-n a --wake first 'printf \"first\\nhal\"; read <go; echo f; printf end'");
-    let silent = world.bg("'read <later; echo late; read <later'");
+    let silent = world.bg("'read <later; echo late; read <last'");
     let mut follower = world.spawn(&format!("xlog --merge --follow a {silent}"));
     follower.await_output("first");
     world.sh("echo >later").ok();
     follower.await_output("late");
     world.go();
     follower.await_output("end");
-    world.sh("echo >later").ok();
+    world.sh("echo >last").ok();
     follower
         .finish()
         .ok()
@@ -152,4 +153,21 @@ fn logs_of_format_1_merge_to_the_second() {
     assert_eq!(merged.lines().len(), 4);
     assert_eq!(merged.lines()[0], "khk1  | 2026-12-25T20:10:34.0Z hello");
     assert_eq!(merged.lines()[3], "build | 2026-12-25T20:10:35.0Z two");
+}
+
+#[test]
+fn a_held_line_whose_masks_were_freed_with_the_gap_shows_no_secret() {
+    let world = World::new();
+    let script = r#"seq 20000; printf "key first\nkey $KEY "; read <go; yes $KEY | head -c 3000000; echo end; read <last"#;
+    world.sh("mkfifo last").ok();
+    world.bg(&format!(
+        "-n a --max-log 64k -e KEY=hunter2hunter2 --secret KEY --wake first '{script}'"
+    ));
+    let mut follower = world.spawn("exec xlog --merge --follow a -g key");
+    follower.await_output("first");
+    follower.signal(Signal::STOP);
+    world.sh("echo >go; xcheck a --wake '^\\**end'").ok();
+    follower.signal(Signal::CONT);
+    world.sh("echo >last").ok();
+    follower.finish().ok().prints("a | key first\na | ***\n").says("not kept");
 }

@@ -115,6 +115,11 @@ impl Log {
         Ok(first)
     }
 
+    /// The gap, if records of secrets may have been freed with it.
+    pub fn gap_in_masks(&self) -> io::Result<Option<Gap>> {
+        Ok(if self.masks.exist()? { self.gap()? } else { None })
+    }
+
     /// Masks a marker's line, which ends at `end`, by the values that the log holds there.
     pub fn mask_quote(&self, line: &str, end: Offset) -> io::Result<String> {
         let mut places: Vec<Span> = Vec::new();

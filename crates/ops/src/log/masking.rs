@@ -8,6 +8,7 @@ use xjob_text::{Archive, Found, LineText, Offset, Pattern, Span};
 
 /// The matches in a longer line that holds a secret are masked whole.
 const LONGEST_HELD_LINE: u64 = 16 << 20;
+const ALL_MASKED: &str = "***";
 
 pub(super) struct Masking<'p> {
     pattern: &'p Pattern,
@@ -23,7 +24,14 @@ pub(super) struct Masking<'p> {
 enum Next {
     Unknown,
     None,
-    At { line_start: Offset, secret: Offset },
+    At {
+        line_start: Offset,
+        secret: Offset,
+    },
+    /// The gap has taken the lines before this offset since they were read, and their masks too.
+    Lost {
+        until: Offset,
+    },
 }
 
 impl<'p> Masking<'p> {
@@ -51,6 +59,7 @@ impl<'p> Masking<'p> {
         }
         let part;
         let text = match text {
+            _ if matches!(self.next, Next::Lost { .. }) => LineText::Short(ALL_MASKED),
             LineText::Short(real) if self.pattern.gives_parts() => {
                 part = self.next_part(source, offset, real)?;
                 LineText::Short(&part)
@@ -67,9 +76,21 @@ impl<'p> Masking<'p> {
         match self.next {
             Next::None => return Ok(false),
             Next::At { line_start, secret } if line <= secret => return Ok(line_start <= line),
-            Next::At { .. } | Next::Unknown => {}
+            Next::Lost { until } if line < until => return Ok(true),
+            Next::At { .. } | Next::Lost { .. } | Next::Unknown => {}
         }
-        self.next = match source.log.first_secret_in(line..self.end)? {
+        let mut first = source.log.first_secret_in(line..self.end)?;
+        // A gap is published before its masks are freed, so asking afterwards misses none.
+        match source.log.gap_in_masks()?.filter(|gap| line < gap.end && gap.start < self.end) {
+            Some(gap) if gap.start <= line => {
+                self.next = Next::Lost { until: gap.end };
+                return Ok(true);
+            }
+            // The line that runs into the gap is read again, as far as it has been kept.
+            Some(gap) => first = first.into_iter().chain([Offset(gap.start.0 - 1)]).min(),
+            None => {}
+        }
+        self.next = match first {
             Some(secret) => Next::At {
                 line_start: xjob_text::tail_start(source.unmasked(), line..secret + 1, 1)?,
                 secret,
@@ -110,6 +131,6 @@ impl<'p> Masking<'p> {
         let next = self.parts.as_mut().and_then(|(_, parts)| parts.pop_front());
         Ok(next
             .filter(|(found, _)| found == real)
-            .map_or_else(|| "***".into(), |(_, masked)| masked))
+            .map_or_else(|| ALL_MASKED.into(), |(_, masked)| masked))
     }
 }
