@@ -68,7 +68,7 @@ fn start(
 }
 
 /// Adds up the number after `label` in a file of each thread, or for memory of each process.
-fn sum(pids: &BTreeSet<String>, file: &str, label: &str) -> Result<f64> {
+pub fn sum(pids: &BTreeSet<String>, file: &str, label: &str) -> Result<f64> {
     let mut total = 0.0;
     for pid in pids {
         let threads = fs::read_dir(format!("/proc/{pid}/task"))?;

@@ -19,6 +19,7 @@ mod reading;
 mod sandbox;
 mod search;
 mod start;
+mod turns;
 mod verdict;
 mod wake;
 
@@ -48,6 +49,7 @@ const ROWS: &[(&str, Row)] = &[
     ("reading", reading::run),
     ("idle", idle::run),
     ("crowd", crowd::run),
+    ("queue", turns::run),
     ("kept", kept::run),
     ("growth", growth::run),
 ];

@@ -5,7 +5,7 @@ use crate::bench::{self, Bench};
 use std::process::Command;
 
 /// More than any row runs at once.
-const SLOTS: &str = "100";
+const MANY_SLOTS: u32 = 100;
 
 pub struct Queue<'a> {
     bench: &'a Bench,
@@ -15,17 +15,22 @@ pub struct Queue<'a> {
 impl<'a> Queue<'a> {
     /// Those that are installed, nq first.
     pub fn all(bench: &'a Bench) -> Result<Vec<Self>> {
-        let installed =
-            ["nq", "tsp", "pueue"].into_iter().filter(|name| bench.peer(name, &[]).is_some());
-        installed.map(|name| Self { bench, name }.opened()).collect()
+        Self::with_slots(bench, MANY_SLOTS)
     }
 
-    fn opened(self) -> Result<Self> {
+    /// nq always has one slot for each folder.
+    pub fn with_slots(bench: &'a Bench, slots: u32) -> Result<Vec<Self>> {
+        let installed =
+            ["nq", "tsp", "pueue"].into_iter().filter(|name| bench.peer(name, &[]).is_some());
+        installed.map(|name| Self { bench, name }.opened(&slots.to_string())).collect()
+    }
+
+    fn opened(self, slots: &str) -> Result<Self> {
         if self.name == "tsp" {
-            bench::run_and_leave(&mut self.command(&["-S", SLOTS]))?;
+            bench::run_and_leave(&mut self.command(&["-S", slots]))?;
         } else if self.name == "pueue" {
             let daemon = "pueued -d >/dev/null 2>&1; for _ in $(seq 99); do pueue parallel $0 && exit; sleep 0.1; done";
-            bench::run_and_leave(self.bench.shell(daemon).arg(SLOTS))?;
+            bench::run_and_leave(self.bench.shell(daemon).arg(slots))?;
         }
         Ok(self)
     }
@@ -35,6 +40,15 @@ impl<'a> Queue<'a> {
         command.env("TS_SOCKET", "./tsp.sock").env("TMPDIR", self.bench.file(""));
         command.env("NQDIR", "nq");
         command
+    }
+
+    /// Clears away the jobs that have ended.
+    pub fn forget_jobs(&self) -> Result {
+        match self.name {
+            "nq" => Ok(std::fs::remove_dir_all(self.bench.file("nq"))?),
+            "tsp" => bench::run_and_leave(&mut self.command(&["-C"])).map(drop),
+            _ => bench::run_and_leave(&mut self.command(&["clean"])).map(drop),
+        }
     }
 
     /// Starts a program in the background, and prints its id.

@@ -23,6 +23,12 @@ complete -c xbg -l quiet-after -d 'Report it as quiet after this long without ou
 complete -c xbg -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xbg -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
+complete -c xbg -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xbg -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
+complete -c xbg -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xbg -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xbg -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
+complete -c xbg -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xbg -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xbg -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"

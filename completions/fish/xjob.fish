@@ -28,6 +28,10 @@ complete -c xjob -n "__fish_xjob_needs_command" -l owner -d 'Whose jobs and read
 complete -c xjob -n "__fish_xjob_needs_command" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_needs_command" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_needs_command" -s V -l version -d 'Print version'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "up" -d 'Start the project\'s stack, and wait until it is ready'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "down" -d 'Stop the project\'s stack'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "restart" -d 'Run a job again with the same options'
+complete -c xjob -n "__fish_xjob_needs_command" -f -a "queues" -d 'Show each queue\'s running and pending jobs'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "attach" -d 'Join a job\'s terminal; Ctrl-\\ detaches'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "top" -d 'Watch jobs and their output, and answer approvals'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "context" -d 'Print a job as Markdown for a model'
@@ -53,12 +57,42 @@ complete -c xjob -n "__fish_xjob_needs_command" -f -a "log" -d 'Print, page, fol
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "stop" -d 'End a job and everything it started'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "send" -d 'Type into a job'
 complete -c xjob -n "__fish_xjob_needs_command" -f -a "gate" -d 'Judge and approve commands'
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l procfile -d 'Read this Procfile, and not the [jobs] of .xjob.toml' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l max-wait -d 'Return 75 after this long; the jobs run on [default: 2m; 100s for an agent]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand up" -s f -l follow -d 'Then merge their logs until Ctrl-C, which stops them'
+complete -c xjob -n "__fish_xjob_using_subcommand up" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand up" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand down" -l procfile -d 'Read this Procfile, and not the [jobs] of .xjob.toml' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand down" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand down" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand down" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand down" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand down" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -s e -l env -d 'For a job that has ended, a variable that it was started with (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l max-wait -d 'Wait this long for its wake condition, then return 75 [default: 60s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand restart" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand queues" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand queues" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand queues" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l term -d 'Open or join this named terminal' -r
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l shell -d 'Its shell, if it is opened now: bash, zsh or fish [default: $SHELL]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand attach" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand top" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand top" -l repo -d 'Every owner\'s jobs in every worktree of this repository, deleted worktrees too [default]'
+complete -c xjob -n "__fish_xjob_using_subcommand top" -l project -d 'Only this project\'s jobs and requests'
 complete -c xjob -n "__fish_xjob_using_subcommand top" -l everywhere -d 'Every project\'s jobs and requests'
 complete -c xjob -n "__fish_xjob_using_subcommand top" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand top" -s h -l help -d 'Print help'
@@ -171,6 +205,12 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -225,6 +265,12 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -269,6 +315,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l excerpt -d 'Which pa
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s w -l wait -d 'Block until the jobs have ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l any -d 'Block until the first of them has'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l fail-fast -d 'Block until they have ended, or one has failed; the others run on'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s f -l follow -d 'Stream the output until they have ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l watch -d 'Block until there is news: an end, or an unread event'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l events -d 'Print the owner\'s unread events; with --watch or --follow, wait for more'
@@ -276,11 +323,13 @@ complete -c xjob -n "__fish_xjob_using_subcommand check" -l green -d 'Exit 0 if 
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l fresh -d 'With --green, also exit 1 if a file has changed since the tests last passed'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l ack -d 'Close the failures of these jobs, or all'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l url -d 'Print only the first local URL that the job printed; 1 if none, or if it has ended'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l port -d 'Print only its assigned port, or else the one it listens on; 1 if none, or if it has ended'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l from-start -d 'Match and follow output that has been read, too'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l peek -d 'Leave the output unread'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -s a -l all -d 'Every job kept, not only the recent ones'
+complete -c xjob -n "__fish_xjob_using_subcommand check" -l repo -d 'Every owner\'s jobs in every worktree of this repository, deleted worktrees too'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l everywhere -d 'Every project\'s jobs'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l running -d 'Only running jobs'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l failed -d 'Only jobs that failed, timed out or are lost'
@@ -298,6 +347,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -l lines -d 'Lines A to B
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l offset -d 'From this byte of the raw log' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l limit -d 'One page of at most this size' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l since -d 'What was written this long ago or later' -r
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l attempt -d 'Only what this run of its command wrote, counted from 1' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s g -l grep -d 'Only lines that match; with no JOB, in all of the project\'s jobs (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s m -l max-count -d 'Stop after N matching lines of a job' -r
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s A -l after-context -d 'Also N lines after each match' -r
@@ -306,6 +356,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand log" -s C -l context -d 'Also 
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l screen -d 'What its terminal shows now'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l failures -d 'The digest: what its test runner, compiler or linter complained of'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s f -l follow -d 'Keep printing until the job ends'
+complete -c xjob -n "__fish_xjob_using_subcommand log" -l merge -d 'The jobs\' lines in order of time, each after its job\'s name; --head and --tail count in each job'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -s t -l timestamps -d 'Begin each line with its time, in UTC'
 complete -c xjob -n "__fish_xjob_using_subcommand log" -l path -d 'Only the path of the raw log'
@@ -331,6 +382,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand stop" -l mode -d 'Judge it fir
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s a -l all -d 'The owner\'s jobs and their survivors; inside a job, only those started in it'
+complete -c xjob -n "__fish_xjob_using_subcommand stop" -l repo -d 'With --all, every owner\'s jobs in every worktree of this repository, deleted worktrees too'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -s f -l force -d 'KILL at once'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l if-exists -d 'An unknown job is no error'
 complete -c xjob -n "__fish_xjob_using_subcommand stop" -l json -d 'Print one JSON object a line, and nothing on stderr'
@@ -394,4 +446,4 @@ complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcomma
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand gate; and __fish_seen_subcommand_from log" -s h -l help -d 'Print help'
-complete -c xjob -n '__fish_seen_subcommand_from attach context export release set rm check log stop send' -f -a '(xjob names 2>/dev/null)'
+complete -c xjob -n '__fish_seen_subcommand_from restart attach context export release set rm check log stop send' -f -a '(xjob names 2>/dev/null)'

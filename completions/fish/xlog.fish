@@ -9,6 +9,7 @@ complete -c xlog -l lines -d 'Lines A to B, counted from 1' -r
 complete -c xlog -l offset -d 'From this byte of the raw log' -r
 complete -c xlog -l limit -d 'One page of at most this size' -r
 complete -c xlog -l since -d 'What was written this long ago or later' -r
+complete -c xlog -l attempt -d 'Only what this run of its command wrote, counted from 1' -r
 complete -c xlog -s g -l grep -d 'Only lines that match; with no JOB, in all of the project\'s jobs (repeatable)' -r
 complete -c xlog -s m -l max-count -d 'Stop after N matching lines of a job' -r
 complete -c xlog -s A -l after-context -d 'Also N lines after each match' -r
@@ -17,6 +18,7 @@ complete -c xlog -s C -l context -d 'Also N lines around' -r
 complete -c xlog -l screen -d 'What its terminal shows now'
 complete -c xlog -l failures -d 'The digest: what its test runner, compiler or linter complained of'
 complete -c xlog -s f -l follow -d 'Keep printing until the job ends'
+complete -c xlog -l merge -d 'The jobs\' lines in order of time, each after its job\'s name; --head and --tail count in each job'
 complete -c xlog -l raw -d 'The exact bytes, with escapes and redraws'
 complete -c xlog -s t -l timestamps -d 'Begin each line with its time, in UTC'
 complete -c xlog -l path -d 'Only the path of the raw log'

@@ -27,6 +27,12 @@ complete -c xrun -l quiet-after -d 'Report it as quiet after this long without o
 complete -c xrun -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xrun -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
+complete -c xrun -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xrun -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
+complete -c xrun -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xrun -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xrun -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
+complete -c xrun -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xrun -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xrun -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"

@@ -5,6 +5,7 @@ complete -c xstop -l mode -d 'Judge it first: off, ask, smart, full or explore; 
 complete -c xstop -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xstop -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xstop -s a -l all -d 'The owner\'s jobs and their survivors; inside a job, only those started in it'
+complete -c xstop -l repo -d 'With --all, every owner\'s jobs in every worktree of this repository, deleted worktrees too'
 complete -c xstop -s f -l force -d 'KILL at once'
 complete -c xstop -l if-exists -d 'An unknown job is no error'
 complete -c xstop -l json -d 'Print one JSON object a line, and nothing on stderr'

@@ -27,7 +27,7 @@ async function call(name, given = {}) {
   return result.structuredContent;
 }
 
-assert.equal((await client.listTools()).tools.length, 7);
+assert.equal((await client.listTools()).tools.length, 10);
 
 const tests = await call("run_command", { command: "./run-tests" });
 assert.deepEqual([tests.exit_code, tests.truncated], [1, true]);

@@ -38,7 +38,7 @@ def fetch(url):
 
 async def main():
     async with connect() as client:
-        assert len((await client.list_tools()).tools) == 7
+        assert len((await client.list_tools()).tools) == 10
 
         tests = await call(client, "run_command", command="./run-tests")
         assert tests["exit_code"] == 1 and tests["truncated"], tests

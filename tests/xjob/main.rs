@@ -62,6 +62,7 @@ mod shells;
 mod skipping;
 mod soak;
 mod spawning;
+mod stacks;
 mod state;
 mod stopping;
 mod structure;

@@ -40,10 +40,18 @@ struct Soak {
 }
 
 /// A xorshift generator.
-struct Random(u64);
+pub struct Random(u64);
+
+pub fn setting(name: &str) -> u64 {
+    std::env::var(name).map_or(0, |value| value.parse().unwrap())
+}
 
 impl Random {
-    fn below(&mut self, limit: usize) -> usize {
+    pub fn new(seed: u64) -> Self {
+        Self(seed.wrapping_mul(0x9e37_79b9_7f4a_7c15))
+    }
+
+    pub fn below(&mut self, limit: usize) -> usize {
         self.0 ^= self.0 << 13;
         self.0 ^= self.0 >> 7;
         self.0 ^= self.0 << 17;
@@ -53,7 +61,6 @@ impl Random {
 
 #[test]
 fn racing_callers_leave_no_process_waiter_or_descriptor() {
-    let setting = |name| std::env::var(name).map_or(0, |value| value.parse::<u64>().unwrap());
     let until = Instant::now() + Duration::from_secs(setting("SOAK_SECONDS"));
     let world = World::new();
     let anchor = world.bg("--owner anchor --stdin open 'cat >/dev/null'");
@@ -65,9 +72,7 @@ fn racing_callers_leave_no_process_waiter_or_descriptor() {
 
     std::thread::scope(|scope| {
         for caller in 1..=CALLERS {
-            let seed =
-                (setting("SOAK_SEED") * CALLERS + caller).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            let mut random = Random(seed);
+            let mut random = Random::new(setting("SOAK_SEED") * CALLERS + caller);
             scope.spawn(move || {
                 (0..FEWEST_CALLS).for_each(|_| soak.act(&mut random));
                 while Instant::now() < until {
@@ -81,7 +86,9 @@ fn racing_callers_leave_no_process_waiter_or_descriptor() {
     soak.world.sh(&format!("xstop --all && xstop {}", soak.anchor)).ok();
     soak.world.assert_nothing_is_left();
     let table = || fs::read_dir("/proc").unwrap().flatten();
-    eventually("no supervisor is left", || !table().any(|process| soak.owns(&process.path())));
+    eventually("no supervisor is left", || {
+        !table().any(|process| soak.world.owns(&process.path()))
+    });
     soak.call("xcheck --json --all");
     soak.world.sh("xcheck --running --quiet").ok().prints("");
     if setting("SOAK_SECONDS") > 0 {
@@ -188,17 +195,10 @@ impl Soak {
     fn kill_supervisor(&self, job: &str) {
         for report in self.call(&format!("xcheck --json --peek {job}")) {
             let Some(pid) = report["supervisor_pid"].as_i64() else { continue };
-            if report["state"] == "running" && self.owns(format!("/proc/{pid}").as_ref()) {
+            if report["state"] == "running" && self.world.owns(format!("/proc/{pid}").as_ref()) {
                 self.count("killed supervisor");
                 let _ = kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL);
             }
         }
-    }
-
-    /// Whether a process was started in this test's world.
-    fn owns(&self, process: &std::path::Path) -> bool {
-        let own = format!("XJOB_HOME={}", self.world.home.display());
-        let variables = fs::read(process.join("environ")).unwrap_or_default();
-        variables.split(|&byte| byte == 0).any(|variable| variable == own.as_bytes())
     }
 }

@@ -239,3 +239,17 @@ fn any_owners_old_failure_stays_in_view_and_reads_are_folded() {
     world.sh("xcheck --owner agent --ack").ok();
     top.hides("broken");
 }
+
+#[test]
+fn it_shows_what_a_pending_job_waits_for_and_restarts_a_job() {
+    let world = World::new();
+    let first = world.bg("-n first --queue build sleep 300");
+    let second = world.bg("--queue build true");
+    let top = Top::open(&world, "xjob top");
+    top.shows("1 running  1 pending").shows(&format!("[2nd in queue build, behind {first} (first"));
+    top.press("jR").shows("(first) again?").press("y").shows("restarted job").shows("attempt 2");
+
+    world.sh(&format!("xstop first && xcheck --wait {second}")).ok();
+    top.shows("0 running").press("R").shows("again?").press("y").shows("runs again as job");
+    top.shows("1 running");
+}

@@ -10,6 +10,7 @@ use xjob_common::Result;
 use xjob_common::units::Delay;
 use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::run::Background;
+use xjob_ops::show::Shown;
 use xjob_ops::start::{judge, prepare, resolve};
 use xjob_sys::descriptors::write_fully;
 use xjob_sys::stdio::Streams;
@@ -22,7 +23,7 @@ const EXAMPLES: &str =
 
 const STATUSES: &str = "Exit status: 0 started, or --wake matched; 75 no match by --max-wait; 1 \
 --fail-on matched,\nor it exited 0 first; its own if it failed first; 125 xbg failed; 126, 127 \
-cannot run, not found;\n76, 77 needs approval, denied.
+cannot run, not found;\n76, 77 needs approval, denied; 78 skipped, since an --after job failed.
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Start a command in the background, and print its id
@@ -81,14 +82,19 @@ impl Tool for Xbg {
 
         let max_wait = self.max_wait.unwrap_or(USUAL_CONDITION_WAIT);
         let shown = job.finish(&caller, max_wait, &self.preview.over(&settings), &[])?;
-        if console.is_json {
-            console.show(&shown);
-        } else if print_beside_id(shown.report.output.as_deref().unwrap_or_default()) {
-            shown.mark_read();
-        }
-        console.explain(&shown, shown.exit_status != 0);
-        Ok(shown.exit_status)
+        Ok(report(&shown, console))
     }
+}
+
+/// Returns the exit status.
+pub(crate) fn report(shown: &Shown, console: &mut Console) -> u8 {
+    if console.is_json {
+        console.show(shown);
+    } else if print_beside_id(shown.report.output.as_deref().unwrap_or_default()) {
+        shown.mark_read();
+    }
+    console.explain(shown, shown.exit_status != 0);
+    shown.exit_status
 }
 
 /// Stdout has only the id, so a preview goes to stderr. Returns whether it has arrived.

@@ -26,7 +26,7 @@ const EXAMPLES: &str =
   xrun --wake 'Listening' ./serve # return at that line, and leave it running";
 
 const STATUSES: &str = "Exit status: the command's own; 75 still running; 124 timed out; 125 xrun \
-failed;\n76, 77 needs approval, denied; 126, 127 cannot run, not found; 143 stopped;\n1 --fail-on matched or --wake did not.
+failed;\n76, 77 needs approval, denied; 126, 127 cannot run, not found; 143 stopped;\n78 skipped, since an --after job failed; 1 --fail-on matched or --wake did not.
 DUR: 90s, 2m, 1h30m, 500ms, never. SIZE: 10k, 1MiB, 4G. RE: as in grep -E.";
 
 /// Run a command, wait a while, and show what matters of its output
@@ -123,7 +123,7 @@ fn report(console: &mut Console, ran: &Ran, streams: bool) {
         JobState::Exited if report.launch_error.is_some() => false,
         JobState::Exited => report.exit_code == Some(0) || streams && report.exit_code.is_some(),
         JobState::Stopped => shown.exit_status == exit_status::OUTPUT_CLOSED,
-        JobState::Running | JobState::TimedOut | JobState::Lost => false,
+        _ => false,
     };
     console.explain(shown, !is_plain);
 }

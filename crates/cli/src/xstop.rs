@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, JobName, JobRef, Result};
 use xjob_ops::stop::{self, AllJobs, Manner};
-use xjob_report::Left;
+use xjob_report::{Left, Stopped};
 use xjob_settings::Settings;
 use xjob_sys::Signal;
 
@@ -99,25 +99,30 @@ impl Tool for Xstop {
         let manner = self.signal.map_or(Manner::Graceful(grace), Manner::Signal);
         let settings = Settings::despite_errors(caller.project_root().ok());
         let all = stop::stop(&caller, &settings, self.gate.asking(console), &ids, manner)?;
-        for stopped in &all {
-            match &stopped.report {
-                Ok(report) if console.is_json => console.json(report),
-                Ok(_) => {}
-                Err(error) => console.error(error),
-            }
-            match &stopped.left {
-                // The report alone would not say why the status is not 0.
-                Left::Unknown(_) if console.is_json => {
-                    console.error(&Error::new(ErrorKind::Busy, stopped.sentences().join("; ")))
-                }
-                _ => stopped.sentences().iter().for_each(|line| console.notice(line)),
-            }
+        Ok(report(&all, &errors, console))
+    }
+}
+
+/// Returns the exit status.
+pub(crate) fn report(all: &[Stopped], errors: &[Error], console: &mut Console) -> u8 {
+    for stopped in all {
+        match &stopped.report {
+            Ok(report) if console.is_json => console.json(report),
+            Ok(_) => {}
+            Err(error) => console.error(error),
         }
-        errors.iter().for_each(|error| console.error(error));
-        Ok(match all.iter().any(|stopped| !stopped.has_worked()) {
-            true => SOME_REMAIN,
-            false if errors.is_empty() => 0,
-            false => Self::TROUBLE,
-        })
+        match &stopped.left {
+            // The report alone would not say why the status is not 0.
+            Left::Unknown(_) if console.is_json => {
+                console.error(&Error::new(ErrorKind::Busy, stopped.sentences().join("; ")))
+            }
+            _ => stopped.sentences().iter().for_each(|line| console.notice(line)),
+        }
+    }
+    errors.iter().for_each(|error| console.error(error));
+    match all.iter().any(|stopped| !stopped.has_worked()) {
+        true => SOME_REMAIN,
+        false if errors.is_empty() => 0,
+        false => Xstop::TROUBLE,
     }
 }

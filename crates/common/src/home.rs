@@ -189,6 +189,16 @@ impl Home {
         self.path.join("conversations")
     }
 
+    /// The tickets of every queue.
+    pub fn queues(&self) -> PathBuf {
+        self.path.join("queues")
+    }
+
+    /// Which ports have been given to which jobs.
+    pub fn ports(&self) -> PathBuf {
+        self.path.join("ports")
+    }
+
     pub fn jobs(&self) -> PathBuf {
         self.path.join("jobs")
     }
@@ -320,6 +330,11 @@ impl JobDir {
 
     pub fn checkpoints(&self) -> PathBuf {
         self.path.join("output.checkpoints")
+    }
+
+    /// Where in the log each attempt begins.
+    pub fn attempts(&self) -> PathBuf {
+        self.path.join("attempts")
     }
 
     pub fn gap(&self) -> PathBuf {

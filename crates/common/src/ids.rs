@@ -72,13 +72,23 @@ serde_as_text!(JobId);
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JobName(String);
 
+impl JobName {
+    pub(crate) fn is_well_formed(text: &str) -> bool {
+        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
+        (1..=64).contains(&text.len()) && text.bytes().all(is_allowed)
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
 impl FromStr for JobName {
     type Err = &'static str;
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"._-".contains(&byte);
         if text == "last" {
             Err("`last` always means the newest job; choose another name")
-        } else if (1..=64).contains(&text.len()) && text.bytes().all(is_allowed) {
+        } else if Self::is_well_formed(text) {
             Ok(Self(text.to_owned()))
         } else {
             Err("a name is 1 to 64 of A-Z a-z 0-9 . _ -")
@@ -182,6 +192,10 @@ impl Project {
 pub struct Key(u64);
 
 impl Key {
+    pub fn number(self) -> u64 {
+        self.0
+    }
+
     pub fn of(parts: &[&str]) -> Self {
         Self::of_bytes(parts.iter().map(|part| part.as_bytes()))
     }

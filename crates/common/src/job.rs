@@ -2,7 +2,7 @@
 
 use crate::error::cause;
 use crate::spec::{Changes, Spec};
-use crate::state::{Condition, State, Status, Stopper};
+use crate::state::{Condition, Hindrance, Pending, State, Status, Stopper};
 use crate::store::Lock;
 use crate::time::{Moment, Timestamp};
 use crate::{Context, Error, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result, store};
@@ -55,7 +55,7 @@ impl Job {
         let mut spec: Spec = read_required(&dir, || read_record(&dir, &dir.spec()))?;
         check_version(&dir, spec.version)?;
         read_changes(&dir)?.apply_to(&mut spec);
-        let state = read_state(&dir)?;
+        let state = read_state(&dir, &spec)?;
         Ok(Self::new(dir, spec, state))
     }
 
@@ -68,7 +68,7 @@ impl Job {
     }
 
     pub fn refresh(&mut self) -> Result<()> {
-        self.state = read_state(&self.dir)?;
+        self.state = read_state(&self.dir, &self.spec)?;
         Ok(())
     }
 
@@ -84,11 +84,29 @@ impl Job {
         self.status().is_running()
     }
 
-    /// A server or a watcher that was started with a wake condition, and has yet to meet one.
+    pub fn is_pending(&self) -> bool {
+        self.status().pending().is_some()
+    }
+
+    /// When its command first started, or else when the job was made.
+    pub fn started_at(&self) -> Timestamp {
+        self.state.began_at.unwrap_or(self.spec.started_at)
+    }
+
+    /// What tells its supervisor from a later process with the same id.
+    pub fn supervisor(&self) -> Option<&Lineage> {
+        self.state.process.as_ref().or_else(|| self.status().pending()?.supervisor.as_ref())
+    }
+
+    /// Whether its latest attempt has met a wake condition that it was started with.
+    pub fn has_woken(&self) -> bool {
+        self.state.met.iter().any(|met| met.condition != Condition::FailMarker)
+    }
+
+    /// A server or a watcher that is pending, or has yet to meet the wake condition of its start.
     pub fn is_starting_up(&self) -> bool {
-        let State { wants_wake, met, .. } = &self.state;
-        let is_ready = met.iter().any(|met| met.condition != Condition::FailMarker);
-        self.spec.expect_quiet && self.is_running() && *wants_wake && !is_ready
+        let is_unready = self.is_pending() || self.state.wants_wake && !self.has_woken();
+        self.spec.expect_quiet && self.is_running() && is_unready
     }
 
     /// By `xstop` or `--replace`, or with a job that encloses it.
@@ -164,8 +182,18 @@ pub fn read_changes(dir: &JobDir) -> Result<Changes> {
     Ok(read_record(dir, &dir.changes())?.unwrap_or_default())
 }
 
-fn read_state(dir: &JobDir) -> Result<State> {
-    let read = || read_record::<State>(dir, &dir.state()).map(Option::unwrap_or_default);
+/// How a job stands until its supervisor has saved a state.
+fn first_state(spec: &Spec) -> State {
+    let jobs = (!spec.after.is_empty()).then(|| Hindrance::Jobs(spec.after.clone()));
+    let hindrance = jobs.or(spec.own_queue().map(|_| Hindrance::Turn));
+    let pending = |waits_for| {
+        Status::Pending(Pending { waits_for, supervisor: None, log_end: Default::default() })
+    };
+    State { status: hindrance.map_or(Status::Running, pending), ..State::default() }
+}
+
+fn read_state(dir: &JobDir, spec: &Spec) -> Result<State> {
+    let read = || read_record(dir, &dir.state()).map(|it| it.unwrap_or_else(|| first_state(spec)));
     let mut state = read()?;
     let attempt = || format!("cannot tell whether job {} is running", dir.id);
     if state.status.is_running() && !dir.is_supervised().context(ErrorKind::Io, attempt)? {

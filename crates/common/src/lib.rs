@@ -3,6 +3,7 @@
 //!
 //! `docs/job-directory.md` describes the files and the rules for reading and writing them.
 
+pub mod attempts;
 pub mod control;
 pub mod directory_key;
 pub mod draft;
@@ -14,6 +15,7 @@ pub mod inbox;
 pub mod index;
 pub mod job;
 pub mod log;
+pub mod queue;
 pub mod recipe;
 pub mod sandbox;
 pub mod secrets;
@@ -23,6 +25,7 @@ pub mod spec;
 pub mod spelling;
 pub mod state;
 pub mod store;
+pub mod subscription;
 pub mod terminal;
 pub mod time;
 pub mod units;

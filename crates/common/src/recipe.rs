@@ -3,11 +3,13 @@
 //! The fields are also the flags of xrun and xbg, and their comments are the help text. So a new
 //! option is declared here, once. Each job's recipe is stored as `recipe.json`.
 
+use crate::attempts::Retries;
 use crate::control::WantedPort;
+use crate::queue::QueueRequest;
 use crate::sandbox::SandboxRequest;
 use crate::units::{Delay, Size};
 use crate::word::Word;
-use crate::{Error, JobName, Result};
+use crate::{Error, ErrorKind, JobDir, JobName, Result, store};
 use clap::{Args, ValueEnum, ValueHint};
 use serde::{Deserialize, Serialize};
 use xjob_sys::Signal;
@@ -25,6 +27,9 @@ pub struct Recipe {
     /// The command is the text of the file that its first parameter names.
     #[arg(skip)]
     pub is_script_file: bool,
+    /// A secret has been taken out of some text, so this cannot be run again.
+    #[arg(skip)]
+    pub has_masked_text: bool,
     /// The names of the variables that were given with `--env`.
     #[arg(skip)]
     #[serde(rename = "env")]
@@ -104,12 +109,49 @@ pub struct Recipe {
     /// Run it in the lasting shell of this name, where cd and export carry over
     #[arg(long, value_name = "NAME")]
     pub term: Option<JobName>,
+    /// Start once this job has succeeded or is ready, and get its ports (repeatable)
+    #[arg(long, value_name = "JOB")]
+    pub after: Vec<String>,
+    /// Set this variable to a free TCP port (repeatable)
+    #[arg(long, value_name = "VARIABLE", value_parser = variable_name)]
+    pub free_port: Vec<String>,
+    /// Run it again after a failure, up to this many more times
+    #[arg(long, value_name = "N|always")]
+    pub retry: Option<Retries>,
+    /// Wait this long before the first retry; it doubles up to 30s [default: 1s]
+    #[arg(long, value_name = "DUR")]
+    pub retry_delay: Option<Delay>,
+    /// Take turns with the other jobs of this queue, N at a time [default N: 1]
+    #[arg(long, value_name = "NAME[:N]")]
+    pub queue: Option<QueueRequest>,
+    /// Kill the job when its processes together use more memory
+    #[arg(long, value_name = "SIZE")]
+    pub max_memory: Option<Size>,
     #[command(flatten)]
     #[serde(flatten)]
     pub confinement: SandboxRequest,
 }
 
+pub fn variable_name(text: &str) -> Result<String, &'static str> {
+    let is_name = text.starts_with(|c: char| !c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_name { Ok(text.into()) } else { Err("expected a variable's name, such as PORT") }
+}
+
 impl Recipe {
+    /// `None` for a job that has none, such as a terminal's shell or a job of an earlier release.
+    pub fn stored(dir: &JobDir) -> Result<Option<Self>> {
+        let bytes = store::read_if_present(&dir.recipe())?.filter(|bytes| !bytes.is_empty());
+        bytes.map(|bytes| serde_json::from_slice(&bytes)).transpose().map_err(|problem| {
+            let message = format!("the options of job {} cannot be read: {problem}", dir.id);
+            Error::new(ErrorKind::BadRecord, message)
+        })
+    }
+
+    pub fn retries(&self) -> bool {
+        self.retry.is_some_and(|retries| retries.allow_another(0))
+    }
+
     pub fn has_pty(&self) -> bool {
         self.tty || self.term.is_some()
     }
@@ -117,10 +159,12 @@ impl Recipe {
     /// The recipe as it may be stored. Any of its texts may have a secret written out in it.
     #[must_use]
     pub fn masked(mut self, secrets: &Secrets) -> Self {
-        self.command = self.command.masked(secrets);
+        let command = self.command.masked(secrets);
+        self.has_masked_text = std::mem::replace(&mut self.command, command) != self.command;
         let Conditions { wake, fail_on, wake_cmd, .. } = &mut self.conditions;
         for text in wake.iter_mut().chain(fail_on).chain(wake_cmd).chain(&mut self.notify) {
-            *text = secrets.mask(text);
+            let masked = secrets.mask(text);
+            self.has_masked_text |= std::mem::replace(text, masked) != *text;
         }
         self
     }

@@ -1,14 +1,19 @@
 //! What a job was asked to be: `spec.json`, written once, and what `xjob set` changed since.
 
 use crate::ids::Key;
+use crate::queue::Membership;
 use crate::sandbox::{Confinement, Method};
 use crate::spare::Spare;
 use crate::terminal::TerminalPart;
 use crate::time::Timestamp;
-use crate::units::Delay;
+use crate::units::{Delay, Size};
 use crate::{JobId, JobName, Owner, Project};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use xjob_sys::Signal;
+
+/// For each variable that `--free-port` has set, its port.
+pub type Ports = BTreeMap<String, u16>;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Spec {
@@ -55,12 +60,33 @@ pub struct Spec {
     /// A keyed hash of the variables given with `--env` and `--env-file`, if there are any.
     #[serde(default)]
     pub variables_hash: Option<String>,
+    /// The jobs that must be ready before its command starts.
+    #[serde(skip_serializing_if = "Vec::is_empty", default)]
+    pub after: Vec<JobId>,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub queue: Option<Membership>,
+    /// Its own, and those that it took over from the jobs that it waits for.
+    #[serde(skip_serializing_if = "Ports::is_empty", default)]
+    pub ports: Ports,
+    /// The first of its own.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub own_port: Option<u16>,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub max_memory: Option<Size>,
+    /// For a job of a stack, the length of the longest chain of jobs that it waits for.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub stack_depth: Option<usize>,
 }
 
 impl Spec {
     /// It is equal for two jobs only if their commands are, secrets included.
     pub fn command_identity(&self) -> &str {
         self.command_hash.as_ref().unwrap_or(&self.command)
+    }
+
+    /// The queue in which it must wait for its turn.
+    pub fn own_queue(&self) -> Option<&Membership> {
+        self.queue.as_ref().filter(|queue| !queue.shares_slot)
     }
 
     /// It is a named terminal's shell, and no command.

@@ -1,9 +1,10 @@
 //! What has become of a job: `state.json`, which only its supervisor writes.
 
-use crate::FORMAT_VERSION;
+use crate::attempts::{AttemptNumber, AttemptStart};
 use crate::control::Survivor;
 use crate::terminal::ShellState;
 use crate::time::{Moment, Timestamp};
+use crate::{FORMAT_VERSION, JobId};
 use serde::{Deserialize, Serialize};
 use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Lineage;
@@ -16,10 +17,12 @@ pub mod exit_status {
     pub const RUNNING: u8 = 75;
     pub const NEEDS_APPROVAL: u8 = 76;
     pub const DENIED: u8 = 77;
+    pub const SKIPPED: u8 = 78;
     pub const TIMED_OUT: u8 = 124;
     pub const OWN_FAILURE: u8 = 125;
     pub const CANNOT_EXECUTE: u8 = 126;
     pub const NOT_FOUND: u8 = 127;
+    pub const OUT_OF_MEMORY: u8 = 137;
     pub const OUTPUT_CLOSED: u8 = 141;
     pub const STOPPED: u8 = 143;
 }
@@ -73,6 +76,17 @@ pub struct State {
     pub window: Option<WindowSize>,
     #[serde(default)]
     pub shell: Option<ShellState>,
+    /// The latest attempt that has begun, or the first.
+    #[serde(default)]
+    pub attempt: AttemptNumber,
+    #[serde(default)]
+    pub attempt_start: AttemptStart,
+    /// How many attempts have failed and were to be followed by another, since the last restart.
+    #[serde(default)]
+    pub failed_attempts: u32,
+    /// When its command first started, if it had to wait for that.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub began_at: Option<Timestamp>,
 }
 
 impl Default for State {
@@ -96,6 +110,10 @@ impl Default for State {
             urls: Vec::new(),
             window: None,
             shell: None,
+            attempt: AttemptNumber::FIRST,
+            attempt_start: AttemptStart::default(),
+            failed_attempts: 0,
+            began_at: None,
         }
     }
 }
@@ -103,10 +121,13 @@ impl Default for State {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(tag = "state", rename_all = "snake_case")]
 pub enum Status {
+    Pending(Pending),
     Running,
     Exited(End),
     TimedOut(End),
     Stopped(End),
+    /// A job that it waited for has failed, so its command never ran.
+    Skipped(End),
     /// Never stored: a reader derives it from a free lock.
     #[serde(skip)]
     Lost,
@@ -115,29 +136,40 @@ pub enum Status {
 impl Status {
     pub fn end(&self) -> Option<&End> {
         match self {
-            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) => Some(end),
-            Self::Running | Self::Lost => None,
+            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) | Self::Skipped(end) => {
+                Some(end)
+            }
+            Self::Pending(_) | Self::Running | Self::Lost => None,
         }
     }
 
     pub fn end_mut(&mut self) -> Option<&mut End> {
         match self {
-            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) => Some(end),
-            Self::Running | Self::Lost => None,
+            Self::Exited(end) | Self::TimedOut(end) | Self::Stopped(end) | Self::Skipped(end) => {
+                Some(end)
+            }
+            Self::Pending(_) | Self::Running | Self::Lost => None,
         }
     }
 
+    /// A pending job counts as running.
     pub fn is_running(&self) -> bool {
-        matches!(self, Self::Running)
+        matches!(self, Self::Pending(_) | Self::Running)
+    }
+
+    pub fn pending(&self) -> Option<&Pending> {
+        if let Self::Pending(pending) = self { Some(pending) } else { None }
     }
 
     /// What a tool that reports this status exits with.
     pub fn exit_status(&self) -> u8 {
         match self {
-            Self::Running => exit_status::RUNNING,
+            Self::Pending(_) | Self::Running => exit_status::RUNNING,
             Self::Exited(end) => end.shell_status(),
             Self::TimedOut(_) => exit_status::TIMED_OUT,
+            Self::Stopped(end) if end.is_out_of_memory() => exit_status::OUT_OF_MEMORY,
             Self::Stopped(_) => exit_status::STOPPED,
+            Self::Skipped(_) => exit_status::SKIPPED,
             Self::Lost => exit_status::OWN_FAILURE,
         }
     }
@@ -145,11 +177,50 @@ impl Status {
     /// It ended badly, and nobody asked it to end.
     pub fn is_failure(&self) -> bool {
         match self {
-            Self::Running | Self::Stopped(_) => false,
+            Self::Pending(_) | Self::Running | Self::Skipped(_) => false,
+            Self::Stopped(end) => end.is_out_of_memory(),
             Self::Exited(end) => end.shell_status() != 0,
             Self::TimedOut(_) | Self::Lost => true,
         }
     }
+}
+
+/// A job whose command does not run now, and is yet to.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pending {
+    pub waits_for: Hindrance,
+    /// It stands for the supervisor alone, since there is no command.
+    pub supervisor: Option<Lineage>,
+    /// How far the attempts so far have written.
+    pub log_end: Offset,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Hindrance {
+    /// Those of its `--after` jobs that are not ready yet.
+    Jobs(Vec<JobId>),
+    /// A slot of its queue.
+    Turn,
+    /// The end of the delay, if it has one, after an attempt that failed with this status.
+    Retry { at: Option<Timestamp>, status: u8 },
+}
+
+/// Why a job was skipped.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Skip {
+    /// The job that it waited for, and what became of that.
+    pub reason: String,
+    /// That job is another owner's, so this owner has no other failure to show for it.
+    pub is_for_anothers: bool,
+}
+
+/// What a job's processes have used, in all its attempts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Usage {
+    pub cpu_ms: u64,
+    /// That of its largest process or, with a memory limit, of all together if that was more.
+    pub peak_memory_bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -181,6 +252,10 @@ pub struct End {
     pub is_decoded: bool,
     #[serde(skip_serializing_if = "Option::is_none", default)]
     pub tests: Option<TestRun>,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub usage: Option<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub skip: Option<Skip>,
 }
 
 /// What a job's tests came to, by their runner's own account.
@@ -221,7 +296,13 @@ impl End {
             has_no_secrets: false,
             is_decoded: false,
             tests: None,
+            usage: None,
+            skip: None,
         }
+    }
+
+    pub fn is_out_of_memory(&self) -> bool {
+        self.stopped_by == Some(Stopper::Memory)
     }
 
     pub fn moment(&self) -> Moment {
@@ -248,6 +329,8 @@ pub enum Stopper {
     Tie,
     /// Its supervisor was told to terminate, as by an enclosing job.
     Signal,
+    /// Its processes used more than `--max-memory`.
+    Memory,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -86,10 +86,13 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         Status::Stopped(end) => {
             let is_untold =
                 end.tests.as_ref().is_some_and(|it| it.outcome == TestOutcome::Unfinished);
-            is_untold && !job.spec.expect_quiet
+            // Stopping the retries does not undo the failure that led to them.
+            (is_untold || job.state.failed_attempts > 0) && !job.spec.expect_quiet
+                || end.is_out_of_memory()
                 || matches!(end.stopped_by, Some(Stopper::Interrupt | Stopper::Signal))
                     && !job.was_stopped_on_request()
         }
+        Status::Skipped(end) => end.skip.as_ref().is_some_and(|skip| skip.is_for_anothers),
         Status::Exited(_) if job.spec.expect_quiet => true,
         status => status.is_failure() && !found_nothing(job) || is_masked(job),
     };
@@ -106,9 +109,9 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         None => return None,
     };
     let was_asked_about = matched.is_some() || job.spec.expect_quiet;
-    // The status of a command that only reads is an answer, but a lost job has given none.
+    // The status of a command that only reads is an answer, but a lost or skipped job has given none.
     let counts = was_asked_about
-        || matches!(job.status(), Status::Lost)
+        || matches!(job.status(), Status::Lost | Status::Skipped(_))
         || !only_inspects(&job.spec.command);
     (counts && !job.spec.may_fail).then_some(verdict)
 }
@@ -119,6 +122,34 @@ fn failing_match(job: &Job) -> Option<&Met> {
     match &job.state.latest {
         Some(latest) => Some(latest).filter(is_failure),
         None => job.state.met.iter().find(is_failure),
+    }
+}
+
+/// How a job stands for those that wait for it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Readiness {
+    NotYet,
+    /// It has succeeded, has met its wake condition, or is a server that has none and has started.
+    Ready,
+    /// It has failed, was stopped, or has ended without meeting its wake condition.
+    Never,
+}
+
+pub fn readiness(job: &Job) -> Readiness {
+    let (has_woken, wants_wake) = (job.has_woken(), job.state.wants_wake);
+    let is_server = job.spec.expect_quiet;
+    match job.status() {
+        Status::Pending(_) => Readiness::NotYet,
+        _ if failing_match(job).is_some() => Readiness::Never,
+        Status::Running if has_woken => Readiness::Ready,
+        Status::Running if is_server && !wants_wake && job.state.process.is_some() => {
+            Readiness::Ready
+        }
+        Status::Running => Readiness::NotYet,
+        Status::Exited(_) if !has_failed(job) && !is_server && (has_woken || !wants_wake) => {
+            Readiness::Ready
+        }
+        _ => Readiness::Never,
     }
 }
 

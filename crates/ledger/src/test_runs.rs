@@ -3,6 +3,7 @@
 use crate::failures::{Ledger, has_failed};
 use crate::invocation::Invocation;
 use std::cell::LazyCell;
+use std::io;
 use std::path::Path;
 use xjob_common::ids::Key;
 use xjob_common::index::Entry;
@@ -11,23 +12,29 @@ use xjob_common::state::{Status, TestOutcome, TestRun};
 use xjob_common::{Home, Job, JobId, Owner, Result};
 use xjob_digest::{Diagnostic, Digest, Ending, Pattern, Request, Run};
 use xjob_policy::only_inspects;
-use xjob_text::Offset;
+use xjob_text::{Offset, Span};
 
 pub fn ending(job: &Job) -> Ending {
     match job.status() {
-        Status::Running => Ending::Running,
+        Status::Pending(_) | Status::Running => Ending::Running,
         Status::Exited(end) if end.signal.is_some() => Ending::Cut,
         Status::Exited(_) if has_failed(job) => Ending::Failed,
         Status::Exited(_) => Ending::Passed,
-        Status::TimedOut(_) | Status::Stopped(_) | Status::Lost => Ending::Cut,
+        Status::TimedOut(_) | Status::Stopped(_) | Status::Skipped(_) | Status::Lost => Ending::Cut,
     }
 }
 
-/// The digest of all that the job has written.
+/// The part of the log that the job's latest attempt has written.
+pub fn latest_attempt(job: &Job, log: &Log) -> io::Result<Span> {
+    let whole = log.span()?;
+    Ok(job.state.attempt_start.text.min(whole.end)..whole.end)
+}
+
+/// The digest of all that the job's latest attempt has written.
 pub fn digest(job: &Job, patterns: &[Pattern]) -> Result<Option<Digest>> {
     let log = Log::open(job)?;
-    let request =
-        Request { span: log.span()?, unread_from: Offset::ZERO, ending: ending(job), patterns };
+    let span = latest_attempt(job, &log)?;
+    let request = Request { unread_from: span.start, span, ending: ending(job), patterns };
     Ok(Digest::of(&log, &request)?)
 }
 
@@ -37,7 +44,7 @@ pub fn observe(job: &Job) -> Option<TestRun> {
     let is_stopped = matches!(job.status(), Status::Stopped(_));
     let glance = || {
         let log = Log::open(job).ok()?.unmasked();
-        Digest::at_a_glance(&log, log.span().ok()?, ending(job)).ok()?
+        Digest::at_a_glance(&log, latest_attempt(job, &log).ok()?, ending(job)).ok()?
     };
     let glanced = (end.log_end > Offset::ZERO).then(glance).flatten();
     let mut seen = glanced.as_ref().and_then(sum_up);

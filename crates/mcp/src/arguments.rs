@@ -10,8 +10,10 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
+use xjob_common::attempts::Retries;
 use xjob_common::control::WantedPort;
-use xjob_common::units::Delay;
+use xjob_common::queue::QueueRequest;
+use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, JobName, Result};
 use xjob_ops::log::LineRange;
 use xjob_text::keys::Key;
@@ -26,6 +28,9 @@ pub enum Call {
     SendInput(Input),
     StopCommand(Stop),
     ListJobs(List),
+    RestartCommand(Restart),
+    StartStack(StartStack),
+    StopStack(StopStack),
 }
 
 impl Call {
@@ -92,6 +97,16 @@ pub struct Run {
     pub tty: Option<bool>,
     /// A failure is expected, and leaves no open failure.
     pub may_fail: Option<bool>,
+    /// Start once these jobs have succeeded or are ready, and get their ports.
+    pub after: Option<Vec<String>>,
+    /// Variables to set to free TCP ports.
+    pub free_port: Option<Vec<String>>,
+    /// After a failure, run again up to this many times, or `always`.
+    pub retry: Option<Written<Retries>>,
+    /// Take turns with all jobs of this queue: NAME, or NAME:SLOTS.
+    pub queue: Option<Written<QueueRequest>>,
+    /// Kill it past this much memory, such as 4G.
+    pub max_memory: Option<Written<Size>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -121,6 +136,16 @@ pub struct Start {
     pub wait: Option<Written<Delay>>,
     /// Give it a terminal, so that send_input can answer its prompts.
     pub tty: Option<bool>,
+    /// Start once these jobs have succeeded or are ready, and get their ports.
+    pub after: Option<Vec<String>>,
+    /// Variables to set to free TCP ports.
+    pub free_port: Option<Vec<String>>,
+    /// After a failure, run again up to this many times, or `always`.
+    pub retry: Option<Written<Retries>>,
+    /// Take turns with all jobs of this queue: NAME, or NAME:SLOTS.
+    pub queue: Option<Written<QueueRequest>>,
+    /// Kill it past this much memory, such as 4G.
+    pub max_memory: Option<Written<Size>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -149,6 +174,8 @@ pub struct Read {
     pub lines: Option<Written<LineRange>>,
     /// Only the lines of this failure, by its number in the digest.
     pub failure: Option<u16>,
+    /// Only this attempt of a job that was retried.
+    pub attempt: Option<u32>,
     /// Start at this byte: the next_offset of the page before.
     pub offset: Option<u64>,
     /// The most bytes to return. Default: 10240; at most 32768.
@@ -188,4 +215,37 @@ pub struct Stop {
 pub struct List {
     /// Only running jobs.
     pub running: Option<bool>,
+    /// Those of every worktree of the repository.
+    pub repo: Option<bool>,
+    /// Each queue's jobs, in the place of the project's.
+    pub queues: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Restart {
+    /// An id, a name or `last`.
+    pub job: String,
+    /// The longest wait for its wake condition. Default: 30s.
+    pub wait: Option<Written<Delay>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StartStack {
+    /// Only these jobs, and what they wait for.
+    pub names: Option<Vec<String>>,
+    /// Another worktree of the repository.
+    pub cwd: Option<PathBuf>,
+    /// The longest wait. Default: 30s.
+    pub wait: Option<Written<Delay>>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StopStack {
+    /// Only these jobs.
+    pub names: Option<Vec<String>>,
+    /// Another worktree of the repository.
+    pub cwd: Option<PathBuf>,
 }

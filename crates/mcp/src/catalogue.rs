@@ -1,6 +1,8 @@
 //! The tools as a client lists them.
 
-use crate::arguments::{Check, Input, List, Read, Run, Start, Stop};
+use crate::arguments::{
+    Check, Input, List, Read, Restart, Run, Start, StartStack, Stop, StopStack,
+};
 use rmcp::model::{Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
@@ -66,6 +68,18 @@ pub fn tools() -> Vec<Tool> {
             "List the project's running and recent jobs, with their URLs and open failures. Use \
              it to pick up earlier work, and before you call a task done.",
         ),
+        tool::<Restart>(
+            "restart_command",
+            Effect::Any,
+            "Run a job again with the same options and ports, and wait until it is ready.",
+        ),
+        tool::<StartStack>(
+            "start_stack",
+            Effect::Any,
+            "Start the project's servers and tasks, from .xjob.toml or Procfile, and wait until \
+             all are ready. What already runs unchanged is kept.",
+        ),
+        tool::<StopStack>("stop_stack", Effect::Ends, "Stop what start_stack has started."),
     ]
 }
 

@@ -3,9 +3,10 @@
 use crate::audience;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
+use xjob_common::git::Repository;
 use xjob_common::home::variable;
 use xjob_common::sandbox::CONFINED_VARIABLE;
-use xjob_common::{Error, ErrorKind, Home, Job, JobId, Owner, Project, Result, word};
+use xjob_common::{Context, Error, ErrorKind, Home, Job, JobId, Owner, Project, Result, word};
 use xjob_policy::HarnessRule;
 use xjob_settings::{AGENT, Profile, STREAM, Settings};
 use xjob_sys::tree::Process;
@@ -90,6 +91,24 @@ impl Caller {
     pub(crate) fn in_project(&self, project: &Project) -> Self {
         let root = PathBuf::from(project.as_str());
         Self { place: Some(Place { folder: root.clone(), project_root: root }), ..self.clone() }
+    }
+
+    /// The same caller at the root of the worktree that `folder` lies in. The restrictions of its
+    /// own project still hold. Another repository is refused, since the policy trusts the project.
+    pub fn in_worktree(&self, folder: &Path) -> Result<Self> {
+        let own = self.project_root()?;
+        let cannot_enter = || format!("cannot run in {}", folder.display());
+        let folder = folder.canonicalize().context(ErrorKind::BadFolder, cannot_enter)?;
+        let root = Project::root_of(&folder)?;
+        let is_worktree =
+            || Repository::at(own).is_some_and(|it| it.worktrees().iter().any(|it| it == root));
+        if root != own && !is_worktree() {
+            let message =
+                format!("{} is another project; make the call from there", root.display());
+            return Err(Error::new(ErrorKind::BadFolder, message));
+        }
+        let outer_folder = self.outer_folder.clone().or_else(|| Some(own.into()));
+        Ok(Self { outer_folder, ..self.in_project(&Project::at(root)) })
     }
 
     fn place(&self) -> Result<&Place> {

@@ -40,6 +40,8 @@ pub struct WaitRequest {
     pub conditions: Conditions,
     /// Return with the first job, not the last.
     pub any: bool,
+    /// Return with the first job that fails.
+    pub fail_fast: bool,
     pub max_wait: Option<Delay>,
     /// Pass the output to the sink as it comes, in place of a preview.
     pub follow: bool,
@@ -164,7 +166,8 @@ fn await_jobs(
         Ok(inbox.into_iter().fold(watch, Watch::until_event))
     };
     let mut watches = jobs.into_iter().map(watch).collect::<Result<Vec<_>>>()?;
-    let quorum = if request.any || request.watch { Quorum::Any } else { Quorum::All };
+    let all = if request.fail_fast { Quorum::AllOrFailure } else { Quorum::All };
+    let quorum = if request.any || request.watch { Quorum::Any } else { all };
     let waited = wait::wait(&mut watches, quorum, deadline, alarms, sink)?;
     let otherwise = (waited == Waited::Deadline).then_some(Woke::Deadline);
     let outcomes = watches.into_iter().map(|watch| watch.finish(caller, otherwise, sink));

@@ -1,15 +1,15 @@
 //! Making a job's report from its records, its log and its processes.
 
 use crate::caller::Caller;
-use crate::hints;
 use crate::survey::Survey;
+use crate::{hints, pending};
 use std::collections::BTreeSet;
 use std::net::SocketAddr;
 use xjob_common::Job;
 use xjob_common::control::{Connection, Reply, Request, Survivor};
 use xjob_common::log::Log;
 use xjob_common::seen::Seen;
-use xjob_common::state::Activity;
+use xjob_common::state::{Activity, Status};
 use xjob_common::time::Timestamp;
 use xjob_report::Report;
 use xjob_text::Offset;
@@ -42,7 +42,7 @@ pub(crate) fn with_log(
     let recorded = || end.map(|end| Offset::ZERO..end.log_end);
     let span = log.and_then(|log| log.span().ok()).or_else(recorded).unwrap_or_default();
     let gap = log.and_then(|log| log.gap().ok()).unwrap_or(end.and_then(|end| end.gap));
-    let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(spec.started_at);
+    let duration = job.ended_at().unwrap_or_else(Timestamp::now).since(job.started_at());
     let listeners = if needs_ports { survey.listeners(job) } else { Vec::new() };
     let addresses: Vec<_> = listeners.iter().map(|listener| listener.address).collect();
     let ports: BTreeSet<u16> = addresses.iter().map(SocketAddr::port).collect();
@@ -58,7 +58,7 @@ pub(crate) fn with_log(
         signal: end.and_then(|end| end.signal),
         launch_error: end.and_then(|end| end.launch_error.clone()),
         stopped_by: end.and_then(|end| end.stopped_by),
-        started_at: spec.started_at,
+        started_at: job.started_at(),
         ended_at: job.ended_at(),
         duration_ms: duration.as_millis().try_into().unwrap_or(u64::MAX),
         woke: None,
@@ -73,20 +73,25 @@ pub(crate) fn with_log(
         pinned: spec.pinned,
         expect_quiet: spec.expect_quiet,
         sandbox: spec.sandbox.as_ref().map(|sandbox| sandbox.method),
-        takes_input: spec.takes_input() && job.is_running(),
+        takes_input: spec.takes_input() && job.is_running() && !job.is_pending(),
         terminal: spec.terminal.as_ref().map(|part| part.name.clone()),
         shell_restarted: end.is_some_and(|end| end.shell_restarted),
-        activity: job.is_running().then_some(job.state.activity),
-        reason: reason(job, log),
+        activity: (job.is_running() && !job.is_pending()).then_some(job.state.activity),
+        reason: reason(survey, job, log),
         open_failure: !caller.is_brief && survey.has_open_failure(job),
         hints: Vec::new(),
         urls: job.state.urls.iter().map(|url| url.reaching(&addresses).to_string()).collect(),
         ports: ports.into_iter().collect(),
         probe_status: job.state.probe_status,
         pid: job.state.process.as_ref().map(|process| process.pid),
-        supervisor_pid: job.state.process.as_ref().map(|process| process.supervisor_pid),
+        supervisor_pid: job.supervisor().map(|process| process.supervisor_pid),
         survivors: survivors(survey, job),
         spared: job.state.spared.clone(),
+        queue: spec.queue.as_ref().map(|queue| queue.name.clone()),
+        attempt: job.state.attempt,
+        assigned_ports: spec.ports.clone(),
+        usage: end.and_then(|end| end.usage),
+        own_port: spec.own_port,
         is_own: caller.owns(job),
         is_unmet: false,
         first_omitted: None,
@@ -105,11 +110,19 @@ pub(crate) fn survivors(survey: &Survey, job: &Job) -> Vec<Survivor> {
     Survivor::list(&survey.strays(job), &Default::default())
 }
 
+fn reason(survey: &Survey, job: &Job, log: Option<&Log>) -> Option<String> {
+    match job.status() {
+        Status::Pending(it) => Some(pending::reason(survey, job, &it.waits_for)),
+        Status::Skipped(end) => end.skip.as_ref().map(|skip| skip.reason.clone()),
+        _ => doing(job, log),
+    }
+}
+
 /// A prompt is the last line of the output.
-fn reason(job: &Job, log: Option<&Log>) -> Option<String> {
+fn doing(job: &Job, log: Option<&Log>) -> Option<String> {
     let reason = job.state.reason.clone().filter(|_| job.is_running())?;
     let asking = log.filter(|_| job.state.activity == Activity::Input);
-    let ending = asking.map(|log| hints::ending_of(log, 1024)).unwrap_or_default();
+    let ending = asking.map(|log| hints::ending_of(job, log, 1024)).unwrap_or_default();
     Some(match ending.lines().map(str::trim).rfind(|line| !line.is_empty()) {
         Some(prompt) => format!("{reason}, after printing: {}", xjob_text::clip(prompt, 200)),
         None => reason,

@@ -13,6 +13,23 @@ impl Caller {
         Job::load(&self.home, self.find_id(job)?)
     }
 
+    /// Like [`Self::find`], but a name means the job that runs under it, whoever owns that.
+    pub(crate) fn find_preferring_running(&self, job: &JobRef) -> Result<Job> {
+        let found = self.find(job)?;
+        let is_asked_for = |name: &&JobName| *job == name.as_str().into();
+        match found.spec.name.as_ref().filter(is_asked_for).filter(|_| !found.is_running()) {
+            Some(name) => Ok(self.running_named(name)?.unwrap_or(found)),
+            None => Ok(found),
+        }
+    }
+
+    /// Only the project's newest job of a name can be running.
+    pub(crate) fn running_named(&self, name: &JobName) -> Result<Option<Job>> {
+        let newest = self.newest_named(name, |_| true)?;
+        let job = newest.map(|id| Job::load_if_kept(&self.home, id)).transpose()?;
+        Ok(job.flatten().filter(Job::is_running))
+    }
+
     /// Each job once, in the order given.
     pub fn find_all(&self, jobs: &[JobRef]) -> Result<Vec<Job>> {
         let mut found: Vec<Job> = Vec::new();

@@ -34,9 +34,9 @@ pub fn of(caller: &Caller) -> Result<Freshness> {
     else {
         return Ok(Freshness::Untested);
     };
-    let began = SystemTime::UNIX_EPOCH + Duration::from_micros(job.spec.started_at.micros());
+    let began = SystemTime::UNIX_EPOCH + Duration::from_micros(job.started_at().micros());
     let files = match Repository::at(root) {
-        Some(_) => not_ignored(root, job.spec.started_at),
+        Some(_) => not_ignored(root, job.started_at()),
         None => not_caches(root, caller.home.path()),
     };
     let attempt = || format!("cannot list the files of {}", root.display());

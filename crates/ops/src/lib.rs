@@ -6,9 +6,10 @@
 //! No two modules import each other, even by way of others. From the bottom up:
 //!
 //! - who calls, and which job is meant: `caller`, `find`, `terminals`;
-//! - looking at jobs: `survey`, `list`, `green`, `log`, `hints`, `describe`;
-//! - waiting for them: `subscription`, `wait`, `show`, `events`;
-//! - acting on them, through the `gate`: `check`, `send`, `stop`, `start`, `run`.
+//! - looking at jobs: `survey`, `list`, `green`, `log`, `hints`, `pending`, `describe`, `queues`;
+//! - waiting for them: `wait`, `show`, `ready`, `events`;
+//! - acting on them, through the `gate`: `check`, `send`, `stop`, `start`, `run`,
+//!   `restart`, `stack`.
 
 pub mod attach;
 mod audience;
@@ -28,18 +29,22 @@ mod hints;
 pub mod list;
 pub mod log;
 pub mod manage;
+mod pending;
 mod piped_input;
 mod preview;
+pub mod queues;
+mod ready;
+pub mod restart;
 pub mod run;
 pub mod sandbox;
 pub mod screen;
 pub mod send;
 mod shell;
 pub mod show;
+pub mod stack;
 pub mod start;
 pub mod stop;
 mod stream;
-mod subscription;
 mod survey;
 mod terminals;
 mod wait;
@@ -48,3 +53,4 @@ pub use caller::Caller;
 pub use preview::{Digested, PreviewOptions};
 pub use subscription::Alarm;
 pub use survey::Survey;
+use xjob_common::subscription;

@@ -398,6 +398,11 @@ impl Background {
         job.status().end().is_none_or(|end| end.launch_error.is_none()).then_some(job.id())
     }
 
+    /// Lets go of the job, without a report.
+    pub(crate) fn leave(self) -> JobId {
+        self.job.watch.job().id()
+    }
+
     /// The report has a preview only when the wait did not go well. An alarm ends the wait.
     pub fn finish(
         self,
@@ -420,7 +425,7 @@ impl Background {
         let (sink, job): (&mut Sink, _) = (&mut |_, _| Ok(()), self.job.watch.job());
         let is_known_to_have_started = self.id().is_some()
             && !matches!(job.status(), Status::Lost)
-            && (job.state.process.is_some() || self.is_reused());
+            && (job.state.process.is_some() || job.is_pending() || self.is_reused());
         let mut shown = if !self.waits && is_known_to_have_started {
             let mut shown = Shown::new(
                 caller,

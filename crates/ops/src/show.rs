@@ -56,6 +56,10 @@ impl Shown {
             let mut span = log.span()?;
             span.start =
                 if let Output::Since(from, _) = output { from } else { read_to }.min(span.end);
+            // Earlier attempts are passed over, and `xlog` still has them.
+            let attempt_start = job.state.attempt_start.text.min(span.end);
+            let is_contiguous = span.start <= read_to;
+            span.start = span.start.max(attempt_start);
             if job.is_running() || outcome.is_behind {
                 span.end =
                     outcome.scanned_to.map_or(span.end, |end| end.clamp(span.start, span.end));
@@ -65,7 +69,7 @@ impl Shown {
             let is_dialogue = job.spec.is_terminal()
                 || job.is_running() && job.spec.takes_input()
                 || matches!(output, Output::Since(..));
-            let start = if is_dialogue { span.start } else { Offset::ZERO };
+            let start = if is_dialogue { span.start } else { attempt_start };
             let part = Part {
                 job,
                 archive: &log,
@@ -77,7 +81,7 @@ impl Shown {
             hidden = hints::text::about(job.id(), &log, span.clone(), &shown.preview.text);
             preview = Some(shown);
             // The read position must not pass over output that was never shown.
-            if span.start <= read_to { seen.output = span.end } else { seen.answered = span.end }
+            if is_contiguous { seen.output = span.end } else { seen.answered = span.end }
         }
         match output {
             // The output stays unread, but the line that was reported wakes this owner no more.
@@ -90,14 +94,15 @@ impl Shown {
         }
 
         // The advice at a hand-off depends on whether the job is a server.
-        let is_left_running = job.is_running() && outcome.woke.is_some_and(|it| !it.is_ready());
+        let is_left_running =
+            job.is_running() && !job.is_pending() && outcome.woke.is_some_and(|it| !it.is_ready());
         let needs_ports = !caller.is_brief || is_left_running;
         let mut report = describe::with_log(survey, job, Some(&log), read_to, needs_ports);
         let shown_bytes = seen.output - Offset::ZERO;
         report.unread_bytes =
             report.unread_bytes.min(report.total_bytes.saturating_sub(shown_bytes));
         report.woke = outcome.woke;
-        let is_overdue = matches!(outcome.woke, Some(Woke::Deadline))
+        let is_overdue = matches!(outcome.woke, Some(Woke::Deadline)) && !job.is_pending()
             || matches!(job.status(), Status::TimedOut(_))
             || matches!(report.activity, Some(Activity::Quiet | Activity::Stuck));
         report.hints = hints::about(survey, job, &log, has_failed, is_overdue);

@@ -5,6 +5,7 @@ use crate::gate::{self, Asking};
 use crate::survey::Survey;
 use crate::{describe, events, list};
 use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
 use std::time::{Duration, Instant};
 use xjob_common::control::{
     Connection, NoAnswer, REPLY_TIMEOUT, Reply, Request, RequestId, Survivor,
@@ -26,6 +27,7 @@ use xjob_sys::tree::{self, Census, Lineage, Process};
 use xjob_sys::{Ignore, Signal};
 
 const USUAL_GRACE: Delay = Delay::seconds(5);
+const TIME_TO_CANCEL: Duration = Duration::from_secs(1);
 const SWEEP_INTERVAL: Duration = Duration::from_millis(10);
 /// How many supervisors are asked at a time, which bounds the descriptors in use too. One whose
 /// command is slow to end reads the whole process table, so a thousand at once would starve them all.
@@ -111,20 +113,43 @@ pub fn stop(
     ids: &[JobId],
     manner: Manner,
 ) -> Result<Vec<Stopped>> {
+    admit(caller, settings, asking, ids).map(|()| without_asking(caller, ids, manner))
+}
+
+/// Returns only if the policy lets these jobs be stopped.
+pub(crate) fn admit(
+    caller: &Caller,
+    settings: &Settings,
+    asking: Asking,
+    ids: &[JobId],
+) -> Result<()> {
     if !ids.is_empty() {
         let words = ["xstop".into()].into_iter().chain(ids.iter().map(JobId::to_string));
         gate::admit(caller, settings, asking, None, || Command::Argv(words.collect()).into())?;
     }
-    Ok(without_asking(caller, ids, manner))
+    Ok(())
 }
 
 /// For a stop that is part of a call that has been let through.
 pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
     let looks = Looks::default();
+    // The pending jobs go first, or the end of the others would start them or have them skipped.
+    // A job is newer than those that it waits for.
+    let is_pending = |&id: &JobId| Job::load(&caller.home, id).is_ok_and(|job| job.is_pending());
+    let pending: BTreeSet<JobId> =
+        ids.iter().copied().filter(|id| ids.len() > 1 && is_pending(id)).collect();
+    let cancel = |&id: &JobId| {
+        let mut stop = Stop::begin(&caller.home, &looks, id, manner);
+        // One that has started meanwhile must not hold up the others for its whole grace.
+        stop.let_go_by(stop.began + TIME_TO_CANCEL);
+        (id, stop)
+    };
+    let mut cancelled: HashMap<JobId, Stop> = pending.iter().rev().map(cancel).collect();
     let mut stops: Vec<Stop> = Vec::new();
     for &id in ids {
         stops.iter_mut().nth_back(ABREAST - 1).map(Stop::let_go);
-        let mut stop = Stop::begin(&caller.home, &looks, id, manner);
+        let begin = || Stop::begin(&caller.home, &looks, id, manner);
+        let mut stop = cancelled.remove(&id).unwrap_or_else(begin);
         if let Progress::Done(Left::Unknown(Doubt::Unreachable(_))) = stop.progress {
             // Descriptors may have run out.
             stops.iter_mut().for_each(Stop::let_go);
@@ -241,7 +266,8 @@ impl<'h> Stop<'h> {
             Manner::Signal(signal) => Request::Signal { signal },
         };
         // A suspended supervisor would never answer.
-        self.lineage().and_then(Lineage::supervisor).inspect(|it| it.signal(Signal::CONTINUE));
+        let supervisor = self.job.as_ref().and_then(Job::supervisor);
+        supervisor.and_then(Lineage::supervisor).inspect(|it| it.signal(Signal::CONTINUE));
         match Connection::open(&self.dir) {
             Ok(Some(mut connection)) => {
                 let request = connection.send(request);
@@ -254,9 +280,13 @@ impl<'h> Stop<'h> {
 
     /// Gives the supervisor a head start, and then frees its connection for another job.
     fn let_go(&mut self) {
+        self.let_go_by(self.began + HEAD_START);
+    }
+
+    fn let_go_by(&mut self, deadline: Instant) {
         let Progress::Asked(connection, request) = &mut self.progress else { return };
         let is_repeatable = matches!(self.manner, Manner::Graceful(_));
-        let until = if is_repeatable { Some(self.began + HEAD_START) } else { self.answer_by };
+        let until = if is_repeatable { Some(deadline) } else { self.answer_by };
         self.progress = match connection.await_reply(*request, until) {
             Err(NoAnswer::TimedOut) if is_repeatable => Progress::LetGo,
             answer => self.after(answer),

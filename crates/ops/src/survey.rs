@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::time::Duration;
 use xjob_common::index::Verdict;
+use xjob_common::queue::Place;
 use xjob_common::time::Timestamp;
 use xjob_common::{Job, JobDir, Owner, Result};
 use xjob_ledger::failures::{self, Ledger};
@@ -20,12 +21,18 @@ const JUST_STARTED: Duration = Duration::from_secs(1);
 pub struct Survey<'c> {
     pub caller: &'c Caller,
     census: OnceCell<Census>,
+    tickets: OnceCell<Result<Vec<Place>>>,
     ledgers: RefCell<HashMap<Owner, Result<Rc<Ledger>>>>,
 }
 
 impl<'c> Survey<'c> {
     pub fn new(caller: &'c Caller) -> Self {
-        Self { caller, census: OnceCell::new(), ledgers: RefCell::default() }
+        Self {
+            caller,
+            census: OnceCell::new(),
+            tickets: OnceCell::new(),
+            ledgers: RefCell::default(),
+        }
     }
 
     pub(crate) fn table(&self) -> &Table {
@@ -34,6 +41,13 @@ impl<'c> Survey<'c> {
 
     fn census(&self) -> &Census {
         self.census.get_or_init(JobDir::census)
+    }
+
+    /// Those of every queue, by queue and then in order of arrival.
+    pub(crate) fn tickets(&self) -> Result<&[Place]> {
+        let home = &self.caller.home;
+        let read = || Place::all_held(home).map_err(|error| home.unusable(&error));
+        self.tickets.get_or_init(read).as_deref().map_err(Clone::clone)
     }
 
     /// The processes that the job's supervisor, by being killed, left behind.

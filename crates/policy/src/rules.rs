@@ -59,6 +59,11 @@ impl Rules {
 }
 
 impl Prefix {
+    /// Whether the command begins with these words, under whatever path its program is named.
+    pub fn begins(&self, command: &crate::Part) -> bool {
+        self.catches(&command.words, false)
+    }
+
     fn covers(&self, words: &[Argument]) -> bool {
         let is_same = |(position, own): (usize, &String)| {
             let word = words.get(position);

@@ -32,4 +32,5 @@ pub enum HintKind {
     NoLastingEffect,
     MisplacedOption,
     LimitIgnored,
+    Flaky,
 }

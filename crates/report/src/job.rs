@@ -5,9 +5,12 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use std::ops::RangeInclusive;
 use std::time::Duration;
+use xjob_common::attempts::AttemptNumber;
 use xjob_common::control::Survivor;
+use xjob_common::queue::QueueName;
 use xjob_common::sandbox::Method;
-use xjob_common::state::{Activity, Condition, Status, Stopper};
+use xjob_common::spec::Ports;
+use xjob_common::state::{Activity, Condition, Status, Stopper, Usage};
 use xjob_common::time::Timestamp;
 use xjob_common::units::Size;
 use xjob_common::{JobId, JobName, Owner, Project};
@@ -37,10 +40,10 @@ pub struct Report {
     pub signal: Option<Signal>,
     /// Why the command could not be started.
     pub launch_error: Option<String>,
-    /// Who had it stopped: request, interrupt, output_closed, tie or signal.
+    /// Who had it stopped: request, interrupt, output_closed, tie, signal or memory.
     #[schemars(with = "Option<String>")]
     pub stopped_by: Option<Stopper>,
-    /// RFC 3339.
+    /// RFC 3339. When its command first started or, until then, when the job was made.
     #[schemars(with = "String")]
     pub started_at: Timestamp,
     /// RFC 3339; null while it runs. For a lost job, its last sign of life.
@@ -79,9 +82,9 @@ pub struct Report {
     pub terminal: Option<JobName>,
     /// Stopping it took a restart of that terminal's shell.
     pub shell_restarted: bool,
-    /// Null once it has ended.
+    /// Null while it is pending, and once it has ended.
     pub activity: Option<Activity>,
-    /// What its processes are doing, unless it is active.
+    /// What its processes are doing unless it is active, what it waits for, or why it was skipped.
     pub reason: Option<String>,
     /// It failed, and since then neither has its command succeeded nor has anyone acknowledged it.
     pub open_failure: bool,
@@ -102,6 +105,22 @@ pub struct Report {
     /// The shared daemons that --spare left running when it was over.
     #[serde(default)]
     pub spared: Vec<Survivor>,
+    #[serde(default)]
+    #[schemars(with = "Option<String>")]
+    pub queue: Option<QueueName>,
+    /// Which run of its command this is, from 1.
+    #[serde(default)]
+    #[schemars(with = "u32")]
+    pub attempt: AttemptNumber,
+    /// Each variable that --free-port has set, for this job or for one that it waits for.
+    #[serde(default)]
+    pub assigned_ports: Ports,
+    /// Null until it has ended, and if its command never ran or ran in a named terminal.
+    #[serde(default)]
+    pub usage: Option<Usage>,
+    /// The first port that was assigned to this very job.
+    #[serde(skip)]
+    pub own_port: Option<u16>,
     /// It is the caller's own, so the caller may be advised to stop it.
     #[serde(skip)]
     pub is_own: bool,
@@ -134,10 +153,12 @@ pub enum Abridged {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum JobState {
+    Pending,
     Running,
     Exited,
     TimedOut,
     Stopped,
+    Skipped,
     Lost,
 }
 
@@ -189,7 +210,9 @@ impl From<Condition> for Woke {
 impl From<&Status> for JobState {
     fn from(status: &Status) -> Self {
         match status {
+            Status::Pending(_) => Self::Pending,
             Status::Running => Self::Running,
+            Status::Skipped(_) => Self::Skipped,
             Status::Exited(_) => Self::Exited,
             Status::TimedOut(_) => Self::TimedOut,
             Status::Stopped(_) => Self::Stopped,
@@ -201,6 +224,12 @@ impl From<&Status> for JobState {
 impl Report {
     pub fn duration(&self) -> Duration {
         Duration::from_millis(self.duration_ms)
+    }
+
+    /// Where it can be reached, or will be. A port that it took over is another job's.
+    pub fn port(&self) -> Option<u16> {
+        let assigned = self.own_port.filter(|_| self.ended_at.is_none() || !self.ports.is_empty());
+        assigned.or(self.ports.first().copied())
     }
 
     /// Its id, with its name if it has one.

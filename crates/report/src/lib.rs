@@ -10,6 +10,7 @@ mod hint;
 mod job;
 mod markdown;
 mod next_step;
+mod queue;
 mod stopped;
 mod wording;
 
@@ -19,4 +20,5 @@ pub use hint::{Hint, HintKind};
 pub use job::{Abridged, JobState, Report, Woke};
 pub use markdown::Purpose;
 pub use next_step::{Face, NextStep, Notice};
+pub use queue::Queue;
 pub use stopped::{Doubt, Left, Stopped};

@@ -13,12 +13,17 @@ impl Report {
     /// A word or two, for a table.
     pub fn brief(&self) -> String {
         match (self.state, self.exit_code, self.signal) {
+            (JobState::Pending, ..) => "pending".into(),
             (JobState::Running, ..) => "running".into(),
             (JobState::Exited, Some(code), _) => format!("exited {code}"),
             (JobState::Exited, None, Some(signal)) => format!("killed by {signal}"),
             (JobState::Exited, None, None) => "ended with an unknown status".into(),
             (JobState::TimedOut, ..) => "timed out".into(),
+            (JobState::Stopped, ..) if self.stopped_by == Some(Stopper::Memory) => {
+                "out of memory".into()
+            }
             (JobState::Stopped, ..) => "stopped".into(),
+            (JobState::Skipped, ..) => "skipped".into(),
             (JobState::Lost, ..) => "lost".into(),
         }
     }
@@ -26,8 +31,14 @@ impl Report {
     /// How the job stands.
     pub fn sentence(&self) -> Notice {
         let (job, time) = (self.label(), rough_duration(self.duration()));
+        let reason = self.reason.as_deref().unwrap_or_default();
         let (mut text, next) = match (self.state, &self.launch_error) {
             (_, Some(error)) => (format!("job {job} could not start: {error}"), vec![]),
+            (JobState::Pending, _) => {
+                let steps = self.way_on().into_iter().chain([self.stop("it")]);
+                (format!("job {job} is pending: {reason}"), steps.collect())
+            }
+            (JobState::Skipped, _) => (format!("job {job} was skipped, since {reason}"), vec![]),
             (JobState::Running, _)
                 if self.woke.is_some_and(|it| it.is_ready() || it == Woke::FailMarker) =>
             {
@@ -60,7 +71,10 @@ impl Report {
                 (format!("job {job} {} after {time}", self.brief()), vec![])
             }
         };
-        if self.is_unmet {
+        if self.attempt.0 > 1 && self.state != JobState::Pending {
+            text += &format!(", in attempt {}", self.attempt);
+        }
+        if self.is_unmet && self.state != JobState::Skipped {
             text += ", before its wake condition was met";
         }
         Notice { text, next }
@@ -97,6 +111,7 @@ impl Report {
             Some(Stopper::OutputClosed) => ", because nobody read its output",
             Some(Stopper::Tie) => ", because the process it was tied to ended",
             Some(Stopper::Signal) => ", by a signal to its supervisor",
+            Some(Stopper::Memory) => ", because it used too much memory",
             Some(Stopper::Request) | None => "",
         }
     }

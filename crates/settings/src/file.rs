@@ -1,7 +1,7 @@
 //! Reading one settings file, with the line of everything in it.
 
 use super::keys::{Key, Scope};
-use super::{Entry, Source, Sources, Value, bad_settings};
+use super::{Entry, QueueTable, Source, Sources, Value, bad_settings, value};
 use std::io::{self, Read};
 use std::path::Path;
 use toml::Spanned;
@@ -11,6 +11,7 @@ use xjob_digest::Pattern;
 use xjob_text::Decoded;
 
 const LARGEST_FILE: u64 = 1 << 20;
+const QUEUE_FORM: &str = "a queue is a table [queue.NAME], with the keys `slots` and `commands`";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Trust {
@@ -25,20 +26,32 @@ pub(super) fn read(path: &Path, trust: Trust, sources: &mut Sources) -> Result<(
     let Some(text) = read_text(path).context(ErrorKind::BadSettings, attempt)? else {
         return Ok(());
     };
-    let mut reader = Reader { path, text: &text, trust, sources };
-    let table = DeTable::parse(&text).map_err(|error| {
+    Reader { path, text: &text, trust, sources }.table(&parse(path, &text)?, None);
+    Ok(())
+}
+
+pub(super) fn parse<'t>(path: &Path, text: &'t str) -> Result<DeTable<'t>> {
+    DeTable::parse(text).map(Spanned::into_inner).map_err(|error| {
         let start = error.span().map_or(0, |span| span.start);
         let both_forms = text.get(start..).is_some_and(|rest| rest.starts_with("profile"))
             && text.contains("[profile.");
         let advice =
             if both_forms { "; beside `profile = …`, write [profiles.NAME]" } else { "" };
-        bad_settings(&reader.source(start), format_args!("{}{advice}", error.message()))
-    })?;
-    reader.table(table.get_ref(), None);
-    Ok(())
+        bad_settings(&source_at(path, text, start), format_args!("{}{advice}", error.message()))
+    })
 }
 
-fn read_text(path: &Path) -> io::Result<Option<String>> {
+pub(super) fn source_at(path: &Path, text: &str, byte: usize) -> Source {
+    let before = text.as_bytes().get(..byte).unwrap_or_default();
+    Source::File { path: path.to_owned(), line: xjob_text::count_lines(before) as usize + 1 }
+}
+
+/// Whether this key at the top of a file holds the project's stack.
+pub(super) fn holds_jobs(key: &str) -> bool {
+    ["job", "jobs"].iter().any(|it| it.eq_ignore_ascii_case(key))
+}
+
+pub(super) fn read_text(path: &Path) -> io::Result<Option<String>> {
     // Only a regular file: a cloned repository could hold a link to a device that never ends.
     match path.metadata() {
         Ok(file) if file.len() > LARGEST_FILE => Err(io::Error::other("it is larger than 1 MiB")),
@@ -68,11 +81,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     fn source(&self, byte: usize) -> Source {
-        let before = self.text.as_bytes().get(..byte).unwrap_or_default();
-        Source::File {
-            path: self.path.to_owned(),
-            line: xjob_text::count_lines(before) as usize + 1,
-        }
+        source_at(self.path, self.text, byte)
     }
 
     fn error<T>(&self, at: &Spanned<T>, problem: impl std::fmt::Display) -> Error {
@@ -85,7 +94,21 @@ impl Reader<'_> {
                 ["profile", "profiles"].contains(&name.get_ref().to_lowercase().as_str());
             let holds_patterns =
                 ["pattern", "patterns"].contains(&name.get_ref().to_lowercase().as_str());
+            let holds_queues =
+                ["queue", "queues"].contains(&name.get_ref().to_lowercase().as_str());
             match value.get_ref() {
+                _ if holds_jobs(name.get_ref()) && profile.is_none() => {
+                    let problem = "jobs go in a project's .xjob.toml; move this there";
+                    let error = (self.trust == Trust::User).then(|| self.error(name, problem));
+                    self.sources.errors.extend(error);
+                }
+                DeValue::Table(queues) if holds_queues && profile.is_none() => {
+                    for (name, table) in queues {
+                        let read = self.queue(name, table.get_ref());
+                        self.sources.errors.extend(read.err());
+                    }
+                }
+                _ if holds_queues => self.sources.errors.push(self.error(name, QUEUE_FORM)),
                 DeValue::Array(patterns) if holds_patterns && profile.is_none() => {
                     for pattern in patterns.iter() {
                         let read = self.pattern(pattern);
@@ -127,6 +150,29 @@ impl Reader<'_> {
             self.table(table, Some(&name));
             self.sources.profiles.push(name);
         }
+    }
+
+    fn queue(&mut self, name: &Spanned<impl AsRef<str>>, written: &DeValue) -> Result<()> {
+        let DeValue::Table(table) = written else { return Err(self.error(name, QUEUE_FORM)) };
+        let mut queue = QueueTable {
+            name: name.get_ref().as_ref().parse().map_err(|why| self.error(name, why))?,
+            slots: None,
+            commands: Vec::new(),
+            is_users: self.trust == Trust::User,
+            source: self.source(name.span().start),
+        };
+        for (key, written) in table {
+            let word = key.get_ref().to_lowercase();
+            let read = match (word.as_str(), &mut Value::of(written.get_ref())) {
+                ("slots", Some(written)) => value::slots(written).map(|it| queue.slots = Some(it)),
+                ("commands", Some(written)) => value::rules(written).map(|it| queue.commands = it),
+                // A setting that was meant for the top of the file ends up here.
+                _ => Err(format!("{QUEUE_FORM}; settings go above the first table")),
+            };
+            read.map_err(|why| self.error(key, format_args!("{word}: {why}")))?;
+        }
+        self.sources.queues.extend((self.trust != Trust::OuterProject).then_some(queue));
+        Ok(())
     }
 
     fn pattern(&mut self, written: &Spanned<DeValue>) -> Result<()> {
@@ -183,15 +229,7 @@ impl Reader<'_> {
             );
             return Err(self.error(name, problem));
         }
-        let value = match value.get_ref() {
-            DeValue::Array(items) => items
-                .iter()
-                .map(|item| scalar(item.get_ref()))
-                .collect::<Option<_>>()
-                .map(Value::List),
-            other => scalar(other).map(Value::Text),
-        };
-        let value = value.ok_or_else(|| {
+        let value = Value::of(value.get_ref()).ok_or_else(|| {
             self.error(name, format_args!("{}: expected a value or a list", key.name))
         })?;
         self.sources.entries.push(Entry::parse(key, value, source, profile.map(String::from))?);
@@ -199,7 +237,20 @@ impl Reader<'_> {
     }
 }
 
-fn scalar(value: &DeValue) -> Option<String> {
+impl Value {
+    pub(super) fn of(written: &DeValue) -> Option<Self> {
+        match written {
+            DeValue::Array(items) => items
+                .iter()
+                .map(|item| scalar(item.get_ref()))
+                .collect::<Option<_>>()
+                .map(Self::List),
+            other => scalar(other).map(Self::Text),
+        }
+    }
+}
+
+pub(super) fn scalar(value: &DeValue) -> Option<String> {
     match value {
         DeValue::String(text) => Some(text.to_string()),
         DeValue::Integer(number) => Some(number.to_string()),

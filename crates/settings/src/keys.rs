@@ -86,6 +86,13 @@ impl Tighten for SandboxKind {
     }
 }
 
+/// The lowest limit holds.
+impl Tighten for Option<Size> {
+    fn tighten(&mut self, stronger: Self) {
+        *self = self.iter().copied().chain(stronger).min();
+    }
+}
+
 /// A permission holds only if no source withholds it.
 impl Tighten for bool {
     fn tighten(&mut self, stronger: Self) {
@@ -228,6 +235,7 @@ keys! {
     "mode" = "off", Tightening, mode => pub(crate) all_modes: Vec<Mode> = vec![Mode::Off];
     "deny" = [], Tightening, rules => pub(crate) deny_rules: Vec<Prefix> = Vec::new();
     "secrets" = [], Tightening, texts => pub(crate) secrets: Vec<String> = Vec::new();
+    "max_memory" = "", Tightening, optional_size => pub max_memory: Option<Size> = None;
     /// The strictest that any source asks for.
     "sandbox" = "none", Tightening, sandbox => pub sandbox: SandboxKind = SandboxKind::None;
     "net" = "on", Tightening, network => pub allows_network: bool = true;

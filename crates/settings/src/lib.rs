@@ -8,13 +8,16 @@ mod file;
 mod keys;
 mod policy;
 mod profiles;
+mod queues;
 mod sandbox;
+pub mod stack;
 #[cfg(test)]
 mod tests;
 mod value;
 
 pub use policy::Reviewer;
 pub use profiles::{AGENT, Profile, STREAM};
+pub use queues::QueueTable;
 pub use value::{Excerpt, OsSandbox, Value, parse_assignment, parse_excerpt};
 
 use keys::{Fields, KEYS, Key, Scope, Store};
@@ -90,6 +93,7 @@ struct Sources {
     /// The profiles that have a table.
     profiles: Vec<String>,
     patterns: Vec<(Pattern, Source)>,
+    queues: Vec<QueueTable>,
     user_file: Option<PathBuf>,
     warnings: Vec<String>,
     errors: Vec<Error>,
@@ -162,6 +166,7 @@ pub struct Settings {
     user_file: Option<PathBuf>,
     /// Those of the project's file first. Every file's count.
     pub patterns: Vec<(Pattern, Source)>,
+    pub queues: Vec<QueueTable>,
     pub warnings: Vec<String>,
 }
 
@@ -207,12 +212,12 @@ impl Settings {
         Sources::read(variable, project_root, user_file()).despite_errors()
     }
 
-    fn new(Sources { entries, user_file, patterns, warnings, .. }: Sources) -> Self {
+    fn new(Sources { entries, user_file, patterns, queues, warnings, .. }: Sources) -> Self {
         let (written, stores): (Vec<_>, Vec<_>) =
             entries.into_iter().map(|entry| (entry.setting, entry.store)).unzip();
         let mut fields = Fields::default();
         stores.into_iter().rev().for_each(|store| store(&mut fields));
-        Self { fields, written, user_file, patterns, warnings }
+        Self { fields, written, user_file, patterns, queues, warnings }
     }
 
     /// The value in force for each key. For a key that only tightens, that is every source's.

@@ -146,6 +146,14 @@ pub fn optional_duration(value: &mut Value) -> Parsed<Option<Delay>> {
     optional_text(value)?.map(|_| duration(value)).transpose()
 }
 
+pub fn optional_size(value: &mut Value) -> Parsed<Option<Size>> {
+    optional_text(value)?.map(|_| size(value)).transpose()
+}
+
+pub fn slots(value: &mut Value) -> Parsed<xjob_common::queue::Slots> {
+    value.parse(str::parse)
+}
+
 pub fn memory(value: &mut Value) -> Parsed<Option<Size>> {
     size(value).map(Some)
 }

@@ -1,17 +1,21 @@
-//! One run of the command, as it is watched: its output, its wake conditions, its silence and its
-//! timeout.
+//! One run of the command, as it is watched: its output, its wake conditions, its silence, its
+//! memory and its timeout.
 
 use crate::activity::ActivityWatch;
 use crate::capture::Capture;
 use crate::clients::Asker;
-use crate::markers::MarkerWatch;
+use crate::markers::{MarkerWatch, Wakes};
+use crate::memory::MemoryWatch;
 use crate::readiness::{OthersPorts, Passed, Readiness};
-use crate::{Program, Timeout};
+use crate::{Plan, Program, Timeout};
+use std::io::PipeReader;
 use std::time::{Duration, Instant};
 use xjob_common::control::Checks;
+use xjob_common::spec::Spec;
+use xjob_sys::activity::Input;
 use xjob_sys::poll::{earliest, is_due};
 use xjob_sys::{Exit, Pid};
-use xjob_text::LocalUrl;
+use xjob_text::{LocalUrl, UrlScanner};
 
 /// How long a URL at the very end of the output is given to grow.
 const UNFINISHED_URL_SILENCE: Duration = Duration::from_millis(20);
@@ -27,24 +31,67 @@ pub struct Attempt {
     readiness: Vec<Readiness>,
     timeout: Option<(Instant, Timeout)>,
     flush_urls_at: Option<Instant>,
+    memory: Option<Box<MemoryWatch>>,
+    /// The most that the samples of any attempt have shown.
+    pub peak_memory: u64,
+    began: Instant,
 }
 
 impl Attempt {
-    pub fn new(
-        capture: Capture,
-        activity: ActivityWatch,
-        others_ports: OthersPorts,
-        timeout: Option<Timeout>,
-    ) -> Self {
-        let timeout = timeout.and_then(|it| Some((Instant::now().checked_add(it.after)?, it)));
+    /// It watches nothing until [`Self::begin`].
+    pub fn new(capture: Capture, plan: &Plan) -> Self {
         Self {
             capture,
-            activity,
-            others_ports,
+            activity: ActivityWatch::new(plan.silences, None),
+            others_ports: OthersPorts::Unlisted { due: None },
             readiness: Vec::new(),
-            timeout,
+            timeout: None,
             flush_urls_at: None,
+            memory: None,
+            peak_memory: 0,
+            began: Instant::now(),
         }
+    }
+
+    pub fn begin(
+        &mut self,
+        plan: &Plan,
+        spec: &Spec,
+        outputs: Vec<PipeReader>,
+        input: Option<Input>,
+        others_ports: OthersPorts,
+    ) {
+        let mut markers = MarkerWatch::new(plan.markers.clone(), plan.wake.clone());
+        if spec.expect_quiet {
+            markers.repeat(Wakes::Recoveries);
+        }
+        self.capture.attach(markers, outputs);
+        (self.activity, self.others_ports) =
+            (ActivityWatch::new(plan.silences, input), others_ports);
+        self.began = Instant::now();
+        self.timeout = plan.timeout.and_then(|it| Some((self.began.checked_add(it.after)?, it)));
+        self.memory = spec.max_memory.map(|limit| MemoryWatch::new(limit).into());
+    }
+
+    /// For one that another will follow. Returns how long it has lasted.
+    pub fn end(&mut self) -> Duration {
+        self.disarm_markers();
+        (self.timeout, self.capture.urls) = (None, UrlScanner::default());
+        self.began.elapsed()
+    }
+
+    /// Call it once the command no longer runs unasked to end.
+    pub fn stop_checking(&mut self) {
+        self.cancel_checks(|_| true);
+        self.memory = None;
+    }
+
+    /// Samples its memory, if that is due.
+    pub fn is_out_of_memory(&mut self) -> bool {
+        let Some(memory) = &mut self.memory else { return false };
+        let is_exceeded = memory.is_exceeded();
+        self.peak_memory = self.peak_memory.max(memory.peak);
+        is_exceeded
     }
 
     /// The looks at a silence are left out, since whether they matter is the workload's to say.
@@ -52,6 +99,7 @@ impl Attempt {
         let own = [
             self.timeout.map(|(at, _)| at),
             self.flush_urls_at,
+            self.memory.as_deref().map(MemoryWatch::deadline),
             self.capture.deadline(),
             self.others_ports.deadline(),
         ];
@@ -61,6 +109,10 @@ impl Attempt {
     /// True once, when the timeout has run out.
     pub fn take_timeout(&mut self) -> bool {
         self.timeout.take_if(|(at, _)| is_due(Some(*at))).is_some()
+    }
+
+    pub fn lift_timeout(&mut self) {
+        self.timeout = None;
     }
 
     pub fn lift_foreground_timeout(&mut self) {

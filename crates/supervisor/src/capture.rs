@@ -56,21 +56,13 @@ pub struct Capture {
 }
 
 impl Capture {
-    pub fn new(
-        markers: MarkerWatch,
-        encoding: Encoding,
-        pipes: Vec<PipeReader>,
-        relays: Vec<Relay>,
-    ) -> Self {
+    pub fn new(encoding: Encoding, is_split: bool, relays: Vec<Relay>) -> Self {
         let mut relays = relays.into_iter();
         // The first is there for a pty too, whose output is handed in.
-        let count = pipes.len().max(1);
-        let mut pipes = pipes.into_iter();
-        let streams = [Stream::Stdout, Stream::Stderr].into_iter().take(count);
-        let channels =
-            streams.map(|stream| Channel { stream, pipe: pipes.next(), relay: relays.next() });
+        let streams = [Stream::Stdout, Stream::Stderr].into_iter().take(1 + usize::from(is_split));
+        let channels = streams.map(|stream| Channel { stream, pipe: None, relay: relays.next() });
         Self {
-            markers,
+            markers: MarkerWatch::new(None, Vec::new()),
             urls: UrlScanner::default(),
             decoding: Decoding::Undecided(encoding),
             channels: channels.collect(),
@@ -79,6 +71,25 @@ impl Capture {
             last_output: Instant::now(),
             gather_until: None,
         }
+    }
+
+    /// Takes the pipes of a new attempt. An earlier one stays for a spared daemon that may write to it.
+    pub fn attach(&mut self, markers: MarkerWatch, pipes: Vec<PipeReader>) {
+        let mut earlier = Vec::new();
+        for (channel, pipe) in self.channels.iter_mut().zip(pipes) {
+            let (stream, pipe) = (channel.stream, channel.pipe.replace(pipe));
+            earlier.push(Channel { stream, pipe, relay: None });
+            channel.relay.iter_mut().for_each(|relay| relay.allowance = 0);
+        }
+        let current = earlier.len().max(1);
+        earlier.extend(self.channels.drain(current..));
+        self.channels.extend(earlier.into_iter().filter(|channel| channel.pipe.is_some()));
+        (self.markers, self.urls, self.has_large_pipes) = (markers, UrlScanner::default(), false);
+    }
+
+    /// How far the exact bytes reach, if the log has their decoded text.
+    pub fn exact_end(&self) -> Option<Offset> {
+        if let Decoding::Active(active) = &self.decoding { Some(active.0.end()) } else { None }
     }
 
     pub fn enlist<'a, Label: From<Flow>>(&'a self, poll: &mut Poll<'a, Label>) {
@@ -178,7 +189,7 @@ impl Capture {
         if let Decoding::Active(active) = &mut self.decoding {
             let (exact, decoders) = &mut **active;
             exact.append(channel.stream, bytes);
-            *decoded = decoders[position].decode(bytes);
+            *decoded = decoders[usize::from(channel.stream == Stream::Stderr)].decode(bytes);
             text = decoded.as_bytes();
         }
         log.append(channel.stream, text);

@@ -39,7 +39,8 @@ impl LaunchFailure {
 /// What the command's stdin is connected to.
 #[derive(Clone, Copy)]
 pub enum Stdin<'a> {
-    Inherited,
+    /// The caller's own, or the pipe that passes that on.
+    Lent(&'a File),
     Null,
     Pipe,
     /// It takes the command's output too.
@@ -93,6 +94,10 @@ pub fn start(
         started => started,
     };
     started.map_err(|error| {
+        // It may have been deleted while the job was pending.
+        if !program.cwd.exists() {
+            return LaunchFailure::own(&format!("cannot run in {}", program.cwd.display()), &error);
+        }
         let (status, cause) = match error.kind() {
             _ if is_out_of_resources(&error) => (exit_status::OWN_FAILURE, cause(&error)),
             io::ErrorKind::NotFound if file.exists() => {
@@ -146,7 +151,7 @@ fn spawn(
 
     let mut input = None;
     command.stdin(match stdin {
-        Stdin::Inherited => Stdio::inherit(),
+        Stdin::Lent(file) => file.try_clone()?.into(),
         Stdin::Null | Stdin::Pty(_) => Stdio::null(),
         Stdin::Pipe => {
             let (stdin, writer) = io::pipe()?;

@@ -1,6 +1,6 @@
 //! What the loop and every workload share, and the ways in which they change the job's record.
 
-use crate::Program;
+use crate::Plan;
 use crate::attempt::Attempt;
 use crate::clients::Clients;
 use crate::events::EventSender;
@@ -20,7 +20,7 @@ pub struct Context {
     pub clients: Clients,
     pub events: EventSender,
     pub attempt: Attempt,
-    pub program: Program,
+    pub plan: Plan,
 }
 
 impl Context {

@@ -3,7 +3,7 @@
 use std::io::{PipeWriter, Write};
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::state::Stopper;
-use xjob_common::{Home, Job};
+use xjob_common::{Home, Job, JobId};
 use xjob_sys::Ignore;
 
 pub struct EventSender {
@@ -22,6 +22,16 @@ impl EventSender {
             notifier,
             unsent: Vec::new(),
         }
+    }
+
+    /// A terminal's shell has another use for the process at the end of this pipe.
+    pub fn take_helper(&mut self) -> Option<PipeWriter> {
+        self.notifier.take()
+    }
+
+    /// Takes back the unread events of an attempt that is over.
+    pub fn withdraw(&self, job: JobId) {
+        self.inbox.remove(|notice| notice.id == job).ignore("they then tell of the next attempt");
     }
 
     pub fn announce_start(&self) {

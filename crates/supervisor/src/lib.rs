@@ -5,6 +5,7 @@
 //!
 //! - `life` is the table of phases and events. It decides what happens next, and touches nothing.
 //! - `supervisor` is the loop. It turns what it sees into events, and carries out the table's actions.
+//! - `prerequisites` is what a pending job waits for, and `retry` says whether it runs again.
 //! - `workload` is what runs: a process, a named terminal's shell, or a command in such a terminal.
 //! - `attempt` watches one run: its output, its wake conditions, its silence and its timeout.
 //! - `context` holds what all of these share: the record, the log and the clients.
@@ -18,12 +19,16 @@ mod context;
 mod events;
 mod input;
 mod launch;
+mod lent;
 mod life;
 mod markers;
+mod memory;
 mod plan;
+mod prerequisites;
 mod readiness;
 mod record;
 mod relay;
+mod retry;
 mod spool;
 mod stages;
 mod stopping;
@@ -35,5 +40,6 @@ pub use child::find_program;
 pub use launch::{Launched, launch, run_if_supervisor};
 pub use markers::{MarkerWatch, Wakes};
 pub use plan::{Launcher, Plan, ProcessPlan, Program, ShellPlan, Timeout, WorkloadPlan};
+pub use retry::Retry;
 pub use stages::StageReport;
 pub use stopping::{HEAD_START, LONGEST_KILL, longest_kill};

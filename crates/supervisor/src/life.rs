@@ -1,10 +1,12 @@
 //! A job's life as one table: in this phase, that event leads to this phase and these actions.
 //!
 //! ```text
-//! Starting -> Running -> Settling -> Lingering <-> Clearing
-//!    |           |          |         ^    |          |
-//!    |           +------> Stopping ---+    |          |
-//!    +----------------------+--------------+----------+--> Over
+//!    +-------- Restarting <---+
+//!    v            ^           |
+//! Pending ---> Running --> Settling --> Lingering <-> Clearing
+//!    |            |           |           ^   |          |
+//!    |            +-------> Stopping -----+   |          |
+//!    +------------------------+---------------+----------+--> Over
 //! ```
 //!
 //! The job's end is recorded once, on the way into `Lingering`, `Clearing` or `Over`.
@@ -14,12 +16,15 @@ use xjob_sys::Exit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
-    Starting,
+    /// The command has yet to start, or to start again.
+    Pending,
     Running,
     /// The command has been asked to end. The job's end waits for all of its processes.
     Stopping(Ending),
     /// The command has ended by itself, and its other processes get a moment to follow.
     Settling(Ending),
+    /// The attempt's processes are being ended, and another attempt is to follow.
+    Restarting(Ending),
     /// The end is on record, and survivors or nested jobs are left.
     Lingering,
     /// Those are being stopped.
@@ -34,13 +39,19 @@ impl Phase {
     pub fn is_working(self) -> bool {
         self == Self::Running
     }
+
+    /// It keeps its slot, or its place, in its queue.
+    pub fn needs_ticket(self) -> bool {
+        matches!(self, Self::Pending | Self::Running | Self::Stopping(_) | Self::Restarting(_))
+    }
 }
 
-/// Why a job is being ended.
+/// Why a job, or an attempt, is being ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cause {
     Timeout,
     Stop(Stopper),
+    Restart,
 }
 
 /// What is known of how the command ended.
@@ -55,6 +66,8 @@ pub struct Ending {
 pub enum Event {
     Started,
     FailedToStart(Exit),
+    /// A job that it waits for will never be ready.
+    Skip,
     /// A terminal's command has no status if its shell had to be restarted.
     CommandEnded(Option<Exit>),
     /// The moment that the command's other processes were given has passed.
@@ -75,6 +88,7 @@ pub enum Action {
     HurryStop,
     /// The command has gone, so its other processes need not wait to be asked.
     StopTheRest,
+    EndAttempt(Ending),
     RecordEnd {
         ending: Ending,
         has_survivors: bool,
@@ -86,25 +100,54 @@ pub enum Action {
     ReplyNotStopped,
 }
 
-pub fn next(phase: Phase, event: Event) -> (Phase, Vec<Action>) {
+/// `is_retried` says whether an attempt that ends in some way is followed by another.
+pub fn next(
+    phase: Phase,
+    event: Event,
+    is_retried: impl Fn(Ending) -> bool,
+) -> (Phase, Vec<Action>) {
     use {Action::*, Event::*, Phase::*};
     let end = |ending, has_survivors| RecordEnd { ending, has_survivors };
     let clear = |cause| match cause {
         Cause::Timeout => vec![RecordSurvivorsTimedOut, BeginStop],
-        Cause::Stop(_) => vec![BeginStop],
+        Cause::Stop(_) | Cause::Restart => vec![BeginStop],
     };
+    let by = |cause| Ending { exit: None, cause: Some(cause) };
+    let goes_on = |cause| cause == Cause::Restart || is_retried(by(cause));
     match (phase, event) {
-        (Starting, Started) => (Running, vec![]),
-        (Starting, FailedToStart(exit)) => {
+        (Pending, Started) => (Running, vec![]),
+        (Pending, FailedToStart(exit)) => {
             (Over, vec![end(Ending { exit: Some(exit), cause: None }, false)])
         }
+        (Pending, Skip) => (Over, vec![end(Ending::default(), false)]),
+
+        (Running, Stop(cause)) if goes_on(cause) => (Restarting(by(cause)), vec![BeginStop]),
+        (Settling(ending), NoProcessLeft) if is_retried(ending) => {
+            (Pending, vec![EndAttempt(ending)])
+        }
+        (Settling(ending), Settled) if is_retried(ending) => (Restarting(ending), vec![BeginStop]),
+        (Settling(ending), Stop(cause)) if is_retried(ending) && goes_on(cause) => {
+            (Restarting(ending), vec![BeginStop])
+        }
+        (Restarting(ending), CommandEnded(exit)) => {
+            (Restarting(Ending { exit, ..ending }), vec![StopTheRest])
+        }
+        (Restarting(ending), NoProcessLeft) => (Pending, vec![EndAttempt(ending)]),
+        (Restarting(ending), GaveUp) => (Lingering, vec![end(ending, true)]),
+        (Restarting(ending), Stop(cause)) if !goes_on(cause) => {
+            // An attempt that has already failed keeps its own status.
+            let is_sound = ending.cause == Some(Cause::Restart);
+            let cause = if is_sound { Some(cause) } else { ending.cause };
+            (Stopping(Ending { cause, ..ending }), vec![HurryStop])
+        }
+        // Only a command that runs can be restarted.
+        (_, Stop(Cause::Restart)) => (phase, vec![]),
+        (Pending, Stop(cause)) => (Over, vec![end(by(cause), false), ReplyStopped]),
 
         (Running, CommandEnded(exit)) => {
             (Settling(Ending { exit, cause: None }), vec![BeginSettling])
         }
-        (Running, Stop(cause)) => {
-            (Stopping(Ending { exit: None, cause: Some(cause) }), vec![BeginStop])
-        }
+        (Running, Stop(cause)) => (Stopping(by(cause)), vec![BeginStop]),
         (Running, NoProcessLeft) => (Over, vec![end(Ending::default(), false)]),
         (Running | Stopping(_), ContactLost) => (Lost, vec![]),
 
@@ -144,7 +187,7 @@ mod tests {
         let (mut phase, mut ends) = (Phase::Running, Vec::new());
         for &event in events {
             let actions;
-            (phase, actions) = next(phase, event);
+            (phase, actions) = next(phase, event, |_| false);
             ends.extend(actions.iter().filter_map(|action| match action {
                 Action::RecordEnd { ending, .. } => Some(*ending),
                 _ => None,
@@ -227,6 +270,7 @@ mod tests {
                             self.survivors_on_record && std::mem::take(&mut self.is_stop_under_way)
                         );
                     }
+                    Action::EndAttempt(_) => panic!("nothing is retried here"),
                     Action::BeginSettling => assert!(self.end.is_none()),
                 }
             }
@@ -247,11 +291,31 @@ mod tests {
         })]
 
         #[test]
+        fn no_attempt_starts_beside_the_last_ones_processes_or_after_a_stop(
+            events in prop::collection::vec(prop_oneof![5 => event(), 3 => Just(Event::Started), 1 => Just(Event::Stop(Cause::Restart))], 0..24),
+        ) {
+            let is_retried = |it: Ending| it.cause == Some(Cause::Timeout) || it.cause.is_none() && it.exit != Some(Exit::Code(0));
+            let (mut phase, mut has_processes, mut is_stopped, mut ends) = (Phase::Pending, false, false, 0);
+            for event in events.into_iter().chain([Event::Stop(REQUEST), Event::NoProcessLeft]) {
+                let (after, actions) = next(phase, event, is_retried);
+                if after == Phase::Running && phase != after {
+                    prop_assert!(!has_processes && !is_stopped && ends == 0);
+                    has_processes = true;
+                }
+                has_processes &= event != Event::NoProcessLeft;
+                is_stopped |= event == Event::Stop(REQUEST);
+                ends += actions.iter().filter(|it| matches!(it, Action::RecordEnd { .. })).count();
+                phase = after;
+            }
+            prop_assert!((phase, ends) == (Phase::Over, 1) || (phase, ends) == (Phase::Lost, 0));
+        }
+
+        #[test]
         fn any_order_of_events_ends_once_and_answers_every_stop(events in prop::collection::vec(event(), 0..12)) {
-            let (mut phase, mut observer) = (next(Phase::Starting, Event::Started).0, Observer::default());
+            let (mut phase, mut observer) = (Phase::Running, Observer::default());
             for event in events.into_iter().chain([Event::NoProcessLeft]) {
                 let actions;
-                (phase, actions) = next(phase, event);
+                (phase, actions) = next(phase, event, |_| false);
                 observer.see(event, &actions);
             }
             if observer.end.is_some() {

@@ -11,11 +11,13 @@ use xjob_text::{MarkerKind, MarkerMatch, Markers, Offset};
 const UNFINISHED_LINE_SILENCE: Duration = Duration::from_millis(20);
 
 /// One stream's own scanner, so that the other stream cannot split its lines.
+#[derive(Clone)]
 struct Scanner {
     markers: Option<Markers>,
     fed: Offset,
 }
 
+#[derive(Clone)]
 pub struct MarkerWatch {
     scanners: [Scanner; 2],
     /// Emptied once one has matched.

@@ -1,7 +1,7 @@
 //! What a supervisor needs beyond the job's spec. It holds variables' values, so it is never stored.
 //! It crosses a fork in memory, and reaches a spawned supervisor over a pipe.
 
-use crate::StageReport;
+use crate::{Retry, StageReport};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -27,6 +27,7 @@ pub struct Plan {
     pub secrets: Secrets,
     pub secret_names: SecretNames,
     pub timeout: Option<Timeout>,
+    pub retry: Option<Retry>,
     /// The job is stopped when this process ends.
     pub tie: Option<Pid>,
     pub wake: Vec<String>,

@@ -28,6 +28,11 @@ pub fn fifo_to_read(path: &Path) -> io::Result<PipeReader> {
         Ok(()) | Err(rustix::io::Errno::EXIST) => {}
         Err(error) => return Err(error.into()),
     }
+    open_to_read(path)
+}
+
+/// For a FIFO that exists. Neither opening nor reading blocks.
+pub fn open_to_read(path: &Path) -> io::Result<PipeReader> {
     crate::faults::before_descriptor()?;
     Ok(open(path, OFlags::RDONLY | OFlags::NONBLOCK | OFlags::CLOEXEC, Mode::empty())?.into())
 }

@@ -24,6 +24,7 @@ pub mod signals;
 pub mod socket;
 pub mod stdio;
 pub mod tree;
+pub mod usage;
 
 #[cfg(target_os = "linux")]
 #[path = "linux/mod.rs"]

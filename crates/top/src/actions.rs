@@ -4,12 +4,14 @@ use crate::app::App;
 use crate::tasks::Done;
 use std::process::{Command, Stdio};
 use xjob_common::home::variable;
+use xjob_common::units::Delay;
 use xjob_common::{Context, ErrorKind, JobId, JobRef, Result};
 use xjob_ops::browse::Browser;
 use xjob_ops::gate::requests::{self, Question, RequestId};
 use xjob_ops::gate::{Answer, Asking, Person};
-use xjob_ops::manage;
+use xjob_ops::restart::{self, RestartRequest};
 use xjob_ops::stop::{self, Manner};
+use xjob_ops::{PreviewOptions, manage};
 use xjob_settings::Settings;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::signals::Inbox;
@@ -40,6 +42,24 @@ pub fn stop(app: &mut App, id: JobId, label: String) {
         let asking = Asking { person: Some(&HasConfirmed), ..Asking::default() };
         let stopped = stop::stop(&caller, &settings, asking, &[id], Manner::Graceful(None))?;
         Ok(stopped.iter().flat_map(|it| it.sentences()).collect::<Vec<_>>().join("; "))
+    });
+}
+
+/// It waits for no wake condition, since the list shows how the job gets on.
+pub fn restart(app: &mut App, id: JobId, label: String) {
+    app.say(format!("restarting job {label}…"));
+    let caller = app.caller.clone();
+    app.tasks.act(move || {
+        let settings = caller.settings()?;
+        let request = RestartRequest {
+            job: JobRef::Word(id.to_string()),
+            variables: Vec::new(),
+            stdin: None,
+            asking: Asking { person: Some(&HasConfirmed), ..Asking::default() },
+            max_wait: Delay::ZERO,
+            preview: PreviewOptions::of(&settings),
+        };
+        restart::restart(&caller, &settings, &request, &[]).map(|(how, shown)| how.sentence(&shown))
     });
 }
 

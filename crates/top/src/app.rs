@@ -31,6 +31,7 @@ pub enum Mode {
     Help,
     Typing(String),
     Stopping(JobId, String),
+    Restarting(JobId, String),
     Approving(Box<Approval>),
 }
 

@@ -18,7 +18,8 @@ pub fn press(app: &mut App, key: Key) -> Option<Leave> {
         (Mode::Browsing, _) => return browse(app, key),
         (_, Key::Escape | Key::Interrupt) | (Mode::Help, _) => {}
         (Mode::Stopping(id, label), Key::Char('y')) => actions::stop(app, id, label),
-        (Mode::Stopping(..), _) => {}
+        (Mode::Restarting(id, label), Key::Char('y')) => actions::restart(app, id, label),
+        (Mode::Stopping(..) | Mode::Restarting(..), _) => {}
         (Mode::Typing(text), Key::Enter) => actions::begin_search(app, text),
         (Mode::Typing(mut text), _) => {
             match key {
@@ -79,6 +80,10 @@ fn browse(app: &mut App, key: Key) -> Option<Leave> {
         Key::Char('s') => {
             let report = &app.selected()?.report;
             app.mode = Mode::Stopping(report.id, report.label());
+        }
+        Key::Char('R') => {
+            let report = &app.selected()?.report;
+            app.mode = Mode::Restarting(report.id, report.label());
         }
         Key::Char('a') | Key::Enter => {
             let job = &app.selected()?.job;

@@ -36,6 +36,7 @@ pub struct Snapshot {
     pub requests: Vec<Request>,
     pub unreadable: usize,
     pub running: usize,
+    pub pending: usize,
     pub open_failures: usize,
     /// The places of the entries that can change with no change to an index.
     live: Vec<usize>,
@@ -89,7 +90,8 @@ impl Snapshot {
             worktrees,
             requests: open_requests(caller, filter.scope)?,
             unreadable: listing.unreadable.len(),
-            running: count(|entry| entry.job.is_running()),
+            running: count(|entry| entry.job.is_running() && !entry.job.is_pending()),
+            pending: count(|entry| entry.job.is_pending()),
             open_failures: count(|entry| entry.report.open_failure),
             live: (0..entries.len()).filter(|&place| is_live(&entries[place])).collect(),
             entries,
@@ -106,7 +108,10 @@ impl Snapshot {
         for place in self.live.iter().copied().chain([selected]).collect::<BTreeSet<_>>() {
             let Some(entry) = self.entries.get_mut(place) else { continue };
             match Job::load(&caller.home, entry.job.id()) {
-                Ok(job) if job.is_running() != entry.job.is_running() => {
+                Ok(job)
+                    if (job.is_running(), job.is_pending())
+                        != (entry.job.is_running(), entry.job.is_pending()) =>
+                {
                     return Self::take(caller, filter);
                 }
                 Ok(job) if self.live.contains(&place) || job.spec.name != entry.job.spec.name => {

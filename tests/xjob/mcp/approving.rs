@@ -184,3 +184,28 @@ fn the_sandbox_of_the_settings_confines_a_call() {
     assert_eq!(ran["sandbox"], "bubblewrap");
     assert!(world.has("inside") && !world.root.join("outside").exists());
 }
+
+#[test]
+fn each_job_of_a_stack_is_asked_about_within_one_call() {
+    needs_to_be_outside_jobs();
+    for protocol in PROTOCOLS {
+        let world = World::new();
+        let task = |name| format!("[jobs.{name}]\ncommand = 'echo >>{name}'\nonce = true\n");
+        world.write(".xjob.toml", task("a") + &task("b"));
+        let mut client = with_forms(&world, protocol);
+        client.begin("start_stack", json!({}));
+        for _ in ["a", "b"] {
+            let message = client.read();
+            assert!(!world.has("a"));
+            match message["result"]["inputRequests"].as_object() {
+                None => client.write(json!({ "id": message["id"], "result": accept("once") })),
+                Some(questions) => {
+                    let key = questions.keys().next().unwrap();
+                    let retry = json!({ "name": "start_stack", "arguments": {}, "inputResponses": { key: accept("once") } });
+                    client.request("tools/call", retry);
+                }
+            }
+        }
+        assert_eq!(client.read()["result"]["structuredContent"]["jobs"][1]["exit_code"], 0);
+    }
+}

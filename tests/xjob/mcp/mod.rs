@@ -6,4 +6,5 @@ mod harness_rules;
 mod lifetime;
 mod official_clients;
 mod real_clients;
+mod stacks;
 mod tools;

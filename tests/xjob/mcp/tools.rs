@@ -19,13 +19,21 @@ fn the_tools_are_listed_briefly_with_what_they_can_change() {
         assert_eq!(with("readOnlyHint"), ["check_command", "read_command_output", "list_jobs"]);
         assert_eq!(
             with("destructiveHint"),
-            ["run_command", "start_command", "send_input", "stop_command"]
+            [
+                "run_command",
+                "start_command",
+                "send_input",
+                "stop_command",
+                "restart_command",
+                "start_stack",
+                "stop_stack"
+            ]
         );
         assert_has(
             &tools[0]["inputSchema"],
             json!({ "required": ["command"], "properties": { "timeout": { "type": "string" } } }),
         );
-        assert!(listed.to_string().len() < 8000, "{}", listed.to_string().len());
+        assert!(listed.to_string().len() < 10_000, "{}", listed.to_string().len());
     }
 }
 

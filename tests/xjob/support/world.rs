@@ -170,6 +170,13 @@ impl World {
         None
     }
 
+    /// Whether the process with this folder in `/proc` was started in this world.
+    pub fn owns(&self, process: &Path) -> bool {
+        let own = format!("XJOB_HOME={}", self.home.display());
+        let variables = fs::read(process.join("environ")).unwrap_or_default();
+        variables.split(|&byte| byte == 0).any(|variable| variable == own.as_bytes())
+    }
+
     #[track_caller]
     pub fn assert_nothing_is_left(&self) {
         assert_eq!(self.processes(), [""; 0], "processes are left");

@@ -2,7 +2,7 @@
 
 mod start;
 
-pub use start::StartOptions;
+pub use start::{StartOptions, assignment};
 
 use crate::console::Console;
 use crate::prompt::PersonAtTerminal;

@@ -140,13 +140,14 @@ impl StartOptions {
             wrapped: self.wrapped,
             is_shell_call,
             stdin: Some(stdin),
+            ..StartRequest::default()
         };
         Ok((request, self.gate.asking(console)))
     }
 }
 
 /// The error leaves the text out, since it may be a secret.
-fn assignment(text: &OsStr) -> Result<(Word, Option<OsString>)> {
+pub fn assignment(text: &OsStr) -> Result<(Word, Option<OsString>)> {
     let mut parts =
         text.as_encoded_bytes().splitn(2, |&byte| byte == b'=').map(os_text::from_bytes);
     match parts.next() {

@@ -119,6 +119,10 @@ fn print_table(survey: &Survey, jobs: &[Job], place: &Place, console: &mut Conso
 fn row(report: &Report, job: &Job, place: &Place) -> Vec<String> {
     let or_dash = |text: Option<String>| text.unwrap_or_else(|| NOTHING.into());
     let mut status = vec![report.brief()];
+    status.extend(report.reason.clone().filter(|_| job.is_pending()));
+    status.extend(
+        (report.attempt.0 > 1 && !job.is_pending()).then(|| format!("attempt {}", report.attempt)),
+    );
     let silence = report.activity.filter(|&activity| activity != Activity::Active);
     status.extend(silence.map(|activity| activity.word().into()));
     let masked =
@@ -128,7 +132,7 @@ fn row(report: &Report, job: &Job, place: &Place) -> Vec<String> {
     let survivors = report.survivors.len();
     status.extend((survivors > 0).then(|| format!("{survivors} left running")));
     let is_up = report.ended_at.is_none() || !report.ports.is_empty();
-    let port = || report.ports.first().map(|port| format!("port {port}"));
+    let port = || report.port().map(|port| format!("port {port}"));
     vec![
         report.id.to_string(),
         or_dash(report.name.as_ref().map(ToString::to_string)),

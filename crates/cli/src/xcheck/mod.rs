@@ -33,11 +33,11 @@ const EXAMPLES: &str =
 
 const STATUSES: &str = "JOB is an id, a name or `last`. DUR: 90s, 2m, never. RE: as in grep -E.
 Exit status: the job's own; 75 still running; 124 timed out; 125 lost, or xcheck failed;
-143 stopped; 0 --wake matched; 1 --fail-on matched or --wake did not. A listing exits 0.";
+143 stopped; 78 skipped; 0 --wake matched; 1 --fail-on matched or --wake did not. A listing exits 0.";
 
-const WAITS: [&str; 5] = ["wait", "any", "follow", "watch", "max_wait"];
+const WAITS: [&str; 6] = ["wait", "any", "fail_fast", "follow", "watch", "max_wait"];
 const CONDITIONS: [&str; 5] = ["wake", "fail_on", "wake_port", "wake_url", "wake_cmd"];
-const NO_URL: u8 = 1;
+const NO_ADDRESS: u8 = 1;
 
 /// List jobs, read their new output, and wait for them
 #[derive(Parser)]
@@ -53,6 +53,9 @@ pub(crate) struct Xcheck {
     /// Block until the first of them has
     #[arg(long)]
     any: bool,
+    /// Block until they have ended, or one has failed; the others run on
+    #[arg(long, conflicts_with_all = ["any", "watch", "events"])]
+    fail_fast: bool,
     /// Stream the output until they have ended
     #[arg(short, long, conflicts_with_all = ["preview", "excerpt"])]
     follow: bool,
@@ -74,6 +77,9 @@ pub(crate) struct Xcheck {
     /// Print only the first local URL that the job printed; 1 if none, or if it has ended
     #[arg(long, group = "mode", requires = "jobs", conflicts_with_all = ["follow", "watch"])]
     url: bool,
+    /// Print only its assigned port, or else the one it listens on; 1 if none, or if it has ended
+    #[arg(long, group = "mode", requires = "jobs", conflicts_with_all = ["follow", "watch"])]
+    port: bool,
     #[command(flatten)]
     wake: Conditions,
     /// Match and follow output that has been read, too
@@ -118,7 +124,7 @@ impl Tool for Xcheck {
             listing::print(&caller, &self.list, console)
         } else if self.list.is_given() {
             Err(Error::usage(
-                "--all, --everywhere, --running, --failed and -q are only for a plain listing",
+                "--all, --repo, --everywhere, --running, --failed and -q are only for a plain listing",
             ))
         } else if self.ack {
             green::acknowledge(&caller, &self.jobs, console)
@@ -145,8 +151,14 @@ impl Xcheck {
         if self.jobs.is_empty() && !conditions.is_empty() {
             return Err(Error::usage("a wake condition needs a JOB: an id, a name or `last`"));
         }
-        let Self { wait, any, follow, watch, max_wait, .. } = *self;
-        let waits = wait || any || follow || watch || max_wait.is_some() || !conditions.is_empty();
+        let Self { wait, any, fail_fast, follow, watch, max_wait, .. } = *self;
+        let waits = wait
+            || any
+            || fail_fast
+            || follow
+            || watch
+            || max_wait.is_some()
+            || !conditions.is_empty();
         if !waits {
             return Ok(None);
         }
@@ -162,6 +174,7 @@ impl Xcheck {
         Ok(Some(WaitRequest {
             conditions,
             any,
+            fail_fast,
             max_wait: max_wait.or(usual),
             follow,
             watch,
@@ -207,6 +220,8 @@ impl Xcheck {
             green::print(&caller, self.fresh, console)
         } else if self.url {
             Ok(print_urls(&silently(&caller)?.jobs, console))
+        } else if self.port {
+            Ok(print_ports(&silently(&caller)?.jobs, console))
         } else {
             caller.is_brief = !console.is_json;
             self.read(&caller, settings, request, console)
@@ -260,7 +275,24 @@ fn print_urls(jobs: &[Shown], console: &mut Console) -> u8 {
             None if is_up => console.notice(format_args!("job {job} has printed no local URL")),
             None => console.notice(format_args!("job {job} serves no URL: {}", report.brief())),
         }
-        status = if url.is_none() { NO_URL } else { status };
+        status = if url.is_none() { NO_ADDRESS } else { status };
+    }
+    status
+}
+
+fn print_ports(jobs: &[Shown], console: &mut Console) -> u8 {
+    let mut status = 0;
+    for Shown { report, .. } in jobs {
+        match report.port() {
+            port if console.is_json => console.json(&json!({ "id": report.id, "port": port })),
+            Some(port) => console.line(port),
+            None => console.notice(format_args!(
+                "job {} has no port: {}",
+                report.label(),
+                report.brief()
+            )),
+        }
+        status = if report.port().is_none() { NO_ADDRESS } else { status };
     }
     status
 }

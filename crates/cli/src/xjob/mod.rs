@@ -5,9 +5,12 @@ mod export;
 mod hook;
 mod manual;
 mod mcp;
+mod queues;
+mod restart;
 mod review;
 mod roff;
 mod setup;
+mod stack;
 mod terminals;
 mod top;
 mod upkeep;
@@ -29,6 +32,7 @@ use xjob_ops::manage;
 use xjob_report::Report;
 
 const EXAMPLES: &str = "  xjob doctor               # is this machine set up right?
+  xjob up                   # start the jobs of .xjob.toml or Procfile
   xjob config               # each setting, and where it comes from
   xjob setup claude --write # plug xjob into Claude Code
   xjob release last         # make a waiting xrun hand off now
@@ -83,6 +87,14 @@ pub(crate) struct Xjob {
 
 #[derive(Subcommand)]
 enum Verb {
+    /// Start the project's stack, and wait until it is ready
+    Up(stack::Up),
+    /// Stop the project's stack
+    Down(stack::Down),
+    /// Run a job again with the same options
+    Restart(restart::Restart),
+    /// Show each queue's running and pending jobs
+    Queues,
     /// Join a job's terminal; Ctrl-\ detaches
     Attach(terminals::Attach),
     /// Watch jobs and their output, and answer approvals
@@ -205,6 +217,10 @@ impl Tool for Xjob {
     fn run(self, console: &mut Console) -> Result<u8> {
         let caller = || self.shared.caller();
         match self.verb {
+            Verb::Up(up) => return up.run(&caller()?, console),
+            Verb::Down(down) => return down.run(&self.shared.brief_caller()?, console),
+            Verb::Restart(restart) => return restart.run(&self.shared.brief_caller()?, console),
+            Verb::Queues => queues::print(&self.shared.brief_caller()?, console)?,
             Verb::Attach(attach) => return attach.run(&caller()?, console),
             Verb::Top(top) => top.run(caller()?, console)?,
             Verb::Context(context) => context.run(&caller()?, console)?,

@@ -81,6 +81,17 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
             false => rows.push(vec![format!("pattern = {:?}", [&pattern.name, &pattern.regex]), format!("# {source}")]),
         }
     }
+    for queue in &settings.queues {
+        let commands = Value::List(queue.commands.iter().map(ToString::to_string).collect());
+        let slots = queue.slots.map(|slots| ("slots", Value::Text(slots.0.to_string())));
+        for (key, value) in slots.into_iter().chain([("commands", commands)]) {
+            let (key, source) = (format!("queue.{}.{key}", queue.name), queue.source.to_string());
+            match console.is_json {
+                true => console.json(&json!({ "key": key, "value": value, "source": source })),
+                false => rows.push(vec![format!("{key} = {value}"), format!("# {source}")]),
+            }
+        }
+    }
     table(console, &rows);
     if let Some(path) = user_file().filter(|_| !console.is_json) {
         let path = xjob_text::printable(&path.to_string_lossy());

@@ -8,7 +8,6 @@ use xjob_ops::{Alarm, Caller};
 
 /// Prints the jobs' merged logs from their start, until all have ended, the reader leaves or one of
 /// `alarms` goes off. An error has been printed for each job that is `unreadable`.
-#[expect(dead_code, reason = "`xjob up --follow` is to call it")]
 pub(crate) fn follow_merged(
     caller: &Caller,
     jobs: Vec<Job>,

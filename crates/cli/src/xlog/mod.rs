@@ -37,13 +37,14 @@ Exit status: 0; 1 nothing matched, or no tool was recognised; 2 trouble.";
 
 const NOT_FOR_LINES: [&str; 4] = ["grep", "line_number", "count", "timestamps"];
 
-const NOT_FOR_FAILURES: [&str; 14] = [
-    "screen", "follow", "raw", "path", "excerpt", "term", "head", "tail", "lines", "offset",
-    "limit", "since", "stdout", "stderr",
+const NOT_FOR_FAILURES: [&str; 15] = [
+    "attempt", "screen", "follow", "raw", "path", "excerpt", "term", "head", "tail", "lines",
+    "offset", "limit", "since", "stdout", "stderr",
 ];
 
 /// These give no lines, or go by positions in one log.
-const NOT_FOR_MERGE: [&str; 12] = [
+const NOT_FOR_MERGE: [&str; 13] = [
+    "attempt",
     "screen",
     "failures",
     "failure",

@@ -1,6 +1,7 @@
 //! Which part of a log to read, and what to look for in it.
 
 use clap::Args;
+use xjob_common::attempts::AttemptNumber;
 use xjob_common::log::Stream;
 use xjob_common::time::Timestamp;
 use xjob_common::units::{Delay, Size};
@@ -29,6 +30,9 @@ pub struct PartOptions {
     /// What was written this long ago or later
     #[arg(long, value_name = "DUR")]
     since: Option<Delay>,
+    /// Only what this run of its command wrote, counted from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    attempt: Option<u32>,
     /// Only stdout, for a job started with --split
     #[arg(long, conflicts_with = "stderr")]
     stdout: bool,
@@ -43,6 +47,7 @@ impl PartOptions {
             return Err(Error::usage("a page of 0 bytes never ends; give --limit a larger size"));
         }
         Ok(Selection {
+            attempt: self.attempt.map(AttemptNumber),
             offset: self.offset.map(|bytes| Offset(bytes.0)),
             since: self.since.and_then(Delay::duration).map(|ago| Timestamp::now().earlier_by(ago)),
             lines: self.lines,

@@ -84,6 +84,8 @@ pub enum Request {
     Signal {
         signal: Signal,
     },
+    /// End the command and run it again. `Done` comes once the old one's processes have gone.
+    Restart,
     /// The reply comes once no process is left, or some cannot be ended.
     Stop {
         by: Stopper,

@@ -72,18 +72,18 @@ impl Approvals {
     }
 
     /// Only a response to a question that this server has put about this very call counts.
-    /// Returns whether there was one.
+    /// Returns the request that it is for, if there was one.
     pub async fn take_responses(
         &self,
         order: &Order,
         responses: Option<InputResponses>,
-    ) -> Result<bool> {
+    ) -> Result<Option<RequestId>> {
         let mut awaited = self.awaited.lock().await;
         let found = responses.into_iter().flatten().find_map(|(key, response)| {
             let id = key.parse().ok().filter(|id| awaited.get(id) == Some(order))?;
             Some((id, response))
         });
-        let Some((id, response)) = found else { return Ok(false) };
+        let Some((id, response)) = found else { return Ok(None) };
         awaited.remove(&id);
         drop(awaited);
         if let Some(answer) =
@@ -91,7 +91,7 @@ impl Approvals {
         {
             self.record(id, answer).await?;
         }
-        Ok(true)
+        Ok(Some(id))
     }
 
     fn askable(&self, reply: &Reply, context: &Context) -> Option<Request> {

@@ -110,11 +110,15 @@ impl Server {
             arguments: request.arguments.unwrap_or_default(),
             client: context.client_info().map(|client| client.name),
         };
-        let is_retry = self.approvals.take_responses(&order, request.input_responses).await?;
+        let responded = self.approvals.take_responses(&order, request.input_responses).await?;
+        let mut asked = responded.map(|request| request.to_string());
         let mut answered = self.dispatcher.send(&order, context).await?;
-        if !is_retry {
+        // A stack may need an approval for each of its jobs. No request is put twice.
+        while let Some(request) = answered.reply.request().filter(|it| asked.as_deref() != Some(it))
+        {
+            asked = Some(request.into());
             match self.approvals.ask(&answered.reply, &order, context).await? {
-                Asked::Unanswered => {}
+                Asked::Unanswered => break,
                 Asked::Answered => answered = self.dispatcher.send(&order, context).await?,
                 Asked::AwaitsRetry(question) => return Ok(question.into()),
             }

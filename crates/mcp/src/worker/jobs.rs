@@ -1,28 +1,29 @@
 //! The tools that act on jobs: each turns its arguments into a request for `ops`.
 
 use super::{Done, Worker, words};
-use crate::arguments::{Check, Input, List, Run, Start, Stop, given};
+use crate::arguments::{Check, Input, List, Restart, Run, Start, Stop, given};
 use crate::exchange::{Reply, Rider};
 use serde_json::json;
-use xjob_common::recipe::{CommandText, Conditions, Recipe};
+use xjob_common::recipe::{CommandText, Conditions, Recipe, variable_name};
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
-use xjob_ops::Survey;
 use xjob_ops::check::{self, CheckRequest, WaitRequest};
 use xjob_ops::events::{self, EventRequest};
 use xjob_ops::list::{self, ListRequest};
+use xjob_ops::restart::{self, RestartRequest};
 use xjob_ops::run::{self, Background, Delivery, Waiting};
 use xjob_ops::send::{self, SendRequest};
 use xjob_ops::show::Shown;
 use xjob_ops::start::{Attendance, NameClash, Prepared, StartRequest, judge, prepare, resolve};
 use xjob_ops::stop::{self, Manner};
+use xjob_ops::{Survey, queues};
 use xjob_report::Report;
 use xjob_sys::Signal;
 use xjob_sys::signals::Held;
 
 /// Well within the minute after which many clients give a call up.
-const USUAL_WAIT: Delay = Delay::seconds(30);
+pub(super) const USUAL_WAIT: Delay = Delay::seconds(30);
 const USUAL_TIME_TO_ANSWER: Delay = Delay::seconds(1);
 const MOST_LISTED: usize = 30;
 
@@ -35,8 +36,13 @@ fn markers(wake: Option<String>, fail_on: Option<String>) -> Conditions {
     }
 }
 
+fn variable_names(names: Option<Vec<String>>) -> Result<Vec<String>> {
+    let names = names.into_iter().flatten().map(|name| variable_name(&name));
+    names.collect::<Result<_, _>>().map_err(|why| Error::usage(format!("free_port: {why}")))
+}
+
 impl Worker<'_> {
-    fn show(&self, shown: Shown) -> Done {
+    pub fn show(&self, shown: Shown) -> Done {
         Done { reply: words::job(&shown.report), shown: Some(shown) }
     }
 
@@ -60,6 +66,12 @@ impl Worker<'_> {
             term: given(run.terminal),
             tty: run.tty == Some(true),
             may_fail: run.may_fail == Some(true),
+            after: run.after.unwrap_or_default(),
+            free_port: variable_names(run.free_port)?,
+            retry: given(run.retry),
+            queue: given(run.queue),
+            max_memory: given(run.max_memory),
+
             ..Recipe::default()
         };
         let waiting = Waiting {
@@ -94,6 +106,12 @@ impl Worker<'_> {
                 ..markers(start.wake, start.fail_on)
             },
             tty: start.tty == Some(true),
+            after: start.after.unwrap_or_default(),
+            free_port: variable_names(start.free_port)?,
+            retry: given(start.retry),
+            queue: given(start.queue),
+            max_memory: given(start.max_memory),
+
             ..Recipe::default()
         };
         let (waits, name_clash) = (
@@ -185,9 +203,38 @@ impl Worker<'_> {
         words::stopped(all.pop().ok_or_else(no_such_job)?)
     }
 
+    pub fn restart(&self, restart: Restart) -> Result<Done> {
+        let request = RestartRequest {
+            job: restart.job.as_str().into(),
+            variables: Vec::new(),
+            stdin: None,
+            asking: self.asking,
+            max_wait: self.in_time(given(restart.wait).unwrap_or(USUAL_WAIT)),
+            preview: self.preview(),
+        };
+        let (how, shown) =
+            restart::restart(self.caller, &self.settings, &request, &[self.abandoned()])?;
+        let (note, mut done) = (words::note(&how.sentence(&shown)), self.show(shown));
+        done.reply.carry(note);
+        Ok(done)
+    }
+
+    fn list_queues(&self) -> Result<Reply> {
+        let all = queues::list(&Survey::new(self.caller), &self.settings)?;
+        let headings = all.iter().map(|queue| queue.heading()).collect();
+        let jobs = all
+            .into_iter()
+            .flat_map(|it| it.running.into_iter().chain(it.pending).take(MOST_LISTED));
+        Ok(words::listing(&Vec::from_iter(jobs.take(2 * MOST_LISTED)), headings))
+    }
+
     pub fn list(&self, list: &List) -> Result<Reply> {
+        if list.queues == Some(true) {
+            return self.list_queues();
+        }
         let request = ListRequest {
             running: list.running == Some(true),
+            repository: list.repo == Some(true),
             every_failure: true,
             ..ListRequest::default()
         };

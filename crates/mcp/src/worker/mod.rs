@@ -2,6 +2,7 @@
 
 mod jobs;
 mod page;
+mod stack;
 mod words;
 
 use crate::arguments::Call;
@@ -52,7 +53,9 @@ pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) ->
     let order: Order = serde_json::from_str(&receive()?).map_err(io::Error::from)?;
     // The rules are read for each call, so a change to them holds at once.
     let harness = harness.or_else(|| Harness::of_mcp_client(order.client.as_deref()?));
-    let runs_text = ["run_command", "start_command", "send_input"].contains(&&*order.tool);
+    let runs_text =
+        ["run_command", "start_command", "send_input", "restart_command", "start_stack"]
+            .contains(&&*order.tool);
     if let (Some(harness), Ok(folder), true) = (harness, caller.folder(), runs_text) {
         caller.harness_rules = Restrictions::of(harness, folder).rules;
     }
@@ -75,9 +78,10 @@ pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) ->
 
 fn answer(caller: &Caller, mode: Option<Mode>, longest_wait: Delay, call: Call) -> Result<Done> {
     let settings = match call {
-        Call::StopCommand(_) | Call::ReadCommandOutput(_) | Call::ListJobs(_) => {
-            Settings::despite_errors(caller.project_root().ok())
-        }
+        Call::StopCommand(_)
+        | Call::StopStack(_)
+        | Call::ReadCommandOutput(_)
+        | Call::ListJobs(_) => Settings::despite_errors(caller.project_root().ok()),
         _ => caller.run_settings(Some(Profile::because(AGENT, "the call came by MCP")))?,
     };
     let asking = Asking { mode: settings.mode_for_agent(mode), ..Asking::default() };
@@ -92,6 +96,9 @@ fn answer(caller: &Caller, mode: Option<Mode>, longest_wait: Delay, call: Call) 
         Call::SendInput(input) => worker.send(input),
         Call::StopCommand(stop) => worker.stop(stop).map(Done::from),
         Call::ListJobs(list) => worker.list(&list).map(Done::from),
+        Call::RestartCommand(restart) => worker.restart(restart),
+        Call::StartStack(start) => worker.start_stack(start),
+        Call::StopStack(stop) => worker.stop_stack(stop).map(Done::from),
     }
 }
 

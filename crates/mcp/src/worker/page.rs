@@ -5,6 +5,7 @@ use crate::arguments::{Read, given};
 use crate::exchange::Reply;
 use serde_json::json;
 use std::io;
+use xjob_common::attempts::AttemptNumber;
 use xjob_common::units::Size;
 use xjob_common::{Error, Result};
 use xjob_ops::log::{self, Item, LogRequest, Reading, Selection, Source};
@@ -36,6 +37,7 @@ pub fn read(caller: &Caller, read: Read, patterns: &[xjob_digest::Pattern]) -> R
         .map(|number| failures::lines_of_group(&job, number.into(), patterns));
     let failure = group.transpose()?.and_then(|members| members.into_iter().next());
     let selection = Selection {
+        attempt: read.attempt.filter(|&number| number > 0).map(AttemptNumber),
         offset: read.offset.map(Offset),
         lines: failure.map(Into::into).or(given(read.lines)),
         // A search reads on until its results fill the page.

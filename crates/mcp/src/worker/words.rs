@@ -52,6 +52,7 @@ pub fn listing(reports: &[Report], notes: Vec<String>) -> Reply {
         let mut facts = vec![report.sentence().text];
         facts.extend(report.open_failure.then(|| "open failure".into()));
         facts.extend(report.urls.first().filter(|_| report.ended_at.is_none()).cloned());
+        facts.extend(ports(report));
         facts.extend(
             (report.unread_bytes > 0).then(|| format!("{} unread", Size(report.unread_bytes))),
         );
@@ -62,8 +63,18 @@ pub fn listing(reports: &[Report], notes: Vec<String>) -> Reply {
         text: if rows.is_empty() { "no such jobs in this project".into() } else { rows.join("\n") },
         structured: json!({ "jobs": reports.iter().map(bounded).collect::<Vec<_>>() }),
     };
-    notes.iter().for_each(|note| reply.carry(Rider::Note(printable(note))));
+    notes.iter().for_each(|text| reply.carry(note(text)));
     reply
+}
+
+pub fn note(text: &str) -> Rider {
+    Rider::Note(printable(text))
+}
+
+fn ports(report: &Report) -> Option<String> {
+    let ports = report.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"));
+    Some(ports.collect::<Vec<_>>().join(" "))
+        .filter(|it| !it.is_empty() && report.ended_at.is_none())
 }
 
 fn command(report: &Report) -> String {
@@ -74,6 +85,7 @@ fn command(report: &Report) -> String {
 fn notes(report: &Report) -> Vec<String> {
     let mut notes = vec![report.sentence()];
     notes.extend(report.cause_of_waking().map(Into::into));
+    notes.extend(ports(report).map(|ports| format!("its ports: {ports}").into()));
     notes.extend(report.advice());
     notes.iter_mut().for_each(|note| note.text = clip(&note.text, LONGEST_FIELD));
     notes.iter().map(|note| printable(&note.words(Face::Tools))).collect()
@@ -89,7 +101,8 @@ fn bounded(report: &Report) -> Value {
         *text = clip(text, LONGEST_FIELD);
     }
     let is_usual = |name: &str| match name {
-        "log" | "supervisor_pid" | "project" | "started_at" | "ended_at" => true,
+        "attempt" => report.attempt.0 == 1,
+        "log" | "usage" | "supervisor_pid" | "project" | "started_at" | "ended_at" => true,
         "owner" => report.is_own,
         "cwd" => report.cwd == report.project.as_str(),
         "pid" => report.ended_at.is_some(),
@@ -106,7 +119,7 @@ fn bounded(report: &Report) -> Value {
     }
     if let Some(fields) = all.as_object_mut() {
         fields.retain(|name, value| {
-            let is_empty = [json!(null), json!(false), json!([])].contains(value)
+            let is_empty = [json!(null), json!(false), json!([]), json!({})].contains(value)
                 || *value == 0 && name.ends_with("_bytes");
             !is_empty && !is_usual(name)
         });

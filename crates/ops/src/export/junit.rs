@@ -26,7 +26,7 @@ pub fn write(jobs: &[Exported]) -> Result<String> {
             suites.push(suite);
         }
         if let Some((suite, end)) = suites.first_mut().zip(job.ended_at()) {
-            suite.set_time(end.since(job.spec.started_at));
+            suite.set_time(end.since(job.started_at()));
         }
         for suite in &mut suites {
             suite.add_properties([

@@ -240,6 +240,18 @@ pub(crate) fn admit(
     reach: Option<Vec<PathBuf>>,
     call: impl FnOnce() -> Call,
 ) -> Result<bool> {
+    admit_keeping(caller, settings, asking, reach, None, call)
+}
+
+/// The same. With `approvals`, one that lets the call through is added there, and not used up.
+pub(crate) fn admit_keeping(
+    caller: &Caller,
+    settings: &Settings,
+    asking: Asking,
+    reach: Option<Vec<PathBuf>>,
+    approvals: Option<&mut Vec<Question>>,
+    call: impl FnOnce() -> Call,
+) -> Result<bool> {
     let gate = Gate::within(caller, settings, asking.mode, reach)?;
     if gate.policy.is_idle() && caller.harness_rules.is_empty() {
         return Ok(false);
@@ -247,7 +259,7 @@ pub(crate) fn admit(
     let call = call();
     let mut judged = gate.judge(&call);
     let request = match judged.verdict.decision {
-        Decision::Ask => ask(&gate, asking, &call, &mut judged)?,
+        Decision::Ask => ask(&gate, asking, &call, &mut judged, approvals)?,
         Decision::Allow | Decision::Deny => None,
     };
     gate.log(&call, &judged, request)?;
@@ -268,10 +280,22 @@ pub(crate) fn admit(
 }
 
 /// Changes the verdict if it gets an answer. Returns the request that was made or answered.
-fn ask(gate: &Gate, asking: Asking, call: &Call, judged: &mut Judged) -> Result<Option<RequestId>> {
+fn ask(
+    gate: &Gate,
+    asking: Asking,
+    call: &Call,
+    judged: &mut Judged,
+    approvals: Option<&mut Vec<Question>>,
+) -> Result<Option<RequestId>> {
     let (caller, home) = (gate.caller, &gate.caller.home);
     let mut question = gate.question(call, judged)?.keyed(home)?;
-    if let Some((id, is_approved)) = requests::take_answer(home, &question)? {
+    if let Some(approvals) = approvals
+        && let Some(id) = requests::approval(home, &question)
+    {
+        judged.answered(Decider::Approval, true);
+        approvals.push(question);
+        return Ok(Some(id));
+    } else if let Some((id, is_approved)) = requests::take_answer(home, &question)? {
         judged.answered(Decider::Approval, is_approved);
         return Ok(Some(id));
     }

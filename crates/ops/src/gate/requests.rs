@@ -227,10 +227,23 @@ pub(super) fn take_answer(home: &Home, question: &Question) -> Result<Option<(Re
 }
 
 /// The answer stays for the call that will use it up.
-pub(super) fn is_approved(home: &Home, question: &Question) -> bool {
-    read(&question.file(home)).is_some_and(|request| {
-        request.approved == Some(true) && request.question.identity() == question.identity()
-    })
+pub(super) fn approval(home: &Home, question: &Question) -> Option<RequestId> {
+    let request = read(&question.file(home))?;
+    (request.approved == Some(true) && request.question.identity() == question.identity())
+        .then_some(request.id)
+}
+
+/// Uses up the approvals of all these questions, unless another call has used one meanwhile.
+pub(crate) fn use_up(home: &Home, questions: &[Question]) -> Result<()> {
+    let take = || {
+        let are_there = questions.iter().all(|question| approval(home, question).is_some());
+        let mut questions = questions.iter().filter(|_| are_there);
+        questions.try_for_each(|question| standing(home, question).map(drop)).map(|()| are_there)
+    };
+    match questions.is_empty() || locked(home, take)? {
+        true => Ok(()),
+        false => Err(Error::new(ErrorKind::Busy, "another call has used an approval; try again")),
+    }
 }
 
 /// Asking again gives the same request.

@@ -48,7 +48,9 @@ impl Gate<'_> {
             let is_approved = || {
                 let question =
                     self.question(call, &judged).and_then(|it| it.keyed(&self.caller.home));
-                question.is_ok_and(|question| requests::is_approved(&self.caller.home, &question))
+                question.is_ok_and(|question| {
+                    requests::approval(&self.caller.home, &question).is_some()
+                })
             };
             match runner {
                 Runner::NamedTool => return Ok(Screened::Passed),
@@ -56,7 +58,7 @@ impl Gate<'_> {
                 Runner::AskingHarness => self.review(call, &mut judged)?,
                 Runner::Xrun | Runner::MuteHarness => {
                     let asking = Asking { mode: self.mode, ..Asking::default() };
-                    request = ask(self, asking, call, &mut judged)?;
+                    request = ask(self, asking, call, &mut judged, None)?;
                 }
             }
         }

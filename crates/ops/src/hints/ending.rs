@@ -3,7 +3,7 @@
 use super::Case;
 use xjob_common::Job;
 use xjob_common::spec::Stdin;
-use xjob_common::state::Status;
+use xjob_common::state::{State, Status};
 use xjob_ledger::failures;
 use xjob_policy::syntax;
 use xjob_sys::Signal;
@@ -27,7 +27,7 @@ pub fn masked_failure(case: &Case) -> Option<String> {
 pub fn timeout(case: &Case) -> Option<String> {
     let Status::TimedOut(_) = case.job.status() else { return None };
     let (limit, ran_for) =
-        (case.job.spec.timeout, case.job.ended_at()?.since(case.job.spec.started_at));
+        (case.job.spec.timeout, case.job.ended_at()?.since(case.job.started_at()));
     Some(match case.job.spec.parents.is_empty() || limit.duration().is_some_and(|it| it <= ran_for) {
         true => format!("it was killed at its limit of {limit}; if it needs longer, raise --timeout, or start it with xbg and no limit"),
         false => "it was killed at the limit of the job that it was started in; raise that --timeout, or start it from outside".into(),
@@ -35,7 +35,15 @@ pub fn timeout(case: &Case) -> Option<String> {
 }
 
 pub fn killed(case: &Case) -> Option<String> {
-    let Status::Exited(end) = case.job.status() else { return None };
+    let end = match (case.job.status(), case.job.spec.max_memory) {
+        (Status::Stopped(end), Some(limit)) if end.is_out_of_memory() => {
+            return Some(format!(
+                "its processes together used more than its limit of {limit}; run fewer at once, or raise --max-memory"
+            ));
+        }
+        (Status::Exited(end), _) => end,
+        _ => return None,
+    };
     let by_shell = end.exit_code.filter(|&code| code == Signal::KILL.shell_status());
     match end.signal.or(by_shell.map(|_| Signal::KILL))? {
         Signal::KILL => Some(
@@ -64,6 +72,16 @@ pub fn needs_terminal(case: &Case) -> Option<String> {
     ];
     (case.job.spec.stdin != Stdin::Pty && case.says(&PHRASES))
         .then(|| "it wants a terminal; run it with --tty, and answer its prompts with xsend".into())
+}
+
+/// For a job that has not failed.
+pub fn flaky(job: &Job) -> Option<String> {
+    let (id, State { attempt, failed_attempts, .. }) = (job.id(), &job.state);
+    let has_passed = matches!(job.status(), Status::Exited(_)) && !job.spec.expect_quiet;
+    (has_passed && *failed_attempts > 0).then(|| {
+        let failed = attempt.0.saturating_sub(1);
+        format!("it passed only at attempt {attempt}; `xlog {id} --attempt {failed}` shows how it failed")
+    })
 }
 
 /// For a job that has printed nothing.

@@ -55,11 +55,13 @@ pub(crate) fn about(
     let mut hints = Vec::new();
     if has_failed {
         let launch_error = job.status().end().and_then(|end| end.launch_error.as_deref());
-        let output = launch_error.map_or_else(|| ending_of(log, EVIDENCE), String::from);
+        let output = launch_error.map_or_else(|| ending_of(job, log, EVIDENCE), String::from);
         let case = Case { survey, job, output };
         let apply =
             |(kind, rule): &(HintKind, Rule)| Some(Hint { kind: *kind, message: rule(&case)? });
         hints.extend(RULES.iter().filter_map(apply));
+    } else {
+        hints.extend(ending::flaky(job).map(|message| Hint { kind: HintKind::Flaky, message }));
     }
     if is_overdue && log.span().is_ok_and(|span| span.is_empty()) {
         let message = ending::buffered(job);
@@ -68,9 +70,10 @@ pub(crate) fn about(
     hints
 }
 
-pub(crate) fn ending_of(log: &Log, size: u64) -> String {
+pub(crate) fn ending_of(job: &Job, log: &Log, size: u64) -> String {
     let request = PreviewRequest { size, excerpt: Excerpt::Tail, failed: false };
-    let preview = log.span().and_then(|span| xjob_text::preview(log, span, &request));
+    let span = xjob_ledger::test_runs::latest_attempt(job, log);
+    let preview = span.and_then(|span| xjob_text::preview(log, span, &request));
     preview.map(|preview| preview.text).unwrap_or_default()
 }
 

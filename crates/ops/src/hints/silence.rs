@@ -16,8 +16,8 @@ const BUFFERED: &str = "perl ruby awk gawk mawk sed grep lua";
 
 pub(crate) fn about(survey: &Survey, job: &Job, wants_wake: bool, is_server: bool) -> Option<Hint> {
     let (log, now) = (job.dir.log().metadata().ok()?, Timestamp::now());
-    let silence = now.since(Timestamp::from(log.modified().ok()?).max(job.spec.started_at));
-    if silence < LONG_SILENCE.min(now.since(job.spec.started_at) / 2) {
+    let silence = now.since(Timestamp::from(log.modified().ok()?).max(job.started_at()));
+    if silence < LONG_SILENCE.min(now.since(job.started_at()) / 2) {
         return None;
     }
     let mut processes = survey.processes(job);
@@ -34,7 +34,7 @@ pub(crate) fn about(survey: &Survey, job: &Job, wants_wake: bool, is_server: boo
         let is_in = |list: &str| {
             list.split(' ').any(|it| it == name.trim_end_matches(|c: char| !c.is_alphabetic()))
         };
-        is_in(BUFFERED) || log.len() == 0 && !is_in(UNBUFFERED)
+        is_in(BUFFERED) || log.len() == 0 && !name.is_empty() && !is_in(UNBUFFERED)
     };
     let name = processes.iter().map(|process| program_name(process.pid)).rfind(may_buffer)?;
     (wants_wake && job.spec.stdin != Stdin::Pty && !job.spec.is_in_container()).then(|| Hint {

@@ -4,6 +4,7 @@ use super::{Reading, Source};
 use std::io;
 use std::ops::RangeInclusive;
 use std::str::FromStr;
+use xjob_common::attempts::AttemptNumber;
 use xjob_common::time::Timestamp;
 use xjob_common::units::Size;
 use xjob_text::{LineNumber, Offset, PageOf, Span};
@@ -11,6 +12,8 @@ use xjob_text::{LineNumber, Offset, PageOf, Span};
 /// Every bound that is given applies: the start is the latest of them, and the end the earliest.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Selection {
+    /// The last lines are then those of this attempt.
+    pub attempt: Option<AttemptNumber>,
     pub offset: Option<Offset>,
     pub since: Option<Timestamp>,
     pub lines: Option<LineRange>,
@@ -49,14 +52,19 @@ impl FromStr for LineRange {
 
 impl Selection {
     /// `None` while the log has not reached it.
-    pub(super) fn start(&self, source: &Source, available: Span) -> io::Result<Option<Offset>> {
+    pub(super) fn start(&self, source: &Source, mut available: Span) -> io::Result<Option<Offset>> {
+        let log_start = available.start;
+        if let Some((start, end)) = self.attempt.map(|number| source.attempt(number)).transpose()? {
+            let end = end.map_or(available.end, |end| end.min(available.end));
+            available = start.min(end)..end;
+        }
         let (archive, end) = (source.archive(), available.end);
         let mut start = available.start.max(self.offset.unwrap_or_default());
         if let Some(time) = self.since {
             start = start.max(source.log.checkpoints()?.first_since(time)?.unwrap_or(end));
         }
         if let Some(lines) = self.lines {
-            start = start.max(source.line_start(lines.first, available.clone())?);
+            start = start.max(source.line_start(lines.first, log_start..end)?);
             if start == end && archive.line_at(end)? < lines.first {
                 return Ok(None);
             }
@@ -82,6 +90,12 @@ impl Selection {
         if let Some(line) = by_head.transpose()?.into_iter().chain(by_range).min() {
             end = source.line_start(line, span.clone())?.max(span.start);
             is_final = end < span.end || archive.line_at(end)? >= line;
+        }
+        if let Some((_, Some(next))) =
+            self.attempt.map(|number| source.attempt(number)).transpose()?
+        {
+            is_final |= next <= end;
+            end = end.min(next).max(span.start);
         }
         if let Some(limit) = self.limit {
             let of = if matches!(reading, Reading::Raw) { PageOf::Raw } else { PageOf::Clean };

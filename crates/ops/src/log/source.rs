@@ -2,8 +2,10 @@
 
 use super::Reading;
 use std::io;
+use xjob_common::attempts::{AttemptNumber, AttemptStart};
+use xjob_common::error::cause;
 use xjob_common::log::{Log, OneStream, Stream};
-use xjob_common::{Error, Job, JobId, Result};
+use xjob_common::{Error, Job, JobDir, JobId, Result};
 use xjob_text::{Archive, Clean, CleanReader, LineNumber, Offset, Span};
 
 pub struct Source {
@@ -11,6 +13,10 @@ pub struct Source {
     pub log: Log,
     one_stream: Option<OneStream>,
     unmasked: Box<dyn Archive>,
+    dir: JobDir,
+    is_raw: bool,
+    /// The latest attempt when the log was opened.
+    attempt: AttemptNumber,
 }
 
 impl Source {
@@ -21,8 +27,8 @@ impl Source {
                 "job {id} recorded stdout and stderr together; start a job with --split to part them"
             )));
         }
-        let open =
-            || if matches!(reading, Reading::Raw) { Log::exact(job) } else { Log::open(job) };
+        let is_raw = matches!(reading, Reading::Raw);
+        let open = || if is_raw { Log::exact(job) } else { Log::open(job) };
         let (one_stream, unmasked): (_, Box<dyn Archive>) = match stream {
             Some(stream) => (
                 Some(OneStream::new(open()?, stream)),
@@ -30,7 +36,15 @@ impl Source {
             ),
             None => (None, Box::new(open()?.unmasked())),
         };
-        Ok(Self { id: job.id(), log: open()?, one_stream, unmasked })
+        Ok(Self {
+            id: job.id(),
+            log: open()?,
+            one_stream,
+            unmasked,
+            dir: job.dir.clone(),
+            is_raw,
+            attempt: job.state.attempt,
+        })
     }
 
     /// With its secrets masked.
@@ -40,6 +54,28 @@ impl Source {
 
     pub(super) fn unmasked(&self) -> &dyn Archive {
         &*self.unmasked
+    }
+
+    /// Where the output of an attempt begins, and where it ends if another has followed.
+    pub(super) fn attempt(&self, number: AttemptNumber) -> io::Result<(Offset, Option<Offset>)> {
+        let (id, last) = (self.id, self.attempt);
+        if number > last {
+            let noun = if last == AttemptNumber::FIRST { "attempt" } else { "attempts" };
+            return Err(io::Error::other(format!("job {id} has had only {last} {noun}")));
+        }
+        let start = |number| {
+            let start = AttemptStart::read(&self.dir, number).map_err(|error| {
+                let message = format!(
+                    "cannot tell where attempt {number} of job {id} begins: {}",
+                    cause(&error)
+                );
+                io::Error::other(message)
+            })?;
+            Ok(if self.is_raw { start.exact } else { start.text })
+        };
+        let end =
+            if number < last { Some(start(number.next())?) } else { start(number.next()).ok() };
+        start(number).map(|start| (start, end))
     }
 
     /// Where a line starts, or the span's end if that comes first.

@@ -1,6 +1,7 @@
 //! The last step of a start: the job's folder, and its supervisor.
 
 use super::helper::Helper;
+use super::ports::HeldPorts;
 use crate::caller::Caller;
 use crate::subscription::Subscription;
 use std::io::{self, PipeReader};
@@ -10,7 +11,7 @@ use xjob_common::index::{Entry, HeldIndex};
 use xjob_common::recipe::Recipe;
 use xjob_common::secrets::SecretNames;
 use xjob_common::spare::Spare;
-use xjob_common::spec::{Spec, Stdin};
+use xjob_common::spec::{Ports, Spec, Stdin};
 use xjob_common::time::Timestamp;
 use xjob_common::units::Delay;
 use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result};
@@ -31,6 +32,7 @@ pub struct LaunchSpec {
     pub(super) helper: Option<Helper>,
     /// The index of its name or of its terminal, in which it is to be entered.
     pub(super) index: Option<HeldIndex>,
+    pub(super) ports: Option<HeldPorts>,
     /// What the caller should know about this start.
     pub(super) hints: Vec<Hint>,
 }
@@ -57,21 +59,24 @@ pub(crate) struct Launched {
 /// After an error, the command has not started.
 pub(crate) fn launch(
     home: &Home,
-    LaunchSpec { draft, recipe, plan, helper, index, hints }: LaunchSpec,
+    LaunchSpec { draft, mut recipe, plan, helper, index, ports, hints }: LaunchSpec,
 ) -> Result<Launched> {
     let (id, unusable) = (draft.spec.id, |error: io::Error| home.unusable(&error));
     let helper = helper.map(Helper::start).transpose();
     let helper = helper.context(ErrorKind::Io, || "cannot start a helper for the job".into())?;
     index.iter().try_for_each(|index| index.append(&[Entry::Start(id)])).map_err(unusable)?;
     let job = NewJob::create(home, draft).map_err(unusable)?;
-    // Before a fork, or the supervisor would keep the lock.
-    drop(index);
-
-    // The command need not wait for this.
-    let store = |dir: &JobDir| {
-        let stored = recipe.map_or(Ok(()), |recipe| draft::store_recipe(dir, &recipe));
+    let mut store = |dir: &JobDir| {
+        let stored = recipe.take().map_or(Ok(()), |recipe| draft::store_recipe(dir, &recipe));
         stored.ignore("the job's spec still says what it runs");
     };
+    // The next call for the name compares its recipe with this. Other jobs need not wait for it.
+    if job.spec.name.is_some() {
+        store(&job.dir);
+    }
+    // Before a fork, or the supervisor would keep the locks.
+    drop((index, ports));
+
     let launched = xjob_supervisor::launch(home, job, plan, helper, store)
         .inspect_err(|_| retention::remove(home, id).ignore("the job then reads as lost"))
         .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
@@ -112,6 +117,12 @@ pub(super) fn new_spec(
         command_hash: None,
         variables_hash: None,
         withheld: Vec::new(),
+        after: Vec::new(),
+        queue: None,
+        ports: Ports::new(),
+        own_port: None,
+        max_memory: None,
+        stack_depth: None,
     })
 }
 
@@ -124,6 +135,7 @@ pub(super) fn new_plan(workload: WorkloadPlan, program: Program, settings: &Sett
         secrets: Secrets::default(),
         secret_names: SecretNames::default(),
         timeout: None,
+        retry: None,
         tie: None,
         wake: Vec::new(),
         fail_on: Vec::new(),

@@ -17,6 +17,8 @@ mod launch;
 mod login;
 mod name;
 mod notifier;
+mod ordering;
+mod ports;
 mod prepare;
 mod resolve;
 mod saved_file;
@@ -27,6 +29,7 @@ mod terminal;
 
 pub use helper::run_if_detached;
 pub use judge::{Approved, judge};
+pub(crate) use judge::{judge_all, judge_restart};
 pub(crate) use launch::{Launched, launch};
 pub use name::NameClash;
 pub use prepare::{Attendance, Prepared, prepare};

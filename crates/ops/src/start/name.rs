@@ -4,6 +4,7 @@ use super::Resolved;
 use crate::find::name_in_use;
 use crate::stop;
 use xjob_common::index::HeldIndex;
+use xjob_common::recipe::Recipe;
 use xjob_common::sandbox::Confinement;
 use xjob_common::spec::Spec;
 use xjob_common::{Job, Result};
@@ -18,6 +19,8 @@ pub enum NameClash {
     Reuse,
     /// Stop it first.
     Replace,
+    /// Take that job if it was started in just this way, and otherwise stop it first.
+    KeepOrReplace,
 }
 
 /// What makes two jobs runs of the same thing, as a spec records it.
@@ -27,9 +30,17 @@ pub(super) struct Work {
     pub command_hash: Option<String>,
     pub variables_hash: Option<String>,
     pub cwd: String,
+    /// As it is stored.
+    pub recipe: Recipe,
 }
 
 impl Work {
+    /// Whether a running job has these options and variables. Its sandbox and ports are left out.
+    pub fn is_that_of(&self, other: &Job) -> bool {
+        self.difference(other.spec.sandbox.as_ref(), &other.spec).is_none()
+            && Recipe::stored(&other.dir).is_ok_and(|it| it.as_ref() == Some(&self.recipe))
+    }
+
     /// In what a running job differs, if it does.
     fn difference(&self, sandbox: Option<&Confinement>, other: &Spec) -> Option<&'static str> {
         if other.command_identity() != self.command_hash.as_ref().unwrap_or(&self.command)
@@ -60,7 +71,19 @@ pub(super) fn claim(
     loop {
         let (held, holder) = caller.hold_name(name)?;
         let Some(holder) = holder else { return Ok(Claim::Free(Some(held))) };
-        let advice = match (resolved.request.name_clash, work.difference(sandbox, &holder.spec)) {
+        let difference = work.difference(sandbox, &holder.spec);
+        let clash = match resolved.request.name_clash {
+            NameClash::KeepOrReplace
+                if holder.is_running()
+                    && difference.is_none()
+                    && is_current(resolved, work, &holder) =>
+            {
+                NameClash::Reuse
+            }
+            NameClash::KeepOrReplace => NameClash::Replace,
+            clash => clash,
+        };
+        let advice = match (clash, difference) {
             (NameClash::Replace, _)
                 if replaced != Some(holder.id()) && holder.may_have_processes() =>
             {
@@ -84,8 +107,23 @@ pub(super) fn claim(
             (NameClash::Reuse, Some(difference)) => {
                 format!("it has {difference}, so use --replace")
             }
-            (NameClash::Refuse, _) => "use --reuse or --replace, or another name".into(),
+            (NameClash::Refuse | NameClash::KeepOrReplace, _) => {
+                "use --reuse or --replace, or another name".into()
+            }
         };
         return Err(name_in_use(name, &holder, &advice));
     }
+}
+
+/// A job is out of date if those that it waits for have other ports now, or if it still waits for
+/// one that has been replaced.
+fn is_current(resolved: &Resolved, work: &Work, holder: &Job) -> bool {
+    let mut inherited = holder.spec.ports.clone();
+    inherited.retain(|name, _| !resolved.recipe().free_port.contains(name));
+    let has_yet_to_run = holder.is_pending() && holder.state.failed_attempts == 0;
+    let awaits_the_same =
+        || resolved.after.iter().map(Job::id).eq(holder.spec.after.iter().copied());
+    work.is_that_of(holder)
+        && inherited == resolved.inherited_ports()
+        && (!has_yet_to_run || awaits_the_same())
 }

@@ -59,6 +59,10 @@ impl Notifier {
         Ok(Some(Self { caller, command, preview }))
     }
 
+    pub fn add_variables(&mut self, variables: &super::environment::Variables) {
+        self.command.environment.extend_from_slice(variables);
+    }
+
     pub fn serve(&self, id: JobId, notices: impl Iterator<Item = String>) -> Result<()> {
         let mut has_ended = false;
         for notice in notices {

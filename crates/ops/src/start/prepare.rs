@@ -6,7 +6,7 @@ use super::launch::{LaunchSpec, new_plan, new_spec};
 use super::name::{self, Claim, Work};
 use super::notifier::Notifier;
 use super::terminal::{self, Entered};
-use super::{Approved, Resolved, command, login, script, stages};
+use super::{Approved, Resolved, command, login, ports, script, stages};
 use crate::piped_input::{self, Offer};
 use crate::shell::{self, Dialect};
 use crate::{hints, wait};
@@ -25,11 +25,15 @@ use xjob_common::{Error, Job, Result};
 use xjob_report::{Hint, HintKind};
 use xjob_sandbox::{Sandbox, Streams, container};
 use xjob_settings::Settings;
-use xjob_supervisor::{Launcher, Plan, ProcessPlan, Program, StageReport, Timeout, WorkloadPlan};
+use xjob_supervisor::{
+    Launcher, Plan, ProcessPlan, Program, Retry, StageReport, Timeout, WorkloadPlan,
+};
+use xjob_sys::poll::Source;
 use xjob_sys::pty::WindowSize;
 use xjob_sys::stdio::FileKind;
 use xjob_text::Secrets;
 
+const USUAL_RETRY_DELAY: Delay = Delay::seconds(1);
 const ONLY_FOR_THE_HOST: [&str; 7] =
     ["PATH", "HOME", "USER", "LANG", "PWD", "XJOB_HOME", "XJOB_OWNER"];
 
@@ -50,14 +54,16 @@ pub enum Prepared {
 }
 
 pub fn prepare(
-    Approved { resolved, source_is_frozen }: Approved,
+    Approved { resolved, source_is_frozen, .. }: Approved,
     attendance: Attendance,
 ) -> Result<Prepared> {
     let (Resolved { caller, settings, .. }, recipe) = (&resolved, resolved.recipe());
     let secret_names = settings.secret_names(&recipe.secret);
     let sandbox = resolved.demand().build(caller, &resolved.cwd, source_is_frozen)?;
     let mut program = surroundings(&resolved, sandbox.as_ref(), &secret_names)?;
-    let notifier = Notifier::of(caller, settings, recipe, &program)?;
+    let input = Input::of(&resolved, attendance);
+    input.refuse_replay(&resolved)?;
+    let mut notifier = Notifier::of(caller, settings, recipe, &program)?;
     let invocation = invoke(&resolved, &mut program, sandbox.as_ref(), &secret_names)?;
     let secrets = secret_names.of_call(&program.environment, &resolved.text);
 
@@ -77,10 +83,8 @@ pub fn prepare(
     // Only now, since the job that was replaced may be what kept the terminal busy.
     let part = terminal.as_mut().map(|terminal| terminal.take_turn(&resolved)).transpose()?;
 
-    let (input, timeout) = (
-        Input::of(&resolved, attendance),
-        timeout(recipe, settings, &resolved.text, attendance.launcher),
-    );
+    let timeout = timeout(recipe, settings, &resolved.text, attendance.launcher);
+    let queue = resolved.queue()?;
     let reservation =
         Reservation::new(&caller.home).map_err(|error| caller.home.unusable(&error))?;
     let (id, dir) = (reservation.id, caller.home.job(reservation.id));
@@ -100,12 +104,30 @@ pub fn prepare(
         command_hash: work.command_hash,
         variables_hash: work.variables_hash,
         withheld: program.withheld.iter().map(|name| name.to_string_lossy().into()).collect(),
+        after: resolved.after.iter().map(Job::id).collect(),
+        queue,
+        ports: resolved.inherited_ports(),
+        // The processes of a container or a terminal are not below the job's supervisor.
+        max_memory: (recipe.max_memory.or(settings.max_memory()))
+            .filter(|limit| limit.0 > 0 && terminal.is_none() && !is_container(sandbox.as_ref())),
+        stack_depth: resolved.request.stack_depth,
         ..new_spec(caller, settings, id, work.command, work.cwd)?
     };
     spec.parents.extend(spec.host());
     spec.spare.0.extend_from_slice(&recipe.spare);
     // A daemon that is left in a sandbox would serve later jobs with this one's rights.
     spec.spare.0.retain(|_| spec.sandbox.is_none());
+    let mut held_ports = None;
+    if !recipe.free_port.is_empty() {
+        let (own, held) = ports::assign(&caller.home, &spec, &recipe.free_port)?;
+        spec.own_port = recipe.free_port.first().and_then(|name| own.get(name).copied());
+        spec.ports.extend(own);
+        held_ports = Some(held);
+    }
+    let ports: Variables =
+        spec.ports.iter().map(|(name, port)| (name.into(), port.to_string().into())).collect();
+    notifier.iter_mut().for_each(|notifier| notifier.add_variables(&ports));
+    program.environment.extend(ports);
     program.environment.extend(environment::identity(caller, id));
     if let Some(sandbox) = &sandbox {
         program.wrapper = sandbox.wrapper(Some(&dir), &program.cwd, streams(recipe))?;
@@ -126,7 +148,7 @@ pub fn prepare(
         }
     };
     let mut hints = advice(&resolved, sandbox.as_ref());
-    let stored = Some(stored(&resolved).masked(&secrets));
+    let stored = Some(work.recipe);
     let draft = Draft {
         reservation,
         spec,
@@ -137,6 +159,8 @@ pub fn prepare(
         secrets,
         secret_names,
         timeout,
+        retry: (recipe.retry.filter(|_| recipe.retries()))
+            .map(|retries| Retry::new(retries, recipe.retry_delay.unwrap_or(USUAL_RETRY_DELAY))),
         tie: resolved.request.tie,
         wake: recipe.conditions.wake.clone(),
         fail_on: recipe.conditions.fail_on.clone(),
@@ -153,7 +177,9 @@ pub fn prepare(
     };
     hints.extend(input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)));
     let helper = notifier.map(|notifier| Helper::Notifier(id, Box::new(notifier)));
-    Ok(Prepared::New(LaunchSpec { draft, recipe: stored, plan, helper, index, hints }.into()))
+    Ok(Prepared::New(
+        LaunchSpec { draft, recipe: stored, plan, helper, index, ports: held_ports, hints }.into(),
+    ))
 }
 
 /// What the call seems to ask for, and will not get.
@@ -286,7 +312,7 @@ fn invoke(
     Ok(Invocation { script, stage_report })
 }
 
-fn work(resolved: &Resolved, secrets: &Secrets) -> Result<Work> {
+pub(super) fn work(resolved: &Resolved, secrets: &Secrets) -> Result<Work> {
     let home = &resolved.caller.home;
     let hash = |values: Key| {
         DirectoryKey::of(home).map(|key| key.hash(values)).map_err(|it| home.unusable(&it))
@@ -298,6 +324,7 @@ fn work(resolved: &Resolved, secrets: &Secrets) -> Result<Work> {
             .transpose()?,
         variables_hash: key_of(&resolved.variables).map(hash).transpose()?,
         cwd: resolved.cwd.to_string_lossy().into_owned(),
+        recipe: stored(resolved).masked(secrets),
         command,
     })
 }
@@ -316,6 +343,10 @@ fn stored(resolved: &Resolved) -> Recipe {
     let mut recipe = resolved.recipe().clone();
     if recipe.term.is_none() || recipe.cwd.is_some() {
         recipe.cwd = Some(resolved.cwd.as_path().into());
+    }
+    // Later, `last` would mean another job.
+    if recipe.after.iter().any(|word| word == "last") {
+        recipe.after = resolved.after.iter().map(|job| job.id().to_string()).collect();
     }
     if let Ok(folder) = resolved.caller.folder() {
         let files = recipe.env_file.iter_mut().filter(|file| file.0 != "-");
@@ -343,6 +374,22 @@ struct Input {
 }
 
 impl Input {
+    /// A second attempt would take an empty pipe for the whole input.
+    fn refuse_replay(&self, resolved: &Resolved) -> Result<()> {
+        let recipe = resolved.recipe();
+        let is_piped = |source: Source| {
+            matches!(source.kind(), FileKind::Pipe | FileKind::Socket)
+                && (recipe.stdin.is_some() || piped_input::offer(source) == Offer::ForThisCall)
+        };
+        let is_replayed = recipe.retries() && self.stdin == Stdin::Inherited;
+        match is_replayed && (self.is_spooled || resolved.request.stdin.is_some_and(is_piped)) {
+            true => Err(Error::usage(
+                "--retry cannot read piped input again; redirect a file, pipe it in inside the command, or give --stdin null",
+            )),
+            false => Ok(()),
+        }
+    }
+
     fn of(resolved: &Resolved, Attendance { launcher, bg_after, .. }: Attendance) -> Self {
         let (recipe, just) =
             (resolved.recipe(), |stdin| Self { stdin, is_spooled: false, hint: None });

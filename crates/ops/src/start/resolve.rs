@@ -1,7 +1,7 @@
 //! The first step of a start: everything that can be refused without changing anything.
 
 use super::environment::{self, Variables};
-use super::{NameClash, command};
+use super::{NameClash, command, ordering};
 use crate::caller::Caller;
 use crate::sandbox::Demand;
 use crate::shell::Shell;
@@ -11,7 +11,8 @@ use std::path::{Path, PathBuf};
 use xjob_common::control::Checks;
 use xjob_common::recipe::{CommandText, Recipe, StdinMode};
 use xjob_common::sandbox::SandboxKind;
-use xjob_common::{Context, Error, ErrorKind, Result};
+use xjob_common::units::Size;
+use xjob_common::{Context, Error, ErrorKind, Job, Result};
 use xjob_settings::Settings;
 use xjob_sys::Pid;
 use xjob_sys::poll::Source;
@@ -33,6 +34,12 @@ pub struct StartRequest {
     pub is_shell_call: bool,
     /// This process's stdin, if the job may have it.
     pub stdin: Option<Source<'static>>,
+    /// Set for a job of the project's stack.
+    pub stack_depth: Option<usize>,
+    /// The jobs that it waits for have yet to be made, and will be given to [`Approved::after`].
+    ///
+    /// [`Approved::after`]: super::Approved::after
+    pub has_later_jobs: bool,
 }
 
 /// A request with its folder, shell and variables worked out. Nothing has run, or been written.
@@ -51,6 +58,7 @@ pub struct Resolved<'a> {
     pub(super) terminal_cwd: Option<String>,
     pub(super) markers: Option<Markers>,
     pub(super) checks: Checks,
+    pub(super) after: Vec<Job>,
 }
 
 impl Resolved<'_> {
@@ -94,6 +102,8 @@ pub fn resolve<'a>(
         ExitWatch::new(pid)
             .context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))?;
     }
+    let after =
+        if request.has_later_jobs { Vec::new() } else { ordering::awaited(caller, recipe)? };
     let (text, terminal_cwd) =
         (command::as_text(&recipe.command), terminal.map(|terminal| terminal.cwd));
     Ok(Resolved {
@@ -107,6 +117,7 @@ pub fn resolve<'a>(
         terminal_cwd,
         markers,
         checks,
+        after,
     })
 }
 
@@ -118,6 +129,14 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
         recipe.clean_env || !recipe.env_file.is_empty() || !recipe.variable_names.is_empty();
     let sandbox = Demand { request: &recipe.confinement, settings }.kind();
     let is_in_container = || sandbox == SandboxKind::Container;
+    let needs_own_process = !(recipe.after.is_empty() && recipe.free_port.is_empty())
+        || recipe.queue.is_some()
+        || recipe.retry.is_some()
+        || recipe.max_memory.is_some();
+    let is_set_twice = |name: &String| {
+        recipe.variable_names.iter().any(|other| other.0 == **name)
+            || recipe.free_port.iter().filter(|other| *other == name).count() > 1
+    };
 
     Err(Error::usage(if recipe.secret.iter().any(|name| name.contains('=')) {
         "--secret takes a variable's NAME; give its value with --env"
@@ -135,6 +154,16 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
         "--stop-signal works neither in a named terminal nor in a container; use `xstop --signal` there"
     } else if !recipe.spare.is_empty() && (recipe.term.is_some() || sandbox != SandboxKind::None) {
         "--spare works neither in a named terminal nor in a sandbox; start the daemon as a job of its own"
+    } else if recipe.term.is_some() && needs_own_process {
+        "--after, --queue, --retry, --free-port and --max-memory do not work in a named terminal; drop --term"
+    } else if is_in_container() && (recipe.max_memory.is_some() || !recipe.free_port.is_empty()) {
+        "--max-memory and --free-port cannot see into a container; use --memory and --publish"
+    } else if recipe.retry_delay.is_some() && recipe.retry.is_none() {
+        "--retry-delay needs --retry"
+    } else if recipe.max_memory == Some(Size(0)) {
+        "no job can run within a --max-memory of 0; give a size such as 2G"
+    } else if recipe.free_port.iter().any(is_set_twice) {
+        "--free-port sets a variable that --env or another --free-port sets too; drop one"
     } else {
         return Ok(());
     }))

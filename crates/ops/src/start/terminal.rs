@@ -257,6 +257,7 @@ fn launch_spec(
     );
     let draft = Draft { reservation, spec, files };
     Ok(LaunchSpec {
+        ports: None,
         draft,
         recipe: None,
         plan,
@@ -363,7 +364,7 @@ fn why_no_prompt(terminal: &Job) -> Option<String> {
 }
 
 fn last_line(terminal: &Job) -> Option<String> {
-    let ending = hints::ending_of(&Log::open(terminal).ok()?, 1024);
+    let ending = hints::ending_of(terminal, &Log::open(terminal).ok()?, 1024);
     ending
         .lines()
         .map(str::trim)
@@ -408,7 +409,15 @@ impl Recorder {
         let draft = Draft { reservation, spec, files: Vec::new() };
         launch(
             &self.home,
-            LaunchSpec { draft, recipe: None, plan, helper: None, index: None, hints: Vec::new() },
+            LaunchSpec {
+                draft,
+                recipe: None,
+                plan,
+                helper: None,
+                index: None,
+                ports: None,
+                hints: Vec::new(),
+            },
         )
         .map(drop)
     }

@@ -40,6 +40,8 @@ pub(crate) fn refuse_hidden(checks: &Checks, sandbox: Option<&Confinement>) -> R
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Quorum {
     All,
+    /// All of them, or the first that fails.
+    AllOrFailure,
     Any,
 }
 
@@ -65,7 +67,12 @@ pub(crate) fn wait(
             watch.look(deadline, sink)?;
         }
         let woken = watches.iter().filter(|watch| watch.has_woken()).count();
-        if woken == watches.len() || quorum == Quorum::Any && woken > 0 {
+        let is_enough = match quorum {
+            Quorum::All => false,
+            Quorum::AllOrFailure => watches.iter().any(Watch::has_failed),
+            Quorum::Any => woken > 0,
+        };
+        if woken == watches.len() || is_enough {
             return Ok(Waited::Woke);
         } else if watches.iter().any(Watch::is_sink_closed) {
             return Ok(Waited::SinkClosed);

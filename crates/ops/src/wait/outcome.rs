@@ -2,7 +2,7 @@
 
 use xjob_common::Job;
 use xjob_common::inbox::Notice;
-use xjob_common::state::exit_status;
+use xjob_common::state::{Status, exit_status};
 use xjob_ledger::failures;
 use xjob_report::Woke;
 use xjob_text::Offset;
@@ -63,8 +63,11 @@ pub(crate) fn overall_status(outcomes: &[Outcome], has_waited: bool) -> u8 {
     if outcomes.iter().filter(is_pending).any(|outcome| outcome.woke.is_some()) {
         return exit_status::RUNNING;
     }
-    let settled = outcomes.iter().filter(|outcome| !is_pending(outcome));
-    match settled.map(Outcome::exit_status).find(|&status| status != 0) {
+    let mut failed: Vec<&Outcome> =
+        outcomes.iter().filter(|it| !is_pending(it) && it.exit_status() != 0).collect();
+    // A job is skipped only because of another, whose own status says more.
+    failed.sort_by_key(|outcome| matches!(outcome.job.status(), Status::Skipped(_)));
+    match failed.first().map(|outcome| outcome.exit_status()) {
         Some(status) => status,
         None if !has_waited && outcomes.iter().any(|it| is_pending(&it)) => exit_status::RUNNING,
         None => 0,

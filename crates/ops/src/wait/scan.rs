@@ -14,6 +14,9 @@ const TURN: u64 = 16 << 20;
 
 pub(super) struct Scan {
     markers: MarkerWatch,
+    /// The markers as they were before any output.
+    unfed: MarkerWatch,
+    attempt_start: Offset,
     position: Offset,
     skipped: Span,
     is_split: bool,
@@ -31,6 +34,8 @@ impl Scan {
                 markers.repeat(Wakes::Every);
             }
             Self {
+                unfed: markers.clone(),
+                attempt_start: Offset::ZERO,
                 markers,
                 position: start,
                 skipped: start..start,
@@ -46,6 +51,14 @@ impl Scan {
             self.skipped = xjob_text::tail_start(log, self.position..end, 1)?..end;
         }
         Ok(())
+    }
+
+    /// Passes over what earlier attempts have printed.
+    pub fn begin_attempt(&mut self, start: Offset) {
+        if self.attempt_start < start {
+            (self.attempt_start, self.position) = (start, self.position.max(start));
+            (self.markers, self.latest) = (self.unfed.clone(), None);
+        }
     }
 
     pub fn position(&self) -> Offset {

@@ -10,7 +10,7 @@ use xjob_common::control::{Checks, REPLY_TIMEOUT, Reply, Request, RequestId};
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::log::Log;
 use xjob_common::recipe::Conditions;
-use xjob_common::state::{Activity, Condition, Met};
+use xjob_common::state::{Activity, Condition, Met, exit_status};
 use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_ledger::failures;
 use xjob_report::Woke;
@@ -178,6 +178,15 @@ impl Watch {
         self.woke.is_some()
     }
 
+    /// Whether the wait is over for this job, and has not gone well.
+    pub fn has_failed(&self) -> bool {
+        let Some(woke) = self.woke else { return false };
+        let outcome = Outcome::without_waiting(self.job().clone());
+        let status =
+            Outcome { woke: Some(woke), wants_wake: self.wants_wake, ..outcome }.exit_status();
+        ![0, exit_status::RUNNING].contains(&status)
+    }
+
     pub fn is_sink_closed(&self) -> bool {
         self.follower.as_ref().is_some_and(|follower| follower.summary().is_cut)
     }
@@ -215,6 +224,9 @@ impl Watch {
                 if log.is_outdated() {
                     *log = Log::open(job)?.unmasked();
                 }
+                // All that a pending job has printed is a failed attempt's.
+                let failed_end = job.status().pending().map(|pending| pending.log_end);
+                scan.begin_attempt(failed_end.unwrap_or(job.state.attempt_start.text));
                 self.scanned = scan.advance(log, !job.is_running() || is_due(deadline))?;
                 (self.scanned.clone(), scan.is_behind())
             }

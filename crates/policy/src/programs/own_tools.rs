@@ -12,7 +12,8 @@ const START: Program = reads("xrun xbg", Operands::Text)
     .flags("-hV --argv --clean-env --pipefail --reuse --replace --split --pin --wake-url --expect-quiet --may-fail --no-wait --json --tty --login --wrapped")
     .values("-cCenpt --cwd --env --env-file --secret --script --shell --name --profile --timeout --grace --stop-signal --spare --encoding --stdin --tie --max-log \
         --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
-        --excerpt --owner --mode --ask-wait --term --sandbox --net --mount --image --memory --cpus --pids --publish");
+        --excerpt --owner --mode --ask-wait --term --sandbox --net --mount --image --memory --cpus --pids --publish \
+        --after --free-port --retry --retry-delay --queue --max-memory");
 
 const CHECK: Program = reads("xcheck", Operands::Text).values("--wake-cmd --wake --fail-on");
 const SHARED: Program = reads("xjob xgate", Operands::Text).flags("-hV --json").values("--owner");
@@ -107,7 +108,8 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
         }
         (
             "xjob",
-            "doctor" | "schema" | "context" | "export" | "config" | "man" | "completions" | "help",
+            "doctor" | "queues" | "schema" | "context" | "export" | "config" | "man"
+            | "completions" | "help",
         )
         | ("xgate", "check" | "pending" | "rules" | "log" | "help") => {}
         (_, verb) => effects.raise(Class::Other, format!("`{name} {verb}` is not read-only")),
@@ -126,12 +128,20 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
         (None, [text]) if !parsed.has("--argv") => Runs::Text(text.clone()),
         (None, words) => Runs::Words(words.to_vec()),
     };
+    let port = |name: &Argument| match name.is_exact() {
+        true => Argument::exact(format!("{}=0", name.text)),
+        false => Argument::anything(),
+    };
     let launch = Launch {
         command,
         shell: last("--shell"),
         // A named terminal may stand anywhere.
         folder: parsed.has("--term").then(Argument::anything).or(last("-C --cwd")),
-        variables: parsed.values("-e --env").cloned().collect(),
+        variables: parsed
+            .values("-e --env")
+            .cloned()
+            .chain(parsed.values("--free-port").map(port))
+            .collect(),
         has_variable_file: parsed.has("--env-file"),
         helpers: parsed.values("--notify --wake-cmd").cloned().collect(),
         stops_job: parsed.has("--replace"),

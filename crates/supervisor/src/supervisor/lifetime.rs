@@ -1,19 +1,19 @@
 //! The supervisor's own process: what it sets up before its loop, and what it tidies after it.
 
 use super::{Ready, Supervisor};
-use crate::activity::ActivityWatch;
 use crate::attempt::Attempt;
 use crate::capture::Capture;
 use crate::child::LaunchFailure;
 use crate::clients::{Asker, Call, Clients};
 use crate::context::Context;
 use crate::events::EventSender;
-use crate::life::{Event, Phase};
-use crate::markers::{MarkerWatch, Wakes};
-use crate::readiness::OthersPorts;
+use crate::lent::Lent;
+use crate::life::Phase;
+use crate::prerequisites::Prerequisites;
 use crate::record::Record;
 use crate::relay::Relay;
-use crate::workload::{Started, Workload};
+use crate::spool::Spool;
+use crate::workload::Workload;
 use crate::{Launcher, Plan};
 use std::io::{self, PipeReader, PipeWriter, Read};
 use xjob_common::control::Reply;
@@ -26,7 +26,7 @@ use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::process::{self, ExitWatch, Reaped};
 use xjob_sys::signals::{self, Held, Inbox};
 use xjob_sys::socket::Stream;
-use xjob_sys::{Exit, Ignore, Signal, descriptors, orphans};
+use xjob_sys::{Ignore, Signal, descriptors, orphans};
 use xjob_text::Markers;
 
 /// The last two are caught only to be survived: ignoring them would pass to the command.
@@ -107,81 +107,67 @@ struct Means {
     signals: Option<Inbox>,
     tie: Option<ExitWatch>,
     relays: Vec<Relay>,
-    markers: Option<Markers>,
+    lent: Lent,
+    spool: Option<Spool>,
 }
 
 impl Means {
-    fn set_up(&mut self, plan: &mut Plan, relays: Vec<PipeWriter>) -> io::Result<()> {
+    fn set_up(&mut self, job: &Job, plan: &mut Plan, relays: Vec<PipeWriter>) -> io::Result<()> {
         let held = Held::new(&CAUGHT);
         signals::restore_defaults();
         self.signals = Some(held.catch()?);
         self.tie = plan.tie.map(ExitWatch::new).transpose()?;
         self.relays = relays.into_iter().map(Relay::new).collect::<io::Result<_>>()?;
-        self.markers = match plan.markers.take() {
-            None => Markers::new(&plan.wake, &plan.fail_on)
-                .map_err(|it| io::Error::other(it.to_string()))?,
-            compiled => compiled,
-        };
-        if plan.launcher.is_foreground() { Ok(()) } else { descriptors::close_inherited() }
+        if plan.markers.is_none() {
+            plan.markers = Markers::new(&plan.wake, &plan.fail_on)
+                .map_err(|it| io::Error::other(it.to_string()))?;
+        }
+        (self.lent, self.spool) = Lent::take(job, plan)?;
+        Ok(())
     }
 }
 
 impl Supervisor {
     fn start(home: &Home, mut plan: Plan, parts: Parts, detached: io::Result<()>) -> Self {
-        let Parts { mut record, mut log, clients, relays, mut helper } = parts;
+        let Parts { mut record, mut log, clients, relays, helper } = parts;
         orphans::recognise_by(JobDir::VARIABLE, record.job.dir.path().as_os_str());
         log.keep_secret(&plan.secrets);
-        let (mut means, wants_wake) = (Means::default(), plan.wants_wake());
-        let others_ports =
-            OthersPorts::at_start(plan.checks.needs_sockets(), record.job.spec.is_in_container());
-        let started = (means.set_up(&mut plan, relays).and(detached))
-            .map_err(|error| LaunchFailure::own("cannot start its supervisor", &error))
-            .and_then(|()| Workload::start(home, &record.job, &plan, &mut log, &mut helper));
-        // From here the command may be running, so nothing may end the supervisor early.
-        let Started { workload, outputs, input, lineage, window } =
-            started.unwrap_or_else(Started::from);
-        let_go_of_caller(&record.job, plan.launcher);
+        let (mut means, launcher) = (Means::default(), plan.launcher);
+        let is_set_up = means.set_up(&record.job, &mut plan, relays).and(detached);
+        record.job.state.wants_wake = plan.wants_wake();
 
-        let mut markers = MarkerWatch::new(means.markers, plan.wake);
-        if record.job.spec.expect_quiet {
-            markers.repeat(Wakes::Recoveries);
-        }
-        let capture = Capture::new(markers, plan.encoding, outputs, means.relays);
-        let mut attempt = Attempt::new(
-            capture,
-            ActivityWatch::new(plan.silences, input),
-            others_ports,
-            plan.timeout,
-        );
-        attempt.add_checks(None, plan.checks, workload.root());
-        let has_started = lineage.is_some();
-        let background = has_started && plan.launcher == Launcher::Leaves;
-        record.job.state = State {
-            process: lineage,
-            background,
-            armed: attempt.is_armed(),
-            wants_wake,
-            window,
-            ..State::default()
-        };
-
-        let events = EventSender::new(home, &record.job, helper);
-        let (home, phase, program) = (home.clone(), Phase::Starting, plan.program);
+        let capture = Capture::new(plan.encoding, record.job.spec.split, means.relays);
+        let (attempt, events) =
+            (Attempt::new(capture, &plan), EventSender::new(home, &record.job, helper));
+        let prerequisites = Prerequisites::of(home, &record.job.spec);
+        let (home, phase) = (home.clone(), Phase::Pending);
         let mut supervisor = Self {
-            context: Context { home, phase, record, log, clients, events, attempt, program },
-            workload,
+            context: Context { home, phase, record, log, clients, events, attempt, plan },
+            workload: Workload::waiting(means.spool),
+            prerequisites,
+            lent: means.lent,
             signals: means.signals,
             tie: means.tie,
             settling: None,
             stopping: None,
             stoppers: Vec::new(),
-            announces_end: has_started && !plan.launcher.is_foreground(),
-            forbidden: plan.forbidden,
+            restarters: Vec::new(),
+            awaited: Vec::new(),
+            skip: None,
+            has_run: false,
+            announces_end: false,
         };
-        if let Workload::Failed(failure) = &supervisor.workload {
-            supervisor.apply(Event::FailedToStart(Exit::Code(failure.status)));
-        } else {
-            supervisor.apply(Event::Started);
+        match is_set_up {
+            Ok(()) => supervisor.start_if_due(),
+            Err(error) => {
+                supervisor.fail_to_start(LaunchFailure::own("cannot start its supervisor", &error))
+            }
+        }
+        let_go_of_caller(supervisor.context.job());
+        // An end that has come already is the launcher's to report.
+        if supervisor.context.job().is_running() {
+            supervisor.announces_end = !launcher.is_foreground();
+            supervisor.context.change_state().background = launcher == Launcher::Leaves;
             supervisor.context.publish();
         }
         supervisor.context.clients.reply(Asker::LAUNCH, Reply::Done);
@@ -191,10 +177,7 @@ impl Supervisor {
 }
 
 /// Whoever reads the caller's output must not wait for the job, and `ps` must not show the call.
-fn let_go_of_caller(job: &Job, launcher: Launcher) {
-    if launcher.is_foreground() {
-        descriptors::close_inherited().ignore("the command holds the same descriptors");
-    }
+fn let_go_of_caller(job: &Job) {
     descriptors::release_standard_streams();
     std::env::set_current_dir("/").ignore("it only keeps a folder in use");
     process::set_title(&format!("xjob-supervisor {}", job.id()));

@@ -1,6 +1,7 @@
 //! The supervisor's loop. It turns what it sees into [events](Event), and carries out the
 //! [actions](Action) that the table gives for them.
 
+mod attempts;
 mod lifetime;
 mod requests;
 
@@ -10,16 +11,17 @@ use crate::attempt::Finding;
 use crate::capture::Flow;
 use crate::clients::{Asker, Call};
 use crate::context::Context;
+use crate::lent::Lent;
 use crate::life::{self, Action, Cause, Ending, Event, Phase};
+use crate::prerequisites::{Change, Prerequisites};
 use crate::stopping::{Manner, Stopping, Targets};
 use crate::workload::{self, Workload};
 use std::time::{Duration, Instant};
 use xjob_common::Job;
-use xjob_common::control::{Reply, Survivor};
+use xjob_common::control::{Checks, Reply, Survivor};
 use xjob_common::inbox::News;
-use xjob_common::state::{Activity, End, Met, Status, Stopper};
+use xjob_common::state::{Activity, End, Met, Skip, Status, Stopper, Usage};
 use xjob_common::units::Delay;
-use xjob_common::word::Word;
 use xjob_ledger::test_runs;
 use xjob_sys::activity::{Doing, doings};
 use xjob_sys::inspect::{self, Descriptor};
@@ -27,7 +29,7 @@ use xjob_sys::poll::{Poll, Pollable, earliest, is_due};
 use xjob_sys::process::{self, ExitWatch, Reaped};
 use xjob_sys::signals::Inbox;
 use xjob_sys::tree::{Nested, Process};
-use xjob_sys::{Exit, Ignore, Pid, Signal, orphans};
+use xjob_sys::{Exit, Ignore, Pid, Signal, orphans, usage};
 
 /// Children that end just after the command, as in `cmd > >(tee log)`, are not survivors.
 const SETTLING: Duration = Duration::from_millis(25);
@@ -40,6 +42,13 @@ enum Ready {
     Workload(workload::Ready),
     Flow(Flow),
     Call(Call),
+    Prerequisite(Change),
+}
+
+impl From<Change> for Ready {
+    fn from(change: Change) -> Self {
+        Self::Prerequisite(change)
+    }
 }
 
 impl From<workload::Ready> for Ready {
@@ -69,15 +78,22 @@ struct Settling {
 struct Supervisor {
     context: Context,
     workload: Workload,
+    prerequisites: Prerequisites,
+    lent: Lent,
     signals: Option<Inbox>,
     tie: Option<ExitWatch>,
     settling: Option<Settling>,
     stopping: Option<Stopping>,
     /// The clients that wait for a stop to be over.
     stoppers: Vec<Asker>,
+    /// The clients that wait for a restart's new attempt.
+    restarters: Vec<Asker>,
+    /// The conditions that clients wait for. Each attempt is tried for them anew.
+    awaited: Vec<(Asker, Checks)>,
+    skip: Option<Skip>,
+    has_run: bool,
     /// Its launcher does not stay to report the end, so that is always an event.
     announces_end: bool,
-    forbidden: Option<Word>,
 }
 
 /// The loop.
@@ -96,12 +112,17 @@ impl Supervisor {
             let log_end = self.context.log.end();
             self.wait().into_iter().for_each(|ready| self.handle(ready));
             self.keep_time();
+            self.start_if_due();
             let has_output = self.context.log.end() != log_end;
             self.watch(has_output);
             if self.context.record.has_news {
                 self.context.publish();
             } else if has_output {
                 self.context.clients.notify_of_output();
+            }
+            // After the end is on record, so that the next job is not seen to run beside this one.
+            if !self.context.phase.needs_ticket() {
+                self.prerequisites.let_go();
             }
         }
     }
@@ -113,11 +134,13 @@ impl Supervisor {
         workload.enlist(context, &mut poll);
         context.attempt.capture.enlist(&mut poll);
         context.clients.enlist(&mut poll);
+        self.prerequisites.enlist(&mut poll);
         let deadline = earliest([
             context.attempt.deadline(),
             context.attempt.activity.deadline().filter(|_| workload.minds_silence(context)),
             context.record.retry_at,
             workload.deadline(),
+            self.prerequisites.deadline(),
             self.settling.map(|settling| settling.next_look),
             self.stopping.as_ref().and_then(Stopping::deadline),
             orphans::next_reap(),
@@ -147,6 +170,7 @@ impl Supervisor {
                     self.reap();
                 }
             }
+            Ready::Prerequisite(change) => self.prerequisites.handle(change),
             Ready::Flow(flow) => context.attempt.capture.handle(&mut context.log, flow),
             Ready::Call(Call::Connecting) => {
                 context.clients.accept();
@@ -172,6 +196,10 @@ impl Supervisor {
         self.context.record.has_news |= is_due(self.context.record.retry_at);
         if self.context.attempt.take_timeout() {
             self.stop(Cause::Timeout, None, None);
+        }
+        if self.context.attempt.is_out_of_memory() {
+            // During a grace it would go on growing.
+            self.stop(Cause::Stop(Stopper::Memory), Some(Delay::ZERO), None);
         }
         if is_due(orphans::next_reap()) {
             self.reap();
@@ -215,6 +243,8 @@ impl Supervisor {
             Signal::QUIT => Some(Delay::ZERO),
             _ => return,
         };
+        // Not even an enclosing job's timeout is a reason to try again.
+        self.context.plan.retry = None;
         // An enclosing job that has already passed has no failure of its own to show for its timeout.
         let mut parents = self
             .context
@@ -282,10 +312,16 @@ impl Supervisor {
     }
 
     fn apply_with(&mut self, event: Event, manner: Manner) {
+        let context = &mut self.context;
         let actions;
-        (self.context.phase, actions) = life::next(self.context.phase, event);
-        if !self.context.phase.is_working() {
-            self.context.attempt.cancel_checks(|_| true);
+        let is_retried =
+            |ending| context.plan.retry.is_some_and(|it| it.follows(ending, context.job()));
+        (context.phase, actions) = life::next(context.phase, event, is_retried);
+        if !context.phase.is_working() {
+            context.attempt.stop_checking();
+        }
+        if let Phase::Restarting(_) = context.phase {
+            context.attempt.lift_timeout();
         }
         for action in actions {
             self.act(action, manner);
@@ -308,6 +344,7 @@ impl Supervisor {
             (Action::BeginStop | Action::HurryStop | Action::StopTheRest, _) => {
                 self.stopping = self.workload.begin_stop(&self.context.job().spec, manner);
             }
+            (Action::EndAttempt(ending), _) => self.end_attempt(ending),
             (Action::RecordEnd { ending, has_survivors }, _) => {
                 self.record_end(ending, has_survivors)
             }
@@ -339,8 +376,12 @@ impl Supervisor {
 
     fn take_last_output(&mut self) {
         self.workload.drain(&mut self.context);
-        if let Some(file) =
-            self.forbidden.as_ref().filter(|file| std::fs::remove_file(file.as_path()).is_ok())
+        if let Some(file) = self
+            .context
+            .plan
+            .forbidden
+            .as_ref()
+            .filter(|file| std::fs::remove_file(file.as_path()).is_ok())
         {
             let said =
                 format!("xjob: removed {}, which a sandbox may not leave behind\n", file.display());
@@ -351,6 +392,9 @@ impl Supervisor {
     /// Drains the output, writes the state and tells the waiters, in that order.
     fn record_end(&mut self, Ending { exit, cause }: Ending, has_survivors: bool) {
         self.settling = None;
+        // No client waits for the stop that a restart has given up on.
+        self.stopping.take_if(|_| self.context.phase == Phase::Lingering);
+        self.lent.give_back();
         self.take_last_output();
         let context = &mut self.context;
         context.attempt.finish_output();
@@ -364,6 +408,12 @@ impl Supervisor {
         end.has_no_secrets =
             context.log.secrets().is_empty() || !has_survivors && context.log.has_no_secrets();
         end.is_decoded = context.attempt.capture.is_decoding();
+        // A terminal's command is no child of this process, so nothing is known of what it used.
+        let is_measured = self.has_run && context.job().spec.host().is_none();
+        end.usage = is_measured.then(usage::of_reaped_children).map(|spent| Usage {
+            cpu_ms: spent.cpu.as_millis().try_into().unwrap_or(u64::MAX),
+            peak_memory_bytes: spent.largest.max(context.attempt.peak_memory),
+        });
         self.workload.describe_end(context, &mut end);
         end.stages.retain(|_| matches!(exit, Some(Exit::Code(0 | 1))) && cause.is_none());
         let state = context.change_state();
@@ -371,7 +421,11 @@ impl Supervisor {
         state.background |= self.announces_end;
         state.has_survivors = has_survivors;
         state.status = match cause {
+            None if self.skip.is_some() => Status::Skipped(End { skip: self.skip.take(), ..end }),
             None => Status::Exited(end),
+            Some(Cause::Restart) => {
+                Status::Stopped(End { stopped_by: Some(Stopper::Request), ..end })
+            }
             Some(Cause::Timeout) => Status::TimedOut(end),
             Some(Cause::Stop(by)) => Status::Stopped(End { stopped_by: Some(by), ..end }),
         };
@@ -385,6 +439,7 @@ impl Supervisor {
         context.post(News::Exit);
         context.publish();
         context.attempt.capture.close_relays();
+        self.answer_restarters(&Reply::refusal("it has ended"));
     }
 }
 
@@ -404,10 +459,10 @@ impl Supervisor {
     }
 
     fn try_checks(&mut self) {
-        let Context { attempt, program, record, .. } = &mut self.context;
+        let Context { attempt, plan, record, .. } = &mut self.context;
         if attempt.has_checks() {
             let findings = attempt.try_checks(
-                program,
+                &plan.program,
                 &record.job.state.urls,
                 &self.workload.foreign_groups(),
             );

@@ -2,14 +2,15 @@
 
 use super::Supervisor;
 use crate::clients::{Asker, ClientId, Role};
-use crate::life::Cause;
+use crate::life::{Cause, Phase};
 use crate::markers::Wakes;
 use xjob_common::control::{Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
 use xjob_common::sandbox::Method;
-use xjob_sys::Pid;
+use xjob_common::state::Stopper;
 use xjob_sys::tree::Nested;
+use xjob_sys::{Pid, Signal};
 
 impl Supervisor {
     /// `None` if no reply is due now.
@@ -26,7 +27,20 @@ impl Supervisor {
                 return None;
             }
             Request::Inspect => return Some(Reply::Inspection { survivors: self.survivors() }),
+            Request::Restart => return self.restart(asker),
+            // These would end a command, and are meant to end the job.
+            Request::Signal { signal: Signal::TERMINATE | Signal::INTERRUPT | Signal::KILL }
+                if context.phase == Phase::Pending =>
+            {
+                self.stop(Cause::Stop(Stopper::Request), None, None);
+            }
+            Request::Signal { .. } | Request::Input { .. } | Request::InputMode
+                if context.phase == Phase::Pending =>
+            {
+                return Some(Reply::refusal("it is pending, so it has no process yet"));
+            }
             Request::Await { checks } => {
+                self.awaited.push((asker, checks.clone()));
                 if context.phase.is_working() {
                     context.attempt.add_checks(Some(asker), checks, self.workload.root());
                     self.try_checks();
@@ -60,6 +74,23 @@ impl Supervisor {
         Some(Reply::Done)
     }
 
+    fn restart(&mut self, asker: Asker) -> Option<Reply> {
+        if self.context.job().spec.terminal.is_some() {
+            return Some(Reply::refusal("it runs in a named terminal"));
+        } else if self.lent.has_piped_input && self.context.phase != Phase::Pending {
+            return Some(Reply::refusal("its input was piped in, and cannot be read again"));
+        }
+        match self.context.phase {
+            Phase::Pending => return Some(Reply::Done),
+            Phase::Running | Phase::Restarting(_) | Phase::Settling(_) => {}
+            Phase::Stopping(_) => return Some(Reply::refusal("it is being stopped")),
+            _ => return Some(Reply::refusal("it has ended")),
+        }
+        self.restarters.push(asker);
+        self.stop(Cause::Restart, None, None);
+        None
+    }
+
     fn survivors(&self) -> Vec<Survivor> {
         let job = self.context.job();
         let mut processes = if job.is_running() {
@@ -86,6 +117,7 @@ impl Supervisor {
 
     pub(super) fn on_departure(&mut self, client: ClientId) {
         self.context.attempt.cancel_checks(|asker| asker.is_some_and(|it| it.client == client));
+        self.awaited.retain(|(asker, _)| asker.client != client);
         self.workload.on_departure(&mut self.context, client);
         if client.role() == Role::Launcher {
             self.go_to_background(0);
@@ -99,6 +131,7 @@ impl Supervisor {
             context.attempt.capture.close_relays();
         }
         context.attempt.lift_foreground_timeout();
+        context.plan.timeout.take_if(|timeout| timeout.foreground_only);
         if context.job().is_running() && !context.job().state.background {
             context.change_state().background = true;
             (conditions_told..context.job().state.met.len())

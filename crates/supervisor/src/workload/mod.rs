@@ -4,23 +4,24 @@ mod process;
 mod shell;
 mod terminal_command;
 
+use crate::WorkloadPlan;
 use crate::child::LaunchFailure;
 use crate::clients::{Asker, ClientId};
 use crate::context::Context;
+use crate::lent::Lent;
 use crate::life::Event;
+use crate::record::Record;
+use crate::spool::Spool;
 use crate::stopping::{Manner, Stopping, Targets};
 use crate::tty::Tty;
-use crate::{Plan, WorkloadPlan};
 use process::Process;
 use shell::Shell;
-use std::io::{PipeReader, PipeWriter};
+use std::io::{ErrorKind, PipeReader};
 use std::time::Instant;
 use terminal_command::TerminalCommand;
 use xjob_common::control::{Reply, Request};
-use xjob_common::log::LogWriter;
 use xjob_common::spec::Spec;
 use xjob_common::state::{Activity, End};
-use xjob_common::{Home, Job};
 use xjob_sys::activity::Input;
 use xjob_sys::poll::Poll;
 use xjob_sys::pty::WindowSize;
@@ -43,20 +44,8 @@ pub struct Started {
     pub outputs: Vec<PipeReader>,
     /// What its processes block on when they wait for input.
     pub input: Option<Input>,
-    pub lineage: Option<Lineage>,
+    pub lineage: Lineage,
     pub window: Option<WindowSize>,
-}
-
-impl From<LaunchFailure> for Started {
-    fn from(failure: LaunchFailure) -> Self {
-        Self {
-            workload: Workload::Failed(failure),
-            outputs: Vec::new(),
-            input: None,
-            lineage: None,
-            window: None,
-        }
-    }
 }
 
 /// What a poll reports for a workload.
@@ -75,21 +64,39 @@ pub enum Ready {
 }
 
 impl Workload {
-    /// A shell takes `helper`, which makes jobs of the commands that a person types.
-    pub fn start(
-        home: &Home,
-        job: &Job,
-        plan: &Plan,
-        log: &mut LogWriter,
-        helper: &mut Option<PipeWriter>,
+    /// What a pending job has.
+    pub fn waiting(spool: Option<Spool>) -> Self {
+        Self::Process(Process::waiting(spool).into())
+    }
+
+    /// Starts what is to take the place of this one, which is [waiting](Self::waiting).
+    pub fn start_next(
+        &mut self,
+        context: &mut Context,
+        lent: &mut Lent,
+        is_first: bool,
     ) -> Result<Started, LaunchFailure> {
-        match &plan.workload {
-            WorkloadPlan::Process(process) => Process::start(job, &plan.program, process),
-            WorkloadPlan::Shell(shell) => Shell::start(job, plan, shell, log, helper.take()),
-            WorkloadPlan::TerminalCommand(terminal) => {
+        let Context { home, plan, log, events, record: Record { job, .. }, .. } = context;
+        let started = match (&plan.workload, self) {
+            (WorkloadPlan::Process(process), Self::Process(waiting)) => {
+                let stdin = lent.stdin(is_first);
+                let stdin = stdin.map_err(|it| LaunchFailure::own("cannot pass on stdin", &it))?;
+                waiting.start(job, &plan.program, process, stdin)
+            }
+            (WorkloadPlan::Shell(shell), _) => {
+                Shell::start(job, plan, shell, log, events.take_helper())
+            }
+            (WorkloadPlan::TerminalCommand(terminal), _) => {
                 TerminalCommand::start(job, plan, &home.job(*terminal), log)
             }
+            (WorkloadPlan::Process(_), _) => {
+                Err(LaunchFailure::own("cannot start again", &ErrorKind::Unsupported.into()))
+            }
+        };
+        if let WorkloadPlan::Shell(shell) = &mut plan.workload {
+            shell.scrollback = Vec::new();
         }
+        started
     }
 
     pub fn enlist<'a, Label: From<Ready>>(&'a self, context: &Context, poll: &mut Poll<'a, Label>) {

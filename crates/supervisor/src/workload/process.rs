@@ -9,6 +9,7 @@ use crate::life::{Cause, Event};
 use crate::spool::Spool;
 use crate::tty::{READS_A_TURN, Tty};
 use crate::{ProcessPlan, Program, stages};
+use std::fs::File;
 use xjob_common::Job;
 use xjob_common::control::{Reply, Request};
 use xjob_common::error::cause;
@@ -16,7 +17,6 @@ use xjob_common::spec::Stdin;
 use xjob_common::state::Stopper;
 use xjob_sys::activity::Input;
 use xjob_sys::poll::{Poll, Pollable};
-use xjob_sys::stdio::Streams;
 use xjob_sys::tree::Lineage;
 use xjob_sys::{Pid, descriptors};
 
@@ -37,23 +37,28 @@ enum Feed {
 }
 
 impl Process {
+    /// One that has yet to start. Its piped input is taken in meanwhile.
+    pub fn waiting(spool: Option<Spool>) -> Self {
+        Self { child: None, feed: spool.map_or(Feed::Nothing, Feed::Spool), reports_stages: false }
+    }
+
+    /// `lent` is the stdin that the job has from its caller.
     pub fn start(
+        &mut self,
         job: &Job,
         program: &Program,
         plan: &ProcessPlan,
+        lent: Option<File>,
     ) -> Result<Started, LaunchFailure> {
-        let (spec, own_stdin) = (&job.spec, Streams::STANDARD.input);
+        let spec = &job.spec;
         let extra =
             plan.stage_report.map_or(Vec::new(), |how| stages::prepare(&job.dir, program, how));
         let tty = plan.window.map(open_tty).transpose()?;
-        let producer = plan.spools_input.then(|| own_stdin.duplicate()).transpose();
-        let producer =
-            producer.map_err(|error| LaunchFailure::own("cannot pass on stdin", &error))?;
-        let stdin = match (&tty, spec.stdin) {
-            (Some(tty), _) => child::Stdin::Pty(&tty.pty),
-            (None, Stdin::Inherited) if producer.is_none() => child::Stdin::Inherited,
-            (None, Stdin::Inherited | Stdin::Open) => child::Stdin::Pipe,
-            (None, Stdin::Null | Stdin::Pty) => child::Stdin::Null,
+        let stdin = match (&tty, &lent, spec.stdin) {
+            (Some(tty), ..) => child::Stdin::Pty(&tty.pty),
+            (_, Some(file), _) => child::Stdin::Lent(file),
+            (.., Stdin::Open) => child::Stdin::Pipe,
+            (.., Stdin::Inherited | Stdin::Null | Stdin::Pty) => child::Stdin::Null,
         };
         let child = child::start(spec, program, &extra, stdin)?;
 
@@ -61,31 +66,22 @@ impl Process {
             // An engine's client always reads its stdin, whatever the command does.
             _ if spec.is_in_container() => None,
             child::Stdin::Pty(pty) => pty.input(),
-            child::Stdin::Inherited => Input::of(own_stdin),
+            child::Stdin::Lent(file) => Input::of(file),
             child::Stdin::Pipe | child::Stdin::Null => child.input.as_ref().and_then(Input::of),
         };
         let lineage = Lineage {
             has_own_session: tty.is_some() || spec.is_in_container(),
             ..Lineage::of_child(child.pid, child.outputs.first().and_then(descriptors::inode))
         };
-        let feed = match (tty, child.input.map(InputQueue::new), producer) {
-            (Some(tty), ..) => Feed::Tty(tty),
-            (_, Some(queue), Some(producer)) => {
-                Feed::Spool(Spool::new(producer, queue, job.dir.spool()))
-            }
-            (_, Some(queue), None) => Feed::Pipe(queue),
-            (None, None, _) => Feed::Nothing,
+        let feed = match (tty, child.input) {
+            (Some(tty), _) => Feed::Tty(tty),
+            (None, Some(pipe)) => Feed::Pipe(InputQueue::new(pipe)),
+            (None, None) => std::mem::replace(&mut self.feed, Feed::Nothing),
         };
         let process =
             Self { child: Some(child.pid), feed, reports_stages: plan.stage_report.is_some() };
         let workload = Workload::Process(process.into());
-        Ok(Started {
-            workload,
-            outputs: child.outputs,
-            input,
-            lineage: Some(lineage),
-            window: plan.window,
-        })
+        Ok(Started { workload, outputs: child.outputs, input, lineage, window: plan.window })
     }
 
     pub fn enlist<'a, Label: From<Ready>>(&'a self, context: &Context, poll: &mut Poll<'a, Label>) {

@@ -61,13 +61,7 @@ impl TerminalCommand {
         let (unconfirmed, end, suspended) = Default::default();
         let command = Self { terminal: Some(connection), acceptance, unconfirmed, end, suspended };
         let workload = Workload::TerminalCommand(command.into());
-        Ok(Started {
-            workload,
-            outputs: vec![feed],
-            input: None,
-            lineage: Some(lineage),
-            window: None,
-        })
+        Ok(Started { workload, outputs: vec![feed], input: None, lineage, window: None })
     }
 
     fn ask_to_run(terminal: &JobDir, order: TerminalOrder) -> io::Result<(Connection, Acceptance)> {

@@ -8,6 +8,7 @@ pub mod confinement;
 #[cfg(all(feature = "faults", target_env = "gnu"))]
 mod intercepts;
 mod locks;
+pub mod memory;
 mod open_files;
 mod ports;
 pub mod readiness;

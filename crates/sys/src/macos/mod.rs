@@ -5,6 +5,7 @@ pub mod adoption;
 pub mod bell;
 mod exits;
 mod libproc;
+pub mod memory;
 mod open_files;
 mod ports;
 mod queue;

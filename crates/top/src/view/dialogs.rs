@@ -8,7 +8,7 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 use xjob_common::time::Timestamp;
 
-const KEYS: [(&str, &str); 18] = [
+const KEYS: [(&str, &str); 19] = [
     ("↑ ↓  k j", "Select a job"),
     ("PgUp PgDn  b Space", "Scroll its output by a page; K and J by a line"),
     ("← →  h l", "Scroll sideways"),
@@ -20,6 +20,7 @@ const KEYS: [(&str, &str); 18] = [
     ("u", "Unfold the ended commands that only read, or fold them"),
     ("w", "Show the repository, this project or every project"),
     ("s", "Stop the job and all it started, once confirmed"),
+    ("R", "Restart it, once confirmed"),
     ("r", "Release it: the xrun that waits for it hands off"),
     ("a  Enter", "Attach to its terminal; Ctrl-\\ comes back"),
     ("o", "Open its URL in the browser"),

@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 use xjob_common::state::Activity;
 use xjob_common::time::Timestamp;
 use xjob_ops::list::Scope;
-use xjob_report::Report;
+use xjob_report::{JobState, Report};
 use xjob_text::printable;
 
 const HEADING: [&str; 7] = ["ID", "NAME", "STATE", "AGE", "URL", "PROJECT", "COMMAND"];
@@ -77,13 +77,17 @@ fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
     let is_up = report.ended_at.is_none() || !report.ports.is_empty();
     let url = report.urls.first().filter(|_| is_up);
     let url = url.map(|url| url.trim_start_matches("http://").trim_end_matches('/').to_owned());
-    let port = || report.ports.first().map(|port| format!("port {port}"));
+    let port = || report.port().map(|port| format!("port {port}"));
     let worktrees = &app.snapshot.worktrees;
     let project = match app.snapshot.filter.scope {
         Scope::Project => None,
         Scope::Repository => worktrees.get(&report.project).filter(|_| worktrees.are_several()),
         Scope::Everywhere => report.project.as_str().rsplit('/').next(),
     };
+    // Of a pending job, what it waits for matters more than its command.
+    let reason = report.reason.as_ref().filter(|_| report.state == JobState::Pending);
+    let what = &reason
+        .map_or(report.command.trim().into(), |it| format!("[{it}] {}", report.command.trim()));
     let short = |text: &str| clip(&printable(text), usize::from(width / 5).max(8));
     [
         report.id.to_string(),
@@ -98,7 +102,7 @@ fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
         age(Timestamp::now().since(report.started_at).as_secs()),
         short(&url.or_else(port).unwrap_or_default()),
         short(project.unwrap_or_default()),
-        printable(&clip(report.command.trim(), width.into())),
+        printable(&clip(what, width.into())),
     ]
 }
 

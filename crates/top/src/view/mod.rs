@@ -72,6 +72,7 @@ fn summary(app: &App) -> Line<'static> {
     Line::from(vec![
         "xjob top".bold(),
         format!("  {running} running").into(),
+        counted(app.snapshot.pending, "pending", "pending").into(),
         counted(failures, "open failure", "open failures").red(),
         counted(requests, "approval waits (p)", "approvals wait (p)").yellow().bold(),
         counted(app.snapshot.unreadable, "unreadable job", "unreadable jobs").red(),
@@ -93,6 +94,9 @@ fn last_line(app: &App) -> Line<'static> {
         Mode::Typing(text) => Line::from(vec![format!("/{text}").into(), " ".reversed()]),
         Mode::Stopping(_, label) => {
             format!("Stop job {label} and all it started? [y] yes, [n] no").yellow().bold().into()
+        }
+        Mode::Restarting(_, label) => {
+            format!("Run job {label} again? [y] yes, [n] no").yellow().bold().into()
         }
         Mode::Approving(approval) if !approval.is_read => {
             legend("↓ read on, to approve  n reject  p next  Esc back")

@@ -176,7 +176,7 @@ impl Shell {
             trail: Trail::default(),
             older: Vec::new(),
         };
-        let (workload, lineage) = (Workload::Shell(shell.into()), Some(lineage_of(child)));
+        let (workload, lineage) = (Workload::Shell(shell.into()), lineage_of(child));
         Ok(Started { workload, outputs: Vec::new(), input, lineage, window: Some(own.window) })
     }
 
@@ -810,12 +810,12 @@ impl Shell {
             .take_output(b"\r\n[xjob restarted this shell, since its command would not end]\r\n");
         (self.step, self.wrapped, self.keys) = (Step::Starting, None, PendingKeys::default());
         if let Some(cwd) = self.cwd.as_ref().filter(|cwd| Path::new(cwd).is_dir()) {
-            context.program.cwd = cwd.into();
-            context.program.environment.push(("XJOB_START".into(), cwd.into()));
+            context.plan.program.cwd = cwd.into();
+            context.plan.program.environment.push(("XJOB_START".into(), cwd.into()));
         }
         let started = child::start(
             &context.job().spec,
-            &context.program,
+            &context.plan.program,
             &[],
             child::Stdin::Pty(&self.tty.pty),
         );

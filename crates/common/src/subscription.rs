@@ -1,9 +1,9 @@
 //! A job, kept current by a connection to its supervisor.
 
+use crate::control::{Connection, Request};
+use crate::state::{State, Status};
+use crate::{Job, Result};
 use std::time::{Duration, Instant};
-use xjob_common::control::{Connection, Request};
-use xjob_common::state::{State, Status};
-use xjob_common::{Job, Result};
 use xjob_sys::poll::{Poll, Source, earliest, is_due};
 
 const FIRST_RETRY: Duration = Duration::from_millis(1);
@@ -17,7 +17,7 @@ pub enum Alarm<'a> {
     Closed(Source<'a>),
 }
 
-pub(crate) struct Subscription {
+pub struct Subscription {
     pub job: Job,
     connection: Option<Connection>,
     /// Once a supervisor has sent a state it sends each later one, so the file is no newer.
@@ -59,6 +59,20 @@ impl Subscription {
     /// It stays for as long as it may hold a reply, even once the supervisor has closed it.
     pub fn connection(&mut self) -> Option<&mut Connection> {
         self.connection.as_mut()
+    }
+
+    /// The label is reported when [`Self::refresh`] has something to do.
+    pub fn enlist<'a, Label>(&'a self, poll: &mut Poll<'a, Label>, label: impl Fn() -> Label) {
+        self.live_connection().inspect(|connection| connection.enlist(poll, label));
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.retry_at
+    }
+
+    /// Does what is due at the [deadline](Self::deadline).
+    pub fn keep_time(&mut self) -> Result<()> {
+        if is_due(self.retry_at) { self.reconnect() } else { Ok(()) }
     }
 
     fn live_connection(&self) -> Option<&Connection> {
@@ -117,7 +131,7 @@ impl Subscription {
 }
 
 /// Returns when a job may have changed, at the deadline, or with the position of an alarm.
-pub(crate) fn block(
+pub fn block(
     subscriptions: &mut [&mut Subscription],
     deadline: Option<Instant>,
     alarms: &[Alarm],
@@ -128,7 +142,7 @@ pub(crate) fn block(
     }
     let mut poll = Poll::new();
     for (position, subscription) in subscriptions.iter().enumerate() {
-        subscription.live_connection().inspect(|it| it.enlist(&mut poll, || Ready::Job(position)));
+        subscription.enlist(&mut poll, || Ready::Job(position));
     }
     for (position, alarm) in alarms.iter().enumerate() {
         match *alarm {
@@ -144,8 +158,6 @@ pub(crate) fn block(
             Ready::Alarm(position) => alarm = alarm.or(Some(position)),
         }
     }
-    for subscription in subscriptions.iter_mut().filter(|it| is_due(it.retry_at)) {
-        subscription.reconnect()?;
-    }
+    subscriptions.iter_mut().try_for_each(|subscription| subscription.keep_time())?;
     Ok(alarm)
 }
