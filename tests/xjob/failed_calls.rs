@@ -94,6 +94,15 @@ under_each_fault! {
             eventually("the command has run", || world.has("started"));
         }
     };
+    a_job_behind_another: |world| drop(world.bg("--queue q sleep 300")),
+        "xrun --bg-after 0 --queue q touch started", |world, ran| {
+        is_one_of(ran, &[75, TROUBLE]);
+        assert!(!world.has("started"));
+    };
+    a_stack_that_fails: |world| world.write("Procfile", "release: exit 3\nweb: touch started"), "xjob up", |world, ran| {
+        is_one_of(ran, &[3, TROUBLE]);
+        assert!(!world.has("started"));
+    };
     a_denied_command: |world| world.write(".xjob.toml", "deny = ['touch']"), "xrun touch started", |world, ran| {
         is_one_of(ran, &[77, TROUBLE]);
         assert!(!world.has("started"));

@@ -46,6 +46,8 @@ under_each_fault! {
         r#"xbg --json "$PRINTS"; xcheck --events --watch >&2; xcheck --json --wait last"#;
     a_stopped_server: "xrun true",
         "xbg --json --wake ready 'setsid sleep 300 & echo ready; wait'; xjob set last -n web >&2; xstop --json --all";
+    a_retry_in_a_queue: "xrun -n first true",
+        "xrun --json --after first --queue q --free-port PORT --retry 1 --retry-delay 0 'echo try; exit 3'";
     a_named_terminal: "xrun true", "xrun --json --term main --shell bash 'echo typed; (exit 3)'";
     an_approval: "xrun true",
         r#"id=$(xrun --json --mode ask 'sh -c "exit 3"' | grep -o 'req[0-9]\+' | head -1)
@@ -92,7 +94,7 @@ fn spoil_each_write(scenario: &Scenario, fault: Fault) {
 }
 
 fn has_ended(report: &Value) -> bool {
-    report["state"].as_str().is_some_and(|state| state != "running")
+    report["state"].as_str().is_some_and(|state| !["pending", "running"].contains(&state))
 }
 
 fn check_promises(world: &World, mut told: Vec<Value>, tally: &File) {
@@ -120,7 +122,7 @@ fn check_promises(world: &World, mut told: Vec<Value>, tally: &File) {
     }
     assert!(listed(world).iter().all(|report| report["pinned"] == true));
     world
-        .sh("xgate pending >&2 && xcheck --events >&2 && xrun -n build echo again")
+        .sh("xgate pending >&2 && xcheck --events >&2 && xrun -n build --queue q --free-port PORT echo again")
         .ok()
         .prints("again\n");
 }

@@ -12,7 +12,7 @@ use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_ops::run::{self, Delivery, Ran, Waiting};
 use xjob_ops::start::{judge, prepare, resolve};
-use xjob_report::JobState;
+use xjob_report::{JobState, Report};
 use xjob_sys::descriptors::are_one_file;
 use xjob_sys::signals::Held;
 use xjob_sys::stdio::Streams;
@@ -80,6 +80,7 @@ impl Tool for Xrun {
             bg_after: self.bg_after.unwrap_or(settings.bg_after()),
             bg_on_input: settings.bg_on_input(),
             release: None,
+            on_pending: (streams && own.errors.is_terminal()).then_some(&tell_person),
         };
 
         let prepared = prepare(
@@ -99,6 +100,11 @@ impl Tool for Xrun {
         ran.leaving.into_iter().for_each(run::Leaving::reap);
         ran.interrupted_by.map_or(Ok(ran.shown.exit_status), |signal| signal.die())
     }
+}
+
+/// Or else a person could not tell a job that waits from one that hangs.
+fn tell_person(report: &Report) {
+    Console::new(Xrun::NAME, false).notice(report.sentence().text);
 }
 
 /// From here on there may be a job to stop, so these signals must not simply end the call.

@@ -18,7 +18,7 @@ use xjob_common::spec::Stdin;
 use xjob_common::state::{Status, Stopper, exit_status};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result};
-use xjob_report::{Hint, Woke};
+use xjob_report::{Hint, Report, Woke};
 use xjob_sys::poll::{Poll, Pollable, earliest, is_due};
 use xjob_sys::pty::RawMode;
 use xjob_sys::signals::{Held, Inbox};
@@ -48,6 +48,8 @@ pub struct Waiting<'a> {
     pub bg_on_input: bool,
     /// It hands the job off at once.
     pub release: Option<Alarm<'a>>,
+    /// It is told if the job cannot start at once.
+    pub on_pending: Option<&'a dyn Fn(&Report)>,
 }
 
 impl Waiting<'_> {
@@ -174,6 +176,8 @@ pub fn run(
     let _raw = terminal.map(|streams| RawMode::enter(streams.input)).transpose()?;
     let job = Attended::begin(caller, prepared, waiting.streams().is_some())?;
     let id = job.watch.job().id();
+    let on_pending = waiting.on_pending.filter(|_| job.watch.job().is_pending());
+    on_pending.inspect(|tell| tell(&caller.report(job.watch.job())));
     attend(caller, job, waiting, signals, terminal, sink).map_err(|error| naming(id, error))
 }
 

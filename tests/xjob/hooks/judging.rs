@@ -151,3 +151,19 @@ fn other_tools_and_events_get_no_answer() {
         }
     }
 }
+
+#[test]
+fn the_commands_of_a_stack_or_a_restart_are_judged_with_the_call() {
+    let world = World::new();
+    world.run("-n old 'false && sudo true'");
+    world.write(
+        ".xjob.toml",
+        "[jobs.db]\ncommand = 'sleep 300'\n[jobs.ship]\ncommand = 'sudo true'",
+    );
+    let verdict =
+        |command| send(&world, "codex --mode full", &before(&world, "codex", command)).ok();
+    verdict("xjob up db").prints("");
+    for command in ["xjob up", "ls && xjob up ship", "xjob up --owner db", "xjob restart old"] {
+        verdict(command).shows("sudo");
+    }
+}

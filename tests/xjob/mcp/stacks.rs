@@ -60,6 +60,9 @@ fn a_stack_may_be_another_worktrees_but_not_another_projects() {
     let mut count =
         |repo| client.call("list_jobs", json!({ "repo": repo }))["jobs"].as_array().unwrap().len();
     assert_eq!([false, true].map(&mut count), [0, 2]);
+    let port = client
+        .call("run_command", json!({ "command": "echo $DB", "after": "db", "cwd": "../fix" }));
+    assert_eq!(port["output"], world.sh("cd ~/fix; xcheck db --port").stdout);
     assert_eq!(client.refusal("start_stack", json!({ "cwd": "../other" }))["kind"], "bad_folder");
     assert_eq!(client.call("stop_stack", json!({ "cwd": "../fix" }))["jobs"][0]["name"], "db");
 }

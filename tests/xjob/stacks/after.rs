@@ -20,8 +20,10 @@ fn a_job_waits_for_a_success_or_a_wake_condition_and_gets_the_ports() {
     let printed = format!("migrated\n{} {}\n", ports["DB"], ports["OWN"]);
     world.sh(&format!("xcheck --wait {id}")).ok().prints(printed);
 
-    world.write(".env", "DB=5432");
-    world.sh("xrun --env-file .env --after db printenv DB").prints(format!("{}\n", ports["DB"]));
+    world.write(".env", "DB=5432\nURL=db:${DB}");
+    world
+        .sh("xrun --env-file .env --after db printenv DB URL")
+        .prints(format!("{0}\ndb:{0}\n", ports["DB"]));
     world.sh("xrun -e DB=1 --after db printenv DB").prints("1\n");
     world.sh("xstop db && xcheck db --port").exits(1);
 }

@@ -127,3 +127,17 @@ fn a_folder_that_has_gone_meanwhile_is_named() {
     world.sh("mkdir sub; xbg -C sub --queue q true; rmdir sub; echo >go").ok();
     world.sh("xcheck --wait last").exits(125).says("cannot run in");
 }
+
+#[test]
+fn a_person_is_told_why_the_call_waits_and_can_interrupt_it() {
+    let world = World::new();
+    world.bg("--queue q sleep 300");
+    for flags in ["", "--tty"] {
+        let mut terminal = world.terminal(&format!("xrun {flags} --queue q touch ran"));
+        terminal.await_output("is pending: 2nd in queue q");
+        terminal.press("\x03");
+        terminal.finish().shows("its caller was interrupted");
+    }
+    world.sh("xstop --all").ok();
+    assert!(!world.has("ran"));
+}

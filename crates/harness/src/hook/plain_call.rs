@@ -43,9 +43,9 @@ impl PlainCall {
     /// It needs no sandbox around it: it only moves the shell, reads jobs, or is a tool that puts
     /// what it runs in the sandbox itself.
     pub fn needs_no_sandbox(&self) -> bool {
-        const VERBS: [&str; 12] = [
+        const VERBS: [&str; 16] = [
             "run", "bg", "check", "log", "stop", "send", "context", "export", "config", "doctor",
-            "release", "set",
+            "release", "set", "up", "down", "restart", "queues",
         ];
         self.is_bare
             && match self.word(0) {

@@ -10,6 +10,7 @@ use xjob_common::home::variable;
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::{Owner, Result};
 use xjob_ops::gate::{Gate, Runner, Screened, harness_objection};
+use xjob_ops::stack::hidden_commands;
 use xjob_policy::{Call, Command, Decision, Mode, join};
 use xjob_settings::{AGENT, STREAM, Settings};
 
@@ -72,6 +73,10 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
         shell: shell.map(String::from),
         ..Command::Shell(command.into()).into()
     };
+    let helpers = hidden_commands(&caller, &settings, &folder, command);
+    let whole = Call { helpers, ..call.clone() };
+    // An approval for xrun must be for the very call that xrun will judge.
+    let call = if runner == Runner::Xrun { &call } else { &whole };
     let rewritten = match own_call {
         None if runner == Runner::Xrun => {
             let mut text = wrapped(command, event, &owner, mode, &settings)?;
@@ -91,12 +96,12 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
     let is_hidden =
         must_confine || ["xrun", "xbg", "xjob"].iter().any(|tool| command.contains(tool));
     let rules = if is_hidden { &restrictions.rules[..] } else { &[] };
-    let question = match harness_objection(&caller, &settings, rules, &call)? {
+    let question = match harness_objection(&caller, &settings, rules, &whole)? {
         Some((Decision::Ask, reason)) if can_ask => Some(reason),
         Some((_, reason)) => return Ok(denial(reason)),
         None => None,
     };
-    Ok(match Gate::new(&caller, &settings, mode)?.screen(&call, runner)? {
+    Ok(match Gate::new(&caller, &settings, mode)?.screen(call, runner)? {
         Screened::Passed => match question {
             Some(reason) => Verdict::Ask { reason, rewritten },
             None => Verdict::NoObjection { rewritten },

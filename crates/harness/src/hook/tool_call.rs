@@ -10,7 +10,8 @@ use xjob_common::git::Repository;
 use xjob_common::home::variable;
 use xjob_common::{Project, Result};
 
-pub const TOOLS: &str = "mcp__xjob__run_command|mcp__xjob__start_command";
+pub const TOOLS: &str =
+    "mcp__xjob__run_command|mcp__xjob__start_command|mcp__xjob__start_stack|mcp__xjob__stop_stack";
 
 pub fn is_own(event: &Event) -> bool {
     TOOLS.split('|').any(|tool| event.tool_name.as_deref() == Some(tool))

@@ -79,6 +79,7 @@ impl Worker<'_> {
             bg_after: self.in_time(given(run.bg_after).unwrap_or(self.settings.bg_after())),
             bg_on_input: self.settings.bg_on_input(),
             release: Some(self.abandoned()),
+            on_pending: None,
         };
         let attendance = waiting.attendance(recipe.has_pty());
         let prepared = self.prepare(recipe, NameClash::Refuse, attendance)?;

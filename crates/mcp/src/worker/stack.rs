@@ -43,7 +43,12 @@ impl Worker<'_> {
                 "the stack is not ready yet; start_stack waits again, and check_command reads a job"
             }
         };
-        Ok(words::listing(&reports, vec![note.into()]).into())
+        let mut notes = vec![note.to_owned()];
+        if caller.project()? != self.caller.project()? {
+            notes
+                .push("these are another worktree's jobs, so give their ids to other tools".into());
+        }
+        Ok(words::listing(&reports, notes).into())
     }
 
     pub fn stop_stack(&self, stop: StopStack) -> Result<Reply> {

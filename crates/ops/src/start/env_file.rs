@@ -6,30 +6,48 @@
 use super::environment::Variables;
 use super::saved_file;
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use xjob_common::spec::Ports;
 use xjob_common::{Error, Result};
 use xjob_sys::poll::Source;
 
 /// It bounds the file, and all of its values together once they are expanded.
 const LARGEST: usize = 1 << 20;
 
-pub(super) fn read(path: &Path, stdin: Option<Source>) -> Result<Variables> {
-    let bytes = saved_file::read(path, "environment file", LARGEST, stdin)?;
-    let text =
-        String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
-            Error::usage(format!("{}: it is not UTF-8 text; save it as that", path.display()))
-        })?;
-    // The message gives the line's number and not its text, which may be a secret.
-    let pairs = parse(&text, &|name| std::env::var(name).ok())
-        .map_err(|(line, problem)| Error::usage(format!("{}:{line}: {problem}", path.display())))?;
-    Ok(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+pub(super) struct EnvFile {
+    path: PathBuf,
+    text: String,
+}
+
+impl EnvFile {
+    pub fn read(path: &Path, stdin: Option<Source>) -> Result<Self> {
+        let bytes = saved_file::read(path, "environment file", LARGEST, stdin)?;
+        let text =
+            String::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).ok_or_else(|| {
+                Error::usage(format!("{}: it is not UTF-8 text; save it as that", path.display()))
+            })?;
+        Ok(Self { path: path.into(), text })
+    }
+
+    /// `${NAME}` gives one of the job's `ports` whatever the file sets, so that a URL follows it.
+    pub fn variables(&self, ports: &Ports) -> Result<Variables> {
+        // The message gives the line's number and not its text, which may be a secret.
+        let refuse =
+            |(line, problem)| Error::usage(format!("{}:{line}: {problem}", self.path.display()));
+        let pairs = parse(&self.text, ports, &|name| std::env::var(name).ok()).map_err(refuse)?;
+        Ok(pairs.into_iter().map(|(name, value)| (name.into(), value.into())).collect())
+    }
 }
 
 type Problem = &'static str;
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// An error comes with the number of its line.
-fn parse(text: &str, outer: Lookup) -> Result<Vec<(String, String)>, (usize, Problem)> {
+fn parse(
+    text: &str,
+    ports: &Ports,
+    outer: Lookup,
+) -> Result<Vec<(String, String)>, (usize, Problem)> {
     let mut pairs: Vec<(String, String)> = Vec::new();
     let (mut latest, mut room, mut rest) = (HashMap::<&str, usize>::new(), LARGEST, text);
     loop {
@@ -42,8 +60,10 @@ fn parse(text: &str, outer: Lookup) -> Result<Vec<(String, String)>, (usize, Pro
         }
         let before = &text[..text.len() - rest.len()];
         let fail = |problem| (before.matches('\n').count() + 1, problem);
-        let lookup =
-            |name: &str| latest.get(name).map(|&at| pairs[at].1.clone()).or_else(|| outer(name));
+        let lookup = |name: &str| {
+            let in_file = || latest.get(name).map(|&at| pairs[at].1.clone());
+            ports.get(name).map(u16::to_string).or_else(in_file).or_else(|| outer(name))
+        };
         let (name, written) = assignment(rest).map_err(fail)?;
         let value;
         (value, rest) = read_value(written, &lookup, room).map_err(fail)?;
@@ -160,7 +180,9 @@ mod tests {
 
     fn last_value(text: &str) -> Result<String, usize> {
         let outer = |name: &str| (name == "HOME").then(|| "/home/a".into());
-        parse(text, &outer).map(|mut pairs| pairs.pop().unwrap().1).map_err(|(line, _)| line)
+        parse(text, &Ports::new(), &outer)
+            .map(|mut pairs| pairs.pop().unwrap().1)
+            .map_err(|(line, _)| line)
     }
 
     #[test]

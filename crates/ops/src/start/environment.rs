@@ -1,6 +1,7 @@
 //! The variables that a job gets on top of the caller's. None of their values is ever stored.
 
-use super::{editors, env_file};
+use super::editors;
+use super::env_file::EnvFile;
 use crate::caller::Caller;
 use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
@@ -8,9 +9,9 @@ use std::path::Path;
 use xjob_common::home::variable;
 use xjob_common::recipe::Recipe;
 use xjob_common::secrets::SecretNames;
+use xjob_common::spec::Ports;
 use xjob_common::{Error, JobDir, JobId, Result};
 use xjob_settings::{Settings, parse_assignment};
-use xjob_sys::poll::Source;
 
 pub(super) type Variables = Vec<(OsString, OsString)>;
 
@@ -30,14 +31,16 @@ const UNATTENDED: [(&str, &str); 5] = [
 pub(super) fn asked(
     recipe: &Recipe,
     values: &[Option<OsString>],
-    stdin: Option<Source>,
+    files: &[EnvFile],
+    ports: &Ports,
 ) -> Result<Variables> {
-    let from_files = recipe.env_file.iter().map(|file| env_file::read(file.as_path(), stdin));
+    let from_files = files.iter().map(|file| file.variables(ports));
     let mut all = from_files.collect::<Result<Vec<_>>>()?.concat();
     for (position, name) in recipe.variable_names.iter().enumerate() {
         let value = values.get(position).cloned().flatten().or_else(|| std::env::var_os(&**name));
         all.push((name.0.clone(), value.ok_or_else(|| unset(name))?));
     }
+    all.extend(ports.iter().map(|(name, port)| (name.into(), port.to_string().into())));
     Ok(all)
 }
 

@@ -7,7 +7,8 @@ use xjob_common::index::HeldIndex;
 use xjob_common::recipe::Recipe;
 use xjob_common::sandbox::Confinement;
 use xjob_common::spec::Spec;
-use xjob_common::{Job, Result};
+use xjob_common::{Job, JobId, Result};
+use xjob_ledger::failures::{Readiness, readiness};
 use xjob_report::{Face, NextStep};
 
 /// What to do when a running job has the name.
@@ -121,9 +122,10 @@ fn is_current(resolved: &Resolved, work: &Work, holder: &Job) -> bool {
     let mut inherited = holder.spec.ports.clone();
     inherited.retain(|name, _| !resolved.recipe().free_port.contains(name));
     let has_yet_to_run = holder.is_pending() && holder.state.failed_attempts == 0;
-    let awaits_the_same =
-        || resolved.after.iter().map(Job::id).eq(holder.spec.after.iter().copied());
+    let may_get_ready = |&id: &JobId| {
+        Job::load(&resolved.caller.home, id).is_ok_and(|job| readiness(&job) != Readiness::Never)
+    };
     work.is_that_of(holder)
         && inherited == resolved.inherited_ports()
-        && (!has_yet_to_run || awaits_the_same())
+        && (!has_yet_to_run || holder.spec.after.iter().all(may_get_ready))
 }

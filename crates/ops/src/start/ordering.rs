@@ -2,16 +2,18 @@
 
 use super::Resolved;
 use crate::caller::Caller;
+use std::path::Path;
 use xjob_common::queue::{Membership, QueueRequest};
 use xjob_common::recipe::Recipe;
 use xjob_common::spec::Ports;
-use xjob_common::{Error, Job, Result};
+use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_ledger::failures::{Readiness, readiness};
 
 /// Each takes descriptors of the supervisor.
 const MOST_AWAITED: usize = 200;
 
-pub(super) fn awaited(caller: &Caller, recipe: &Recipe) -> Result<Vec<Job>> {
+/// For a job that is to run in `cwd`.
+pub(super) fn awaited(caller: &Caller, recipe: &Recipe, cwd: &Path) -> Result<Vec<Job>> {
     if recipe.after.len() > MOST_AWAITED {
         return Err(Error::usage(format!("a job can wait for at most {MOST_AWAITED} others")));
     }
@@ -21,7 +23,17 @@ pub(super) fn awaited(caller: &Caller, recipe: &Recipe) -> Result<Vec<Job>> {
             let message = format!("job `{word}` would wait for itself; give it another name");
             return Err(Error::usage(message));
         }
-        let job = caller.find_preferring_running(&word.as_str().into())?;
+        // A command that runs in another worktree means that worktree's server.
+        let there = recipe
+            .cwd
+            .as_ref()
+            .filter(|_| word != "last")
+            .and_then(|_| caller.in_worktree(cwd).ok());
+        let find = |caller: &Caller| caller.find_preferring_running(&word.as_str().into());
+        let job = match there.as_ref().map(find) {
+            None | Some(Err(Error { kind: ErrorKind::UnknownJob, .. })) => find(caller)?,
+            Some(found) => found?,
+        };
         if readiness(&job) != Readiness::Ready {
             caller.refuse_own(job.id(), "wait for")?;
         }

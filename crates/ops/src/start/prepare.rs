@@ -65,7 +65,7 @@ pub fn prepare(
     input.refuse_replay(&resolved)?;
     let mut notifier = Notifier::of(caller, settings, recipe, &program)?;
     let invocation = invoke(&resolved, &mut program, sandbox.as_ref(), &secret_names)?;
-    let secrets = secret_names.of_call(&program.environment, &resolved.text);
+    let mut secrets = secret_names.of_call(&program.environment, &resolved.text);
 
     let mut terminal = terminal::enter(&resolved, sandbox.as_ref(), &secret_names)?;
     let confinement = match &terminal {
@@ -124,10 +124,13 @@ pub fn prepare(
         spec.ports.extend(own);
         held_ports = Some(held);
     }
-    let ports: Variables =
-        spec.ports.iter().map(|(name, port)| (name.into(), port.to_string().into())).collect();
-    notifier.iter_mut().for_each(|notifier| notifier.add_variables(&ports));
-    program.environment.extend(ports);
+    if !spec.ports.is_empty() {
+        let Resolved { request, env_files, .. } = &resolved;
+        let variables = environment::asked(recipe, &request.values, env_files, &spec.ports)?;
+        notifier.iter_mut().for_each(|notifier| notifier.add_variables(&variables));
+        program.environment.extend(variables);
+        secrets = secret_names.of_call(&program.environment, &resolved.text);
+    }
     program.environment.extend(environment::identity(caller, id));
     if let Some(sandbox) = &sandbox {
         program.wrapper = sandbox.wrapper(Some(&dir), &program.cwd, streams(recipe))?;

@@ -1,5 +1,6 @@
 //! The first step of a start: everything that can be refused without changing anything.
 
+use super::env_file::EnvFile;
 use super::environment::{self, Variables};
 use super::{NameClash, command, ordering};
 use crate::caller::Caller;
@@ -11,6 +12,7 @@ use std::path::{Path, PathBuf};
 use xjob_common::control::Checks;
 use xjob_common::recipe::{CommandText, Recipe, StdinMode};
 use xjob_common::sandbox::SandboxKind;
+use xjob_common::spec::Ports;
 use xjob_common::units::Size;
 use xjob_common::{Context, Error, ErrorKind, Job, Result};
 use xjob_settings::Settings;
@@ -50,8 +52,9 @@ pub struct Resolved<'a> {
     /// The command as shell text.
     pub(super) text: String,
     pub(super) cwd: PathBuf,
-    /// The variables that the call asks for.
+    /// The variables that the call asks for, before any port has been assigned.
     pub(super) variables: Variables,
+    pub(super) env_files: Vec<EnvFile>,
     /// Absent when the command needs none.
     pub(super) shell: Option<Shell>,
     /// Where its terminal stands, if that is open.
@@ -94,7 +97,9 @@ pub fn resolve<'a>(
         (_, CommandText::Shell { .. }) => Some(Shell::find(usual)?),
         (_, CommandText::Argv(_)) => None,
     };
-    let variables = environment::asked(recipe, &request.values, request.stdin)?;
+    let env_files = recipe.env_file.iter().map(|file| EnvFile::read(file.as_path(), request.stdin));
+    let env_files = env_files.collect::<Result<Vec<_>>>()?;
+    let variables = environment::asked(recipe, &request.values, &env_files, &Ports::new())?;
     command::check(&recipe.command)?;
     let (markers, checks) =
         (recipe.conditions.markers()?, wait::checks(&recipe.conditions, usual)?);
@@ -103,7 +108,7 @@ pub fn resolve<'a>(
             .context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))?;
     }
     let after =
-        if request.has_later_jobs { Vec::new() } else { ordering::awaited(caller, recipe)? };
+        if request.has_later_jobs { Vec::new() } else { ordering::awaited(caller, recipe, &cwd)? };
     let (text, terminal_cwd) =
         (command::as_text(&recipe.command), terminal.map(|terminal| terminal.cwd));
     Ok(Resolved {
@@ -113,6 +118,7 @@ pub fn resolve<'a>(
         text,
         cwd,
         variables,
+        env_files,
         shell,
         terminal_cwd,
         markers,

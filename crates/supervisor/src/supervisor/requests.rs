@@ -8,6 +8,7 @@ use xjob_common::control::{Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
 use xjob_common::sandbox::Method;
+use xjob_common::spec::Stdin;
 use xjob_common::state::Stopper;
 use xjob_sys::tree::Nested;
 use xjob_sys::{Pid, Signal};
@@ -33,6 +34,14 @@ impl Supervisor {
                 if context.phase == Phase::Pending =>
             {
                 self.stop(Cause::Stop(Stopper::Request), None, None);
+            }
+            // No terminal is there yet to turn Ctrl-C into a signal.
+            Request::Input { bytes, .. }
+                if context.phase == Phase::Pending
+                    && context.job().spec.stdin == Stdin::Pty
+                    && bytes.contains(&b'\x03') =>
+            {
+                self.stop(Cause::Stop(Stopper::Interrupt), None, None);
             }
             Request::Signal { .. } | Request::Input { .. } | Request::InputMode
                 if context.phase == Phase::Pending =>
