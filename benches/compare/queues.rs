@@ -42,10 +42,13 @@ impl<'a> Queue<'a> {
         command
     }
 
-    /// Clears away the jobs that have ended.
+    /// Clears away the jobs that have ended, each of which would slow later calls.
     pub fn forget_jobs(&self) -> Result {
         match self.name {
-            "nq" => Ok(std::fs::remove_dir_all(self.bench.file("nq"))?),
+            "nq" => {
+                let aside = tempfile::tempdir_in(self.bench.file(""))?.keep();
+                Ok(std::fs::rename(self.bench.file("nq"), aside)?)
+            }
             "tsp" => bench::run_and_leave(&mut self.command(&["-C"])).map(drop),
             _ => bench::run_and_leave(&mut self.command(&["clean"])).map(drop),
         }

@@ -54,11 +54,11 @@ impl Line<'_> {
         is_held.then(|| File::options().write(true).open(self.bench.file("first"))).transpose()?;
         self.wait(ids.last().ok_or("no job was added")?)?;
         let took = started.elapsed();
+        // The jobs' files stay. On ext4, deleting many would slow the next lap's.
         match self.peer {
-            None => bench::run(&mut self.bench.tool("xcheck", &["--green"])).map(drop)?,
-            Some(queue) => queue.forget_jobs()?,
+            None => bench::run(&mut self.bench.tool("xcheck", &["--green"])).map(|_| took),
+            Some(queue) => queue.forget_jobs().map(|()| took),
         }
-        self.bench.forget_jobs().map(|()| took)
     }
 
     /// From the end of one job's input until the next job's program has opened its own.

@@ -23,7 +23,7 @@ complete -c xbg -l quiet-after -d 'Report it as quiet after this long without ou
 complete -c xbg -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xbg -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xbg -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xbg -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xbg -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
 complete -c xbg -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xbg -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xbg -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r

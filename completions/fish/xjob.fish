@@ -205,7 +205,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
@@ -265,7 +265,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report 
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r

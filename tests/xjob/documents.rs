@@ -55,7 +55,15 @@ fn bash_offers_job_names_and_options() {
             echo "${{COMPREPLY[@]}}""#
         ))
     };
-    for words in ["xlog web", "xcheck --wait web", "xstop web", "xjob rm web", "xjob log web"] {
+    for words in [
+        "xlog web",
+        "xcheck --wait web",
+        "xstop web",
+        "xjob rm web",
+        "xjob log web",
+        "xjob restart web",
+        "xbg --after web",
+    ] {
         offer(words).prints("webpack\n");
     }
     offer("xrun --bg").prints("--bg-after\n");
@@ -65,8 +73,8 @@ fn bash_offers_job_names_and_options() {
 fn fish_offers_job_names() {
     needs("fish");
     let world = world_with_a_named_job();
-    for words in ["xlog web", "xjob rm web"] {
-        let script = format!("xjob completions fish | source; complete -C \"{words}\"");
+    for words in ["xlog web", "xjob rm web", "xrun --after web"] {
+        let script = format!("xjob completions fish | source; complete -C \"{words}\" | cut -f1");
         world.sh(&format!("fish --no-config -c '{script}'")).ok().prints("webpack\n");
     }
 }

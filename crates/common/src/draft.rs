@@ -31,12 +31,12 @@ impl Reservation {
 }
 
 /// Leaves a folder of blank files for the next job. Making them is the slowest part of a start,
-/// and a supervisor that has finished keeps nobody waiting.
-pub fn leave_spare(home: &Home, finished: JobId) -> io::Result<()> {
+/// and a supervisor that has finished, or whose job is pending, keeps nobody waiting.
+pub fn leave_spare(home: &Home, own: JobId) -> io::Result<()> {
     if home.spare_job().exists() {
         return Ok(());
     }
-    let dir = home.hidden_spare(finished);
+    let dir = home.hidden_spare(own);
     // Not `create_folder`, which would bring back a job directory that has been removed.
     store::create_one_folder(dir.path())?;
     let files = [dir.lock(), dir.spec(), dir.recipe(), dir.log()];

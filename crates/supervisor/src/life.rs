@@ -54,6 +54,13 @@ pub enum Cause {
     Restart,
 }
 
+impl Cause {
+    /// It has used too much time or memory.
+    pub fn is_limit(self) -> bool {
+        matches!(self, Self::Timeout | Self::Stop(Stopper::Memory))
+    }
+}
+
 /// What is known of how the command ended.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Ending {

@@ -31,7 +31,7 @@ impl Retry {
         let has_failed = match ending.cause {
             // A server is not meant to end at all.
             None => ending.exit != Some(Exit::Code(0)) || job.spec.expect_quiet,
-            Some(cause) => matches!(cause, Cause::Timeout | Cause::Stop(Stopper::Memory)),
+            Some(cause) => cause.is_limit(),
         };
         has_failed && self.retries.allow_another(job.state.failed_attempts)
     }

@@ -116,3 +116,13 @@ fn a_failed_attempts_tests_do_not_count_against_a_later_pass() {
     assert_has(&report["digest"], json!({ "passed": 1, "failed": 0 }));
     world.sh("xcheck --green").ok();
 }
+
+#[test]
+fn a_timeout_that_races_with_a_failure_costs_no_retry() {
+    let world = World::new();
+    for sleep in ["0.006", "0.007", "0.008", "0.009"] {
+        let call =
+            format!("xrun --json -t 10ms --retry 30 --retry-delay 0 'sleep {sleep}; exit 1'");
+        world.sh(&call).reports(json!({ "attempt": 31 }));
+    }
+}

@@ -38,7 +38,9 @@ fn file(shell: Shell, program: Command) -> Document {
             Document { text, name: format!("_{tool}") }
         }
         Shell::Fish => {
-            let text = generate(clap_complete::Shell::Fish) + &fish_jobs(&program);
+            let text = generate(clap_complete::Shell::Fish);
+            let text = text.replace(&format!("{PLACEHOLDER}\\t''"), &format!("({LIST_JOBS})"))
+                + &fish_jobs(&program);
             Document { text, name: format!("{tool}.fish") }
         }
     }
@@ -49,7 +51,7 @@ fn is_job(argument: &Arg) -> bool {
 }
 
 fn with_placeholder(command: Command) -> Command {
-    let mark = |argument: Arg| match is_job(&argument) {
+    let mark = |argument: Arg| match is_job(&argument) || argument.get_id() == "after" {
         true => argument.value_parser([PLACEHOLDER]),
         false => argument,
     };

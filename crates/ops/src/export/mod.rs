@@ -53,7 +53,8 @@ pub fn export(
                 Log::open(job)?,
                 PreviewRequest { size: EVIDENCE, excerpt: Excerpt::Smart, failed: true },
             );
-            let preview = xjob_text::preview(&log, log.span()?, &request)?;
+            let preview =
+                xjob_text::preview(&log, test_runs::latest_attempt(job, &log)?, &request)?;
             unexplained = Some((caller.report(job).sentence().text, preview.text));
         }
         all.push(Exported { job, digest, unexplained });

@@ -54,7 +54,7 @@ pub enum Prepared {
 }
 
 pub fn prepare(
-    Approved { resolved, source_is_frozen, .. }: Approved,
+    Approved { resolved, source_is_frozen }: Approved,
     attendance: Attendance,
 ) -> Result<Prepared> {
     let (Resolved { caller, settings, .. }, recipe) = (&resolved, resolved.recipe());

@@ -38,6 +38,8 @@ const CAUGHT: [Signal; 6] = [
     Signal::HANG_UP,
     Signal::FILE_TOO_LARGE,
 ];
+const NO_SPARE: &str = "the next start makes its own files";
+
 /// What leads from a supervisor to the processes that its launcher has set up.
 pub struct Connections {
     pub launcher: Stream,
@@ -62,6 +64,10 @@ pub fn supervise(
     let parts = Parts { record, log, clients: Clients::new(listener, launcher), relays, helper };
 
     let mut supervisor = Supervisor::start(home, plan, parts, detached);
+    // Behind a backlog, no job ends in time to leave one.
+    if supervisor.context.job().is_pending() {
+        draft::leave_spare(home, supervisor.context.job().id()).ignore(NO_SPARE);
+    }
     supervisor.run();
 
     let Supervisor {
@@ -79,7 +85,7 @@ pub fn supervise(
     drop(lock);
     send_last_messages(&mut clients, &mut signals);
 
-    draft::leave_spare(home, record.job.id()).ignore("the next start makes its own files");
+    draft::leave_spare(home, record.job.id()).ignore(NO_SPARE);
     // Where orphans stay zombies, the launcher waits for this process, and must not wait for the disk.
     if !is_foreground || record.job.state.background || process::orphans_are_reaped() {
         record.sync();

@@ -303,6 +303,11 @@ impl Supervisor {
     fn stop(&mut self, cause: Cause, grace: Option<Delay>, first_signal: Option<Signal>) {
         // The command may have ended by itself a moment ago.
         self.reap();
+        // A limit of an attempt that has failed already must not end the next one.
+        let is_retried = self.context.plan.retry.is_some() && self.context.phase == Phase::Pending;
+        if cause.is_limit() && is_retried {
+            return;
+        }
         let grace = grace.unwrap_or(self.context.job().spec.grace);
         self.apply_with(Event::Stop(cause), Manner { grace, first_signal });
     }
