@@ -5,6 +5,7 @@ use crate::soak::{Random, setting};
 use crate::support::{World, needs};
 use rustix::process::{Pid, Signal, kill_process};
 use std::collections::{HashMap, HashSet};
+use std::fs::File;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -20,7 +21,7 @@ const JOB: &str = r#"exec 8>>$1/trace 9>$1/live.$XJOB_ID; flock 8; line=$XJOB_ID
 for other in $1/live.*; do
     if [[ $other != *.$XJOB_ID ]]; then flock -n -s $other rm $other || line+=" ${other#*.}"; fi
 done
-flock 9; echo $line >&8; exec 8>&-; sleep $2"#;
+flock 9; echo $line >&8; exec 8>&-; flock -s gate true; sleep $2"#;
 
 struct Added {
     id: String,
@@ -44,15 +45,20 @@ fn no_queue_runs_more_than_its_slots_and_no_turn_is_lost_or_jumped() {
     let (world, record, clock) = (World::new(), Mutex::new(Record::default()), AtomicUsize::new(0));
     world.write("job", JOB);
     world.sh("mkdir q1 q2 q3").ok();
+    // No job ends while this is locked, so the queues fill however slow the callers are.
+    let gate = File::create(world.project.join("gate")).unwrap();
+    gate.lock().unwrap();
     std::thread::scope(|scope| {
         for caller in 1..=CALLERS {
-            let (world, record, clock) = (&world, &record, &clock);
+            let (world, record, clock, gate) = (&world, &record, &clock, &gate);
             let mut random = Random::new(setting("SOAK_SEED") * CALLERS + caller);
             scope.spawn(move || {
                 let mut calls = 0..FEWEST_CALLS;
-                while calls.next().is_some() || Instant::now() < until {
-                    act(world, record, clock, &mut random);
+                let has_killed = || !record.lock().unwrap().killed.is_empty();
+                while calls.next().is_some() || Instant::now() < until || !has_killed() {
+                    act(world, record, clock, gate, &mut random);
                 }
+                gate.unlock().unwrap();
             });
         }
     });
@@ -69,14 +75,20 @@ fn no_queue_runs_more_than_its_slots_and_no_turn_is_lost_or_jumped() {
         assert!(is_spoilt || states[id.as_str()]["exit_code"] == 0, "{}", states[id.as_str()]);
     }
     let fullest = [1, 2, 3].map(|slots| judge_queue(&world, &record, slots));
-    assert!(fullest[2] > 1 && !record.killed.is_empty() && !record.stopped.is_empty());
+    assert!(fullest[2] > 1 && !record.stopped.is_empty(), "{fullest:?}");
     if setting("SOAK_SECONDS") > 0 {
         let counts = [record.added.len(), record.stopped.len(), record.killed.len()];
         println!("added, stopped, killed: {counts:?}; most at once: {fullest:?}");
     }
 }
 
-fn act(world: &World, record: &Mutex<Record>, clock: &AtomicUsize, random: &mut Random) {
+fn act(
+    world: &World,
+    record: &Mutex<Record>,
+    clock: &AtomicUsize,
+    gate: &File,
+    random: &mut Random,
+) {
     let newest =
         |back: usize| record.lock().unwrap().added.iter().nth_back(back).map(|it| it.id.clone());
     match (random.below(10), newest(random.below(LONGEST_BACKLOG))) {
@@ -94,8 +106,13 @@ fn act(world: &World, record: &Mutex<Record>, clock: &AtomicUsize, random: &mut 
                 let _ = kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL);
             }
         }
+        (2, _) => drop(gate.try_lock()),
         _ => {
-            newest(LONGEST_BACKLOG).map(|id| world.sh(&format!("xcheck --wait {id}")));
+            let is_unfinished = |id: &String| world.report(id)["ended_at"].is_null();
+            if let Some(id) = newest(LONGEST_BACKLOG).filter(is_unfinished) {
+                gate.unlock().unwrap();
+                world.sh(&format!("xcheck --wait {id}"));
+            }
             let (slots, pause) = (1 + random.below(3), random.below(8) * 2);
             let began = clock.fetch_add(1, Ordering::SeqCst);
             let id = world.bg(&format!(
