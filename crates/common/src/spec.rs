@@ -84,6 +84,10 @@ impl Spec {
         self.command_hash.as_ref().unwrap_or(&self.command)
     }
 
+    pub fn is_named(&self, name: &str) -> bool {
+        self.name.as_ref().is_some_and(|own| own.as_str() == name)
+    }
+
     /// The queue in which it must wait for its turn.
     pub fn own_queue(&self) -> Option<&Membership> {
         self.queue.as_ref().filter(|queue| !queue.shares_slot)

@@ -25,9 +25,13 @@ impl Caller {
 
     /// Only the project's newest job of a name can be running.
     pub(crate) fn running_named(&self, name: &JobName) -> Result<Option<Job>> {
+        Ok(self.holder_of(name)?.filter(Job::is_running))
+    }
+
+    /// The project's newest job of a name, whoever owns it.
+    pub(crate) fn holder_of(&self, name: &JobName) -> Result<Option<Job>> {
         let newest = self.newest_named(name, |_| true)?;
-        let job = newest.map(|id| Job::load_if_kept(&self.home, id)).transpose()?;
-        Ok(job.flatten().filter(Job::is_running))
+        newest.map_or(Ok(None), |id| Job::load_if_kept(&self.home, id))
     }
 
     /// Each job once, in the order given.

@@ -232,6 +232,11 @@ impl Report {
         assigned.or(self.ports.first().copied())
     }
 
+    /// Each assigned port, as `NAME=port`.
+    pub fn port_variables(&self) -> impl Iterator<Item = String> {
+        self.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"))
+    }
+
     /// Its id, with its name if it has one.
     pub fn label(&self) -> String {
         match &self.name {

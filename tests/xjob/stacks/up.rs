@@ -183,3 +183,17 @@ fn the_policy_judges_every_command_before_any_starts_and_approvals_add_up() {
     assert_has(&reports[1], json!({ "name": "b", "exit_code": 0 }));
     world.sh("xjob up").exits(76).says("other jobs need approval too");
 }
+
+#[test]
+fn a_stop_that_the_call_would_make_is_judged_too() {
+    let world = World::new();
+    world.write(&world.config, "deny = ['xstop']");
+    let server = "[jobs.web]\ncommand = 'sleep 300'\n";
+    world.write(".xjob.toml", format!("{server}[jobs.task]\ncommand = 'sleep 300 &'\nonce = true"));
+    world.sh("xjob up && xjob up web").ok();
+    // The task has left a process, which its next run would end.
+    world.sh("xjob up task").exits(77);
+    world.write(".xjob.toml", server.replace("300", "301"));
+    world.sh("xjob up").exits(77);
+    world.sh("xjob down").exits(77);
+}

@@ -112,7 +112,7 @@ fn report(up: &stack::Up, will_follow: bool, console: &mut Console) {
 }
 
 fn row(report: &Report) -> Vec<String> {
-    let ports = report.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"));
+    let ports = report.port_variables();
     let address: Vec<String> = report.urls.first().cloned().into_iter().chain(ports).collect();
     vec![
         report.id.to_string(),

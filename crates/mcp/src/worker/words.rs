@@ -72,7 +72,7 @@ pub fn note(text: &str) -> Rider {
 }
 
 fn ports(report: &Report) -> Option<String> {
-    let ports = report.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"));
+    let ports = report.port_variables();
     Some(ports.collect::<Vec<_>>().join(" "))
         .filter(|it| !it.is_empty() && report.ended_at.is_none())
 }

@@ -40,14 +40,12 @@ pub fn down(
         let member = || stack.as_ref().ok()?.member(job.spec.name.as_ref()?.as_str()).ok();
         job.spec.stack_depth = member().map(|member| member.depth).or(job.spec.stack_depth);
     }
-    let has_name =
-        |job: &Job, name: &String| job.spec.name.as_ref().is_some_and(|it| it.as_str() == name);
     jobs.retain(|job| {
         job.spec.stack_depth.is_some()
-            && (names.is_empty() || names.iter().any(|it| has_name(job, it)))
+            && (names.is_empty() || names.iter().any(|it| job.spec.is_named(it)))
     });
     // One mistyped name must not leave the other jobs running.
-    let absent = names.iter().filter(|name| !jobs.iter().any(|job| has_name(job, name)));
+    let absent = names.iter().filter(|name| !jobs.iter().any(|job| job.spec.is_named(name)));
     errors.extend(absent.flat_map(|name| {
         stack.as_ref().map_err(Error::clone).and_then(|it| it.member(name)).err()
     }));

@@ -1,10 +1,11 @@
 //! The commands that a call of `xjob up` or `xjob restart` would run, though its text does not show them.
 
 use crate::caller::Caller;
+use crate::start::command_as_text;
 use std::path::Path;
 use xjob_common::Project;
-use xjob_common::recipe::{CommandText, Recipe};
-use xjob_policy::{Analysis, Command, join};
+use xjob_common::recipe::Recipe;
+use xjob_policy::{Analysis, Command};
 use xjob_settings::Settings;
 use xjob_settings::stack::Stack;
 
@@ -53,11 +54,7 @@ fn of_stack(settings: &Settings, folder: &Path, words: &[&str]) -> Option<Vec<St
 }
 
 fn texts(recipe: &Recipe) -> Vec<String> {
-    let words: Vec<_> = recipe.command.words().map(|word| word.to_string_lossy()).collect();
-    let command = match recipe.command {
-        CommandText::Shell { .. } => words.concat(),
-        CommandText::Argv(_) => join(words.iter().map(|word| &**word)),
-    };
+    let command = command_as_text(&recipe.command);
     [Some(command), recipe.notify.clone(), recipe.conditions.wake_cmd.clone()]
         .into_iter()
         .flatten()

@@ -99,11 +99,7 @@ pub struct Up {
 
 impl Rising<'_> {
     fn add(&mut self, member: &Member, approved: Approved) -> Result<()> {
-        let named = |name: &String| {
-            self.jobs
-                .iter()
-                .find(|job| job.spec.name.as_ref().is_some_and(|it| it.as_str() == name))
-        };
+        let named = |name: &String| self.jobs.iter().find(|job| job.spec.is_named(name));
         let after = member.recipe.after.iter().filter_map(named).cloned().collect();
         // No connection stays open, since the next supervisor would inherit it.
         let job = match prepare(approved.after(after), Background::attendance(false))? {

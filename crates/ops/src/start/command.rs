@@ -24,7 +24,7 @@ pub(super) fn check(command: &CommandText) -> Result<()> {
 }
 
 /// The command as shell text, as reports show it and the policy reads it.
-pub(super) fn as_text(command: &CommandText) -> String {
+pub(crate) fn as_text(command: &CommandText) -> String {
     let words: Vec<_> = command.words().map(|word| word.to_string_lossy()).collect();
     match (command, &words[..]) {
         (CommandText::Shell { .. }, [text, _name, arguments @ ..]) if !arguments.is_empty() => {

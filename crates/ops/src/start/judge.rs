@@ -103,10 +103,12 @@ fn helpers(recipe: &Recipe) -> Vec<String> {
 fn stops_job(resolved: &Resolved) -> bool {
     let (Resolved { caller, settings, .. }, recipe) = (resolved, resolved.recipe());
     let has_changed_holder = |name| {
-        let Some(holder) = caller.running_named(name)? else { return Ok(false) };
+        let holder = caller.holder_of(name)?.filter(Job::may_have_processes);
+        let Some(holder) = holder else { return Ok(false) };
         let secrets =
             settings.secret_names(&recipe.secret).of_call(&resolved.variables, &resolved.text);
-        prepare::work(resolved, &secrets).map(|work| !work.is_that_of(&holder))
+        prepare::work(resolved, &secrets)
+            .map(|work| !holder.is_running() || !work.is_that_of(&holder))
     };
     match (resolved.request.name_clash, &recipe.name) {
         (NameClash::KeepOrReplace, Some(name)) => has_changed_holder(name).unwrap_or(true),

@@ -27,6 +27,7 @@ mod stages;
 mod stale;
 mod terminal;
 
+pub(crate) use command::as_text as command_as_text;
 pub use helper::run_if_detached;
 pub use judge::{Approved, judge};
 pub(crate) use judge::{judge_all, judge_restart};

@@ -54,7 +54,7 @@ fn notes(app: &App, width: u16) -> Vec<Line<'static>> {
     let Some(report) = app.selected().map(|entry| &entry.report) else { return Vec::new() };
     let mut notes = Vec::from_iter(report.launch_error.clone());
     notes.extend(report.reason.iter().map(|reason| format!("reason: {reason}")));
-    let ports = report.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"));
+    let ports = report.port_variables();
     let attempt = (report.attempt.0 > 1).then(|| format!("attempt {}", report.attempt));
     let queue = report.queue.as_ref().map(|queue| format!("queue {queue}"));
     let facts: Vec<String> = attempt.into_iter().chain(queue).chain(ports).collect();
