@@ -71,6 +71,19 @@ fn each_silence_is_told_once() {
 }
 
 #[test]
+fn a_silence_is_not_told_before_the_report_shows_it() {
+    let world = World::new();
+    let id = world.bg("--quiet-after never sleep 300");
+    // This is how the inbox stands between the supervisor's post and its save.
+    world
+        .sh(&format!("cd $XJOB_HOME/owners/* && printf '\\nevent {id} 1 quiet;' >events.index"))
+        .ok();
+    assert_eq!(events(&world), [""; 0]);
+    world.sh(&format!("xstop {id}")).ok();
+    assert_eq!(events(&world), ["quiet"]);
+}
+
+#[test]
 fn work_and_timed_waits_are_quiet_at_most() {
     let jobs = [
         "sleep 600",

@@ -2,6 +2,7 @@
 
 use crate::attempts::{AttemptNumber, AttemptStart};
 use crate::control::Survivor;
+use crate::inbox::Seq;
 use crate::terminal::ShellState;
 use crate::time::{Moment, Timestamp};
 use crate::{FORMAT_VERSION, JobId};
@@ -69,6 +70,9 @@ pub struct State {
     /// What its processes are doing, unless it is active.
     #[serde(default)]
     pub reason: Option<String>,
+    /// The latest event about its silence. That is posted just before the state is saved.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub silence_event: Option<Seq>,
     #[serde(default)]
     pub urls: Vec<LocalUrl>,
     /// The size of its pseudo-terminal.
@@ -107,6 +111,7 @@ impl Default for State {
             probe_status: None,
             activity: Activity::Active,
             reason: None,
+            silence_event: None,
             urls: Vec::new(),
             window: None,
             shell: None,

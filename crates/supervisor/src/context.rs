@@ -98,6 +98,8 @@ impl Context {
         }
         if is_news {
             self.post(News::Silence(activity));
+            let state = &mut self.record.job.state;
+            state.silence_event = self.events.latest_unsent().or(state.silence_event);
         }
     }
 }

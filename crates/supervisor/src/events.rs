@@ -1,7 +1,7 @@
 //! Telling a background job's owner of its events.
 
 use std::io::{PipeWriter, Write};
-use xjob_common::inbox::{Inbox, News, Notice};
+use xjob_common::inbox::{Inbox, News, Notice, Seq};
 use xjob_common::state::Stopper;
 use xjob_common::{Home, Job, JobId};
 use xjob_sys::Ignore;
@@ -51,6 +51,10 @@ impl EventSender {
                 .post(job.id(), news)
                 .ignore("the stop has happened whether or not it can be told");
         }
+    }
+
+    pub fn latest_unsent(&self) -> Option<Seq> {
+        self.unsent.last().map(|notice| notice.seq)
     }
 
     /// Whoever stops a job tells that job's owner, but does not know of the jobs inside it.

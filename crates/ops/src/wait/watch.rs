@@ -294,6 +294,9 @@ pub(crate) fn reason_to_wake(notice: Notice, job: &Job) -> Option<(Woke, Option<
         News::Met(position) => {
             job.state.met.get(position).map(|met| (met.condition.into(), Some(met.line.clone())))
         }
-        News::Silence(activity) => Some((activity.into(), None)),
+        News::Silence(activity) => {
+            let is_shown = !job.is_running() || job.state.silence_event >= Some(notice.seq);
+            is_shown.then_some((activity.into(), None))
+        }
     }
 }
