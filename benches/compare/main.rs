@@ -2,6 +2,10 @@
 //!
 //! To add a row, write a module with a `run` function and list it in `ROWS`.
 
+// Its peers and its measurements are those of Unix.
+#![cfg_attr(not(unix), no_main)]
+#![cfg(unix)]
+
 mod bench;
 mod capture;
 mod corpus;

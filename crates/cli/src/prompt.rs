@@ -1,10 +1,10 @@
 //! Asking the person at the terminal whether a command may run.
 
-use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
 use xjob_ops::gate::remembered::Scope;
 use xjob_ops::gate::requests::Question;
 use xjob_ops::gate::{Answer, Person};
+use xjob_sys::stdio::open_terminal;
 
 /// All that a terminal holds, so that the end of a long line is never read as the next answer.
 const LONGEST_LINE: usize = 4096;
@@ -18,10 +18,7 @@ impl Person for PersonAtTerminal {
 }
 
 fn ask(question: &Question) -> Option<Answer> {
-    let terminal =
-        io::stderr().is_terminal().then(|| File::options().read(true).write(true).open("/dev/tty"));
-    let mut terminal =
-        terminal?.ok().filter(|terminal| xjob_sys::descriptors::is_in_foreground(terminal))?;
+    let (mut keyboard, mut terminal) = io::stderr().is_terminal().then(open_terminal)??;
     writeln!(terminal, "{}", question.describe().join("\n")).ok()?;
     let choices = match &question.remember {
         Some(_) => "Run it? [y] once, [r] remember for this owner, [a] remember always, [n] no: ",
@@ -30,7 +27,7 @@ fn ask(question: &Question) -> Option<Answer> {
     loop {
         terminal.write_all(choices.as_bytes()).ok()?;
         let mut line = [0; LONGEST_LINE];
-        let length = terminal.read(&mut line).ok()?;
+        let length = keyboard.read(&mut line).ok()?;
         if length == 0 {
             writeln!(terminal).ok()?;
         }

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 use xjob_common::error::cause;
 use xjob_common::state::exit_status;
 use xjob_common::{Error, ErrorKind, Result};
+use xjob_sys::StatusCode;
 
 pub const HELP: &str =
     "{about}\n\nExamples:\n{before-help}Usage: {usage}\n\n{all-args}{after-help}";
@@ -16,7 +17,7 @@ pub const HELP: &str =
 pub trait Tool: clap::Parser {
     const NAME: &'static str;
     /// The exit status for the tool's own failures.
-    const TROUBLE: u8 = exit_status::OWN_FAILURE;
+    const TROUBLE: StatusCode = exit_status::OWN_FAILURE;
 
     /// The commonest call has no options, and need not wait for a parser to be built.
     fn without_parser(_arguments: &[OsString]) -> Option<Self> {
@@ -24,12 +25,13 @@ pub trait Tool: clap::Parser {
     }
 
     fn shared(&self) -> &Shared;
-    fn run(self, console: &mut Console) -> Result<u8>;
+    fn run(self, console: &mut Console) -> Result<StatusCode>;
 }
 
 /// `arguments` are those after the program's name.
 pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
     let arguments: Vec<OsString> = std::iter::once(T::NAME.into()).chain(arguments).collect();
+    xjob_sys::command::run_if_console_helper(&arguments[1..]);
     if let Some(status) = xjob_sandbox::stage::run(&arguments[1..]) {
         return status;
     }
@@ -51,15 +53,15 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
     console.flush();
     let (status, error) = conclude(outcome, console.failure(), T::TROUBLE);
     error.iter().for_each(|error| console.error(error));
-    ExitCode::from(status)
+    xjob_sys::process::exit_code(status)
 }
 
 /// The exit status, and the error to tell of. `unwritten` is why some of stdout has not arrived.
 fn conclude(
-    outcome: Result<u8>,
+    outcome: Result<StatusCode>,
     unwritten: Option<&io::Error>,
-    trouble: u8,
-) -> (u8, Option<Error>) {
+    trouble: StatusCode,
+) -> (StatusCode, Option<Error>) {
     // A reader that has left has had all that it wanted, and the status stays what it is.
     match (outcome, unwritten.filter(|error| error.kind() != io::ErrorKind::BrokenPipe)) {
         (Ok(status), None) => (status, None),

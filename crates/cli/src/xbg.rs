@@ -12,6 +12,7 @@ use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::run::Background;
 use xjob_ops::show::Shown;
 use xjob_ops::start::{judge, prepare, resolve};
+use xjob_sys::StatusCode;
 use xjob_sys::descriptors::write_fully;
 use xjob_sys::stdio::Streams;
 
@@ -60,7 +61,7 @@ impl Tool for Xbg {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd())?;
         let settings = load_settings(&caller, console)?;
         let (request, asking) = self.start.into_request::<Self>(console)?;
@@ -87,7 +88,7 @@ impl Tool for Xbg {
 }
 
 /// Returns the exit status.
-pub(crate) fn report(shown: &Shown, console: &mut Console) -> u8 {
+pub(crate) fn report(shown: &Shown, console: &mut Console) -> StatusCode {
     if console.is_json {
         console.show(shown);
     } else if print_beside_id(shown.report.output.as_deref().unwrap_or_default()) {

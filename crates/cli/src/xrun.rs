@@ -13,6 +13,7 @@ use xjob_common::units::Delay;
 use xjob_ops::run::{self, Delivery, Ran, Waiting};
 use xjob_ops::start::{judge, prepare, resolve};
 use xjob_report::{JobState, Report};
+use xjob_sys::StatusCode;
 use xjob_sys::descriptors::are_one_file;
 use xjob_sys::signals::Held;
 use xjob_sys::stdio::Streams;
@@ -65,7 +66,7 @@ impl Tool for Xrun {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = self.shared.brief_caller()?.or_in(self.start.cwd())?;
         let (profile, is_shell) = (self.profile.as_deref(), self.start.text.is_some());
         let settings = load_run_settings(&caller, profile, is_shell, console)?;

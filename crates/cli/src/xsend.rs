@@ -11,6 +11,7 @@ use xjob_common::recipe::Conditions;
 use xjob_common::units::Delay;
 use xjob_common::{Error, JobName, JobRef, Result};
 use xjob_ops::send::{LONGEST_TEXT, SendRequest, send};
+use xjob_sys::StatusCode;
 use xjob_text::keys::Key;
 
 const EXAMPLES: &str = "  xsend last y                       # type y, and Enter
@@ -73,7 +74,7 @@ impl Tool for Xsend {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = self.shared.brief_caller()?;
         let settings = load_settings(&caller, console)?;
         let (job, text) = match &self.term {

@@ -11,8 +11,9 @@ use xjob_ops::stop::{self, AllJobs, Manner};
 use xjob_report::{Left, Stopped};
 use xjob_settings::Settings;
 use xjob_sys::Signal;
+use xjob_sys::StatusCode;
 
-const SOME_REMAIN: u8 = 1;
+const SOME_REMAIN: StatusCode = 1;
 
 const EXAMPLES: &str =
     "  xstop web               # TERM, five seconds, KILL; returns when nothing is left
@@ -70,7 +71,7 @@ impl Tool for Xstop {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = self.shared.brief_caller()?;
         let AllJobs { mut ids, spared } = match (self.all, self.repo) {
             (true, true) => stop::all_of_repository(&caller)?,
@@ -104,7 +105,7 @@ impl Tool for Xstop {
 }
 
 /// Returns the exit status.
-pub(crate) fn report(all: &[Stopped], errors: &[Error], console: &mut Console) -> u8 {
+pub(crate) fn report(all: &[Stopped], errors: &[Error], console: &mut Console) -> StatusCode {
     for stopped in all {
         match &stopped.report {
             Ok(report) if console.is_json => console.json(report),

@@ -1,4 +1,6 @@
 //! Making a job: it is built under a hidden name, locked, indexed, and only then comes into view.
+//!
+//! The hidden name is its folder's. Windows cannot rename a folder with open files, so there it is its spec's.
 
 use crate::git::history;
 use crate::index::Entry;
@@ -10,6 +12,7 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 use xjob_sys::Ignore;
+use xjob_sys::files::RENAMES_OPEN_FOLDERS;
 use xjob_sys::socket::Listener;
 
 /// One disk block, which holds any final state.
@@ -33,7 +36,7 @@ impl Reservation {
 /// Leaves a folder of blank files for the next job. Making them is the slowest part of a start,
 /// and a supervisor that has finished, or whose job is pending, keeps nobody waiting.
 pub fn leave_spare(home: &Home, own: JobId) -> io::Result<()> {
-    if home.spare_job().exists() {
+    if !RENAMES_OPEN_FOLDERS || home.spare_job().exists() {
         return Ok(());
     }
     let dir = home.hidden_spare(own);
@@ -80,7 +83,8 @@ pub struct Draft {
 
 impl NewJob {
     pub fn create(home: &Home, draft: Draft) -> io::Result<Self> {
-        let hidden = home.hidden_job(draft.spec.id);
+        let id = draft.spec.id;
+        let hidden = if RENAMES_OPEN_FOLDERS { home.hidden_job(id) } else { home.job(id) };
         Self::build(home, &hidden, draft).inspect_err(|_| {
             store::remove_folder(hidden.path()).ignore("the next collection removes it");
         })
@@ -91,9 +95,10 @@ impl NewJob {
         let dir = home.job(spec.id);
         store::rename(&home.spare_job(), hidden.path())
             .or_else(|_| store::create_folder(hidden.path()))?;
+        let spec_file = if RENAMES_OPEN_FOLDERS { hidden.spec() } else { hidden.draft_spec() };
+        store::write_at(&store::open(&spec_file)?, 0, &store::json_line(&spec)?)?;
         let lock = store::open(&hidden.lock())?;
         store::lock(&lock, Lock::Exclusive)?;
-        store::write_at(&store::open(&hidden.spec())?, 0, &store::json_line(&spec)?)?;
         for (path, text) in files {
             let path = hidden.path().join(path.strip_prefix(dir.path()).map_err(io::Error::other)?);
             path.parent().filter(|it| *it != hidden.path()).map_or(Ok(()), store::create_folder)?;
@@ -111,7 +116,10 @@ impl NewJob {
         home.project_index(&spec.project).append(&started)?;
         home.owner_index(&spec.owner).append(&started)?;
         history::record(home, &spec.project, spec.id).ignore("the project's next job tries again");
-        store::rename(hidden.path(), dir.path())?;
+        match RENAMES_OPEN_FOLDERS {
+            true => store::rename(hidden.path(), dir.path())?,
+            false => store::rename(&spec_file, &dir.spec())?,
+        }
         Ok(Self { dir, spec, lock, log, state_reserve, listener })
     }
 }

@@ -7,6 +7,7 @@ pub mod history;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use xjob_sys::files::canonical;
 
 /// Every path here has no link in it.
 pub struct Repository {
@@ -19,7 +20,7 @@ pub struct Repository {
 impl Repository {
     /// `root` is the top of a worktree.
     pub fn at(root: &Path) -> Option<Self> {
-        let entry = root.canonicalize().ok()?.join(".git");
+        let entry = canonical(root).ok()?.join(".git");
         if entry.symlink_metadata().ok()?.is_dir() {
             return Some(Self { common: entry, linked: None });
         }
@@ -44,7 +45,7 @@ impl Repository {
 
 /// The path that a file holds after `label`. A relative one starts at the file's folder.
 fn path_in(file: &Path, label: &str) -> Option<PathBuf> {
-    file.parent()?.join(text_of(file)?.strip_prefix(label)?.trim()).canonicalize().ok()
+    canonical(&file.parent()?.join(text_of(file)?.strip_prefix(label)?.trim())).ok()
 }
 
 /// The start of a regular file.
@@ -62,7 +63,7 @@ mod tests {
     #[test]
     fn a_worktree_counts_only_if_it_and_the_repository_name_each_other() {
         let folder = tempfile::tempdir().unwrap();
-        let top = folder.path().canonicalize().unwrap();
+        let top = xjob_sys::files::canonical(folder.path()).unwrap();
         for (file, text) in [
             ("main/.git/worktrees/a/gitdir", "../../../../a/.git\n"),
             ("a/.git", "gitdir: ../main/.git/worktrees/a\n"),

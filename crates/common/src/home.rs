@@ -9,7 +9,7 @@ use crate::{
 use serde::{Deserialize, Serialize};
 use std::io;
 use std::path::{Path, PathBuf};
-use xjob_sys::files::FileFacts;
+use xjob_sys::files::{is_private_folder, ownership};
 use xjob_sys::process::user_id;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -59,10 +59,8 @@ impl Home {
     fn fallback() -> Result<Self> {
         let path = std::env::temp_dir().join(format!("xjob-{}", user_id()));
         let home = Self { path, is_current: false, is_fallback: true };
-        let made = store::create_folder(&home.path).and_then(|()| home.path.symlink_metadata());
-        let folder = made.map_err(|error| home.unusable(&error))?;
-        if !folder.is_dir() || folder.owner() != user_id() || folder.permission_bits() & 0o077 != 0
-        {
+        let made = store::create_folder(&home.path).and_then(|()| is_private_folder(&home.path));
+        if !made.map_err(|error| home.unusable(&error))? {
             return Err(home.unusable(&io::Error::other("it is not a private folder of yours")));
         }
         Ok(Self { is_fallback: true, ..Self::at(home.path)? })
@@ -99,7 +97,7 @@ impl Home {
         if user_id() != 0 {
             return Ok(());
         }
-        let owner_of = |path: &Path| path.metadata().ok().map(|it| it.owner());
+        let owner_of = |path: &Path| Some(ownership(&path.metadata().ok()?)?.user);
         let by_sudo = || {
             let caller: u32 = variable("SUDO_UID")?.to_str()?.parse().ok()?;
             self.path.ancestors().find_map(owner_of).filter(|&owner| owner == caller)
@@ -107,9 +105,8 @@ impl Home {
         // Some file systems give every file one owner, whoever makes it.
         let would_own = |owner| {
             let probe = self.path.join(format!("probe.{}", std::process::id()));
-            let made_for =
-                store::open(&probe).and_then(|file| file.metadata()).map(|it| it.owner());
-            store::remove(&probe).is_ok() && made_for.is_ok_and(|it| it == owner)
+            let made_for = store::open(&probe).ok().and_then(|_| owner_of(&probe));
+            store::remove(&probe).is_ok() && made_for == Some(owner)
         };
         match owner_of(&self.format_file()).or_else(by_sudo) {
             Some(owner @ 1..) if !would_own(owner) => {
@@ -305,6 +302,20 @@ impl JobDir {
 
     pub fn spec(&self) -> PathBuf {
         self.path.join("spec.json")
+    }
+
+    /// The spec of a job that is being built in its own folder.
+    pub fn draft_spec(&self) -> PathBuf {
+        self.path.join("spec.draft")
+    }
+
+    /// Where jobs are built in their own folders, whether this one has yet to come into view.
+    /// Its draft is made before its lock, and goes only by becoming its spec.
+    pub fn is_draft(&self) -> bool {
+        let is_missing = |path: PathBuf| path.try_exists().is_ok_and(|exists| !exists);
+        !xjob_sys::files::RENAMES_OPEN_FOLDERS
+            && (is_missing(self.lock()) || self.draft_spec().exists())
+            && is_missing(self.spec())
     }
 
     pub fn state(&self) -> PathBuf {

@@ -14,7 +14,7 @@ use std::fs::File;
 use std::io;
 use std::path::PathBuf;
 use xjob_sys::Ignore;
-use xjob_sys::files::FileFacts;
+use xjob_sys::files::has_name;
 use xjob_text::Offset;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,7 +163,7 @@ impl Index {
             let file = store::open_to_append(&self.0)?;
             store::lock(&file, lock)?;
             // A collection may have replaced the file before the lock was ours.
-            if file.metadata()?.has_name() {
+            if has_name(&file)? {
                 return Ok(file);
             }
         }

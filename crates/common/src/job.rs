@@ -214,7 +214,7 @@ fn read_state(dir: &JobDir, spec: &Spec) -> Result<State> {
 fn read_required<T>(dir: &JobDir, read: impl Fn() -> Result<Option<T>>) -> Result<T> {
     match read()? {
         Some(record) => Ok(record),
-        None if dir.exists() => read()?.ok_or_else(|| missing(dir)),
+        None if dir.exists() && !dir.is_draft() => read()?.ok_or_else(|| missing(dir)),
         None => Err(gone(dir)),
     }
 }

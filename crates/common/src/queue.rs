@@ -1,6 +1,6 @@
 //! Queues, with no process in charge of them.
 //!
-//! A job in a queue has a ticket: a numbered FIFO whose write end only its supervisor holds. The
+//! A job in a queue has a ticket: a numbered file of which its supervisor holds the lease. The
 //! job may run when fewer earlier tickets are held than it allows slots. Until then it blocks on
 //! the nearest of them, and the kernel wakes it when one is let go, even by a supervisor's death.
 
@@ -8,12 +8,12 @@ use crate::ids::serde_as_text;
 use crate::store::{self, Lock};
 use crate::{Home, JobId, JobName};
 use serde::{Deserialize, Serialize};
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::{fmt, fs};
 use xjob_sys::Ignore;
-use xjob_sys::bell::{fifo_to_write, open_to_read};
+use xjob_sys::lease::{Lease, Watch};
 use xjob_sys::poll::{Poll, Pollable};
 
 /// Letter case makes no difference, as on some file systems.
@@ -144,16 +144,11 @@ impl Place {
         Ok(held)
     }
 
-    /// If the ticket is held, a pipe that becomes readable when it is let go.
-    fn watch(&self, home: &Home) -> io::Result<Option<PipeReader>> {
-        let mut pipe = match open_to_read(&self.path(home)) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-            opened => opened?,
-        };
-        match pipe.read(&mut [0; 64]) {
-            Ok(0) => Ok(None),
-            Err(error) if error.kind() != io::ErrorKind::WouldBlock => Err(error),
-            _ => Ok(Some(pipe)),
+    /// `None` unless the ticket is held.
+    fn watch(&self, home: &Home) -> io::Result<Option<Watch>> {
+        match Lease::watch(&self.path(home)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            watch => watch,
         }
     }
 }
@@ -164,8 +159,8 @@ pub struct Ticket {
     place: Place,
     slots: usize,
     /// The nearest earlier tickets, one for each slot. It is empty once the job's turn has come.
-    ahead: Vec<PipeReader>,
-    _held: PipeWriter,
+    ahead: Vec<Watch>,
+    _held: Lease,
 }
 
 impl Ticket {
@@ -175,10 +170,8 @@ impl Ticket {
         let earlier = Place::in_queue(home, &queue.name)?;
         let number = earlier.iter().map(|it| it.0.saturating_add(1)).max().unwrap_or(1);
         let place = Place { queue: queue.name.clone(), number, job };
-        // A FIFO can be opened for writing only while it has a reader.
-        let reader = store::open_fifo(&place.path(home))?;
-        let _held = fifo_to_write(&place.path(home))?;
-        drop((reader, lock));
+        let _held = store::take_lease(&place.path(home))?;
+        drop(lock);
         let (home, slots) = (home.clone(), queue.slots.0.into());
         let mut ticket = Self { home, place, slots, ahead: Vec::new(), _held };
         ticket.watch_nearest(earlier).map(|()| ticket)
@@ -190,7 +183,7 @@ impl Ticket {
 
     /// The label is reported when [`Self::look`] may find that the turn has come.
     pub fn enlist<'a, Label>(&'a self, poll: &mut Poll<'a, Label>, label: impl Fn() -> Label) {
-        self.ahead.iter().for_each(|pipe| poll.readable(label(), pipe.source()));
+        self.ahead.iter().for_each(|ticket| poll.readable(label(), ticket.source()));
     }
 
     pub fn look(&mut self) -> io::Result<()> {
@@ -208,7 +201,7 @@ impl Ticket {
         for (number, job) in tickets.into_iter().rev() {
             let place = Place { queue: self.place.queue.clone(), number, job };
             match place.watch(&self.home)? {
-                Some(pipe) => self.ahead.push(pipe),
+                Some(watch) => self.ahead.push(watch),
                 None => store::remove(&place.path(&self.home)).ignore("nobody holds it"),
             }
             if self.ahead.len() == self.slots {

@@ -3,6 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 use xjob_sys::inspect;
+use xjob_sys::os_text::is_same_variable;
 use xjob_sys::tree::Process;
 use xjob_text::Secrets;
 
@@ -27,7 +28,7 @@ impl SecretNames {
 
     pub fn is_secret(&self, name: &OsStr, value: &OsStr) -> bool {
         let bytes = value.as_encoded_bytes();
-        self.0.iter().any(|named| name == named.as_str())
+        self.0.iter().any(|named| is_same_variable(name, named.as_ref()))
             || suggests_secret(&name.as_encoded_bytes().to_ascii_uppercase())
                 && value.to_string_lossy().chars().count() >= SHORTEST_VALUE
                 && !bytes.iter().all(u8::is_ascii_lowercase)
@@ -72,6 +73,7 @@ fn is_path(value: &OsStr) -> bool {
     let top = path.ancestors().filter(|above| above.parent().is_some()).last();
     ["~/", "./", "../"].iter().any(|start| text.starts_with(start))
         || text.starts_with('/') && !is_base64
+        || cfg!(windows) && path.is_absolute()
         || text.contains(['/', '.']) && top.is_some_and(Path::exists)
 }
 

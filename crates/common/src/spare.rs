@@ -41,7 +41,11 @@ impl Spare {
 
     /// `title` is the name that the system shows, to which tmux adds `: server`.
     fn names(&self, title: &str, words: &[String]) -> bool {
-        let file = |path: &str| Path::new(path).file_name()?.to_str().map(String::from);
+        let file = |path: &str| {
+            let name = Path::new(path).file_name()?.to_str()?;
+            let on_windows = || name.to_lowercase().trim_end_matches(".exe").to_owned();
+            Some(if cfg!(windows) { on_windows() } else { name.to_owned() })
+        };
         let program = words.first().and_then(|word| file(word));
         // Every Java daemon is called java, so its main class names it.
         let classes = words
@@ -51,7 +55,7 @@ impl Spare {
         self.0.iter().filter_map(|name| file(name)).any(|name| {
             title.split(':').next() == Some(&name)
                 || program.as_ref() == Some(&name)
-                || classes.contains(&&*name)
+                || classes.iter().any(|class| file(class).as_ref() == Some(&name))
         })
     }
 }

@@ -7,6 +7,7 @@ use crate::terminal::ShellState;
 use crate::time::{Moment, Timestamp};
 use crate::{FORMAT_VERSION, JobId};
 use serde::{Deserialize, Serialize};
+use xjob_sys::StatusCode;
 use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::Lineage;
 use xjob_sys::{Exit, Signal};
@@ -14,18 +15,20 @@ use xjob_text::{Gap, LocalUrl, MarkerKind, MarkerMatch, Offset};
 
 /// Exit statuses that xjob gives a meaning of its own.
 pub mod exit_status {
-    pub const UNMET: u8 = 1;
-    pub const RUNNING: u8 = 75;
-    pub const NEEDS_APPROVAL: u8 = 76;
-    pub const DENIED: u8 = 77;
-    pub const SKIPPED: u8 = 78;
-    pub const TIMED_OUT: u8 = 124;
-    pub const OWN_FAILURE: u8 = 125;
-    pub const CANNOT_EXECUTE: u8 = 126;
-    pub const NOT_FOUND: u8 = 127;
-    pub const OUT_OF_MEMORY: u8 = 137;
-    pub const OUTPUT_CLOSED: u8 = 141;
-    pub const STOPPED: u8 = 143;
+    use xjob_sys::StatusCode;
+
+    pub const UNMET: StatusCode = 1;
+    pub const RUNNING: StatusCode = 75;
+    pub const NEEDS_APPROVAL: StatusCode = 76;
+    pub const DENIED: StatusCode = 77;
+    pub const SKIPPED: StatusCode = 78;
+    pub const TIMED_OUT: StatusCode = 124;
+    pub const OWN_FAILURE: StatusCode = 125;
+    pub const CANNOT_EXECUTE: StatusCode = 126;
+    pub const NOT_FOUND: StatusCode = 127;
+    pub const OUT_OF_MEMORY: StatusCode = 137;
+    pub const OUTPUT_CLOSED: StatusCode = 141;
+    pub const STOPPED: StatusCode = 143;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -64,7 +67,7 @@ pub struct State {
     pub wants_wake: bool,
     /// What its probe last exited with, while that fails.
     #[serde(default)]
-    pub probe_status: Option<u8>,
+    pub probe_status: Option<StatusCode>,
     #[serde(default)]
     pub activity: Activity,
     /// What its processes are doing, unless it is active.
@@ -167,7 +170,7 @@ impl Status {
     }
 
     /// What a tool that reports this status exits with.
-    pub fn exit_status(&self) -> u8 {
+    pub fn exit_status(&self) -> StatusCode {
         match self {
             Self::Pending(_) | Self::Running => exit_status::RUNNING,
             Self::Exited(end) => end.shell_status(),
@@ -208,7 +211,7 @@ pub enum Hindrance {
     /// A slot of its queue.
     Turn,
     /// The end of the delay, if it has one, after an attempt that failed with this status.
-    Retry { at: Option<Timestamp>, status: u8 },
+    Retry { at: Option<Timestamp>, status: StatusCode },
 }
 
 /// Why a job was skipped.
@@ -234,7 +237,7 @@ pub struct End {
     /// See [`Moment::jobs_made`].
     #[serde(default)]
     pub jobs_made: u64,
-    pub exit_code: Option<u8>,
+    pub exit_code: Option<StatusCode>,
     pub signal: Option<Signal>,
     /// How far the log reached. Survivors may have written more since.
     pub log_end: Offset,
@@ -314,7 +317,7 @@ impl End {
         Moment { jobs_made: self.jobs_made, time: self.ended_at }
     }
 
-    fn shell_status(&self) -> u8 {
+    fn shell_status(&self) -> StatusCode {
         let by_signal = self.signal.map(Signal::shell_status);
         self.exit_code.or(by_signal).unwrap_or(exit_status::OWN_FAILURE)
     }

@@ -1,17 +1,19 @@
 //! Every write to the job directory goes through here, so that its files are private, its
 //! records are replaced whole, and tests can make any write fail.
 
-use fs2::FileExt;
 use serde::Serialize;
-use std::fs::{self, File, OpenOptions};
-use std::io::{self, PipeReader, Seek, Write};
+use std::fs::{self, File};
+use std::io::{self, Seek, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use xjob_sys::Ignore;
 use xjob_sys::faults::before_write;
-use xjob_sys::files::{AtOffset, private_file, private_folder};
+use xjob_sys::files::{self, AtOffset, create_private_folder, open_private};
+use xjob_sys::lease::Lease;
 use xjob_sys::socket::Listener;
+
+pub use xjob_sys::files::{Lock, try_lock};
 
 /// Locks are held for moments, so one held this long has a suspended or blocked holder.
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
@@ -21,28 +23,22 @@ fn change<T>(act: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     before_write(|| Ok(())).and_then(|()| act())
 }
 
-fn private() -> OpenOptions {
-    let mut options = private_file();
-    options.read(true);
-    options
-}
-
 pub fn create_folder(path: &Path) -> io::Result<()> {
-    change(|| private_folder().recursive(true).create(path))
+    change(|| create_private_folder(path, true))
 }
 
 pub fn create_one_folder(path: &Path) -> io::Result<()> {
-    change(|| private_folder().create(path))
+    change(|| create_private_folder(path, false))
 }
 
 /// Opens a file for reading and writing, making it if need be.
 pub fn open(path: &Path) -> io::Result<File> {
-    change(|| private().write(true).create(true).open(path))
+    change(|| open_private(File::options().read(true).write(true), path))
 }
 
 /// Opens a file for appending, making it and its folder if need be.
 pub fn open_to_append(path: &Path) -> io::Result<File> {
-    let open = || change(|| private().append(true).create(true).open(path));
+    let open = || change(|| open_private(File::options().read(true).append(true), path));
     match (open(), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
             create_folder(folder).and_then(|()| open())
@@ -74,13 +70,14 @@ pub fn count_in(mut tally: &File) -> io::Result<u64> {
 }
 
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<File> {
-    let file = change(|| private().write(true).create(true).truncate(true).open(path))?;
+    let file =
+        change(|| open_private(File::options().read(true).write(true).truncate(true), path))?;
     write_at(&file, 0, bytes)?;
     Ok(file)
 }
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
-    change(|| fs::rename(from, to))
+    change(|| files::rename(from, to))
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {
@@ -88,7 +85,7 @@ pub fn remove(path: &Path) -> io::Result<()> {
 }
 
 pub fn remove_folder(path: &Path) -> io::Result<()> {
-    change(|| xjob_sys::files::remove_tree(path))
+    change(|| files::remove_tree(path))
 }
 
 pub fn remove_folder_if_empty(path: &Path) {
@@ -100,7 +97,7 @@ pub fn set_length(file: &File, length: u64) -> io::Result<()> {
 }
 
 pub fn punch_hole(file: &File, range: Range<u64>) -> io::Result<()> {
-    change(|| xjob_sys::files::punch_hole(file, range))
+    change(|| files::punch_hole(file, range))
 }
 
 pub fn touch(file: &File) -> io::Result<()> {
@@ -112,8 +109,12 @@ pub fn listen(path: &Path) -> io::Result<Listener> {
 }
 
 /// Makes a FIFO if need be, and opens it without blocking.
-pub fn open_fifo(path: &Path) -> io::Result<PipeReader> {
+pub fn open_fifo(path: &Path) -> io::Result<xjob_sys::pipe::Reader> {
     change(|| xjob_sys::bell::fifo_to_read(path))
+}
+
+pub fn take_lease(path: &Path) -> io::Result<Lease> {
+    change(|| Lease::take(path))
 }
 
 pub fn open_bell(path: &Path) -> io::Result<xjob_sys::bell::Bell> {
@@ -122,7 +123,7 @@ pub fn open_bell(path: &Path) -> io::Result<xjob_sys::bell::Bell> {
 
 /// Puts `from` in the place of `to`. What was there may be left at `from`.
 pub fn swap_in(from: &Path, to: &Path) -> io::Result<()> {
-    change(|| xjob_sys::files::exchange(from, to).or_else(|_| fs::rename(from, to)))
+    change(|| files::exchange(from, to).or_else(|_| files::rename(from, to)))
 }
 
 /// Readers see the old content or the new, never a mixture.
@@ -183,25 +184,7 @@ pub fn is_locked(path: &Path) -> io::Result<bool> {
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum Lock {
-    Shared,
-    Exclusive,
-}
-
-/// Whether the lock was free, and is now held until `file` closes.
-pub fn try_lock(file: &File, lock: Lock) -> io::Result<bool> {
-    let attempt = match lock {
-        Lock::Shared => FileExt::try_lock_shared(file),
-        Lock::Exclusive => FileExt::try_lock_exclusive(file),
-    };
-    match attempt {
-        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Ok(false),
-        attempt => attempt.map(|()| true),
-    }
-}
-
-/// Takes a lock. `flock` has no time limit, and a call must come back, hence the retries.
+/// Takes a lock. The system has no time limit for that, and a call must come back, hence the retries.
 pub fn lock(file: &File, lock: Lock) -> io::Result<()> {
     let started = Instant::now();
     while !try_lock(file, lock)? {

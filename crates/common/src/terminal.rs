@@ -6,6 +6,7 @@
 use crate::{JobId, JobName};
 use serde::{Deserialize, Serialize};
 use xjob_sys::Pid;
+use xjob_sys::StatusCode;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TerminalPart {
@@ -43,7 +44,7 @@ pub struct TypedCommand {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct CommandEnd {
-    pub exit_code: Option<u8>,
+    pub exit_code: Option<StatusCode>,
     /// Why it never started.
     pub launch_error: Option<String>,
     pub shell_restarted: bool,

@@ -30,7 +30,7 @@ pub fn masked_stage(job: &Job) -> Option<Masked<'_>> {
         status,
     };
     statuses.iter().enumerate().map(stage).find(|stage| {
-        ![0, exit_status::OUTPUT_CLOSED].contains(&stage.status)
+        ![0, exit_status::OUTPUT_CLOSED].contains(&stage.status.into())
             && !stage.text.is_some_and(only_inspects)
     })
 }
@@ -68,7 +68,8 @@ fn is_empty_search(command: &str, statuses: &[u8]) -> bool {
             && !words.any(is_quiet)
     };
     let is_sound = |(stage, status): (&&str, &u8)| {
-        [0, exit_status::OUTPUT_CLOSED].contains(status) || *status == 1 && is_filter(stage)
+        [0, exit_status::OUTPUT_CLOSED].contains(&(*status).into())
+            || *status == 1 && is_filter(stage)
     };
     let Some(mut pipelines) = statuses.ends_with(&[1]).then(|| syntax::pipelines(command)) else {
         return false;

@@ -15,7 +15,7 @@ use xjob_common::time::Timestamp;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Home, Job, JobDir, JobId};
 use xjob_sys::Ignore;
-use xjob_sys::files::FileFacts;
+use xjob_sys::files::{RENAMES_OPEN_FOLDERS, bytes_on_disk};
 
 const COLLECTION_INTERVAL: Duration = Duration::from_secs(3600);
 /// Starts the name of a folder that is being deleted.
@@ -159,6 +159,8 @@ impl Obligations {
         if self.unsettled.contains(&id) {
             failures::settle(home, &job()?)?;
         }
+        // Where an open file keeps its folder in place, that protects a reader as the lock would.
+        let _held = RENAMES_OPEN_FOLDERS.then_some(log);
         remove(home, id)
     }
 }
@@ -186,7 +188,7 @@ fn disk_use(folder: &Path) -> u64 {
     let files = store::children(folder).unwrap_or_default();
     let size = |path: &PathBuf| match path.metadata() {
         Ok(it) if it.is_dir() && path.ends_with(JobDir::DECODED) => disk_use(path),
-        facts => facts.map_or(0, |file| file.bytes_on_disk()),
+        facts => facts.map_or(0, |file| bytes_on_disk(path, &file)),
     };
     files.iter().map(size).sum()
 }
@@ -198,11 +200,12 @@ fn remove_abandoned_drafts(home: &Home) -> io::Result<()> {
         return Ok(());
     }
     let mut hidden = store::children(&home.jobs())?;
-    drop(serial);
     hidden.retain(|path| {
-        let name = path.file_name().unwrap_or_default();
-        name.as_encoded_bytes().starts_with(b".") && *path != home.spare_job()
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        name.starts_with('.') && *path != home.spare_job()
+            || name.parse().is_ok_and(|id| home.job(id).is_draft())
     });
+    drop(serial);
     hidden.iter().for_each(|path| discard(path).ignore("the next collection tries again"));
     Ok(())
 }

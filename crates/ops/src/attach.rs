@@ -4,12 +4,13 @@ use crate::caller::Caller;
 use crate::log::{self, Item, LogRequest, Reading, Selection};
 use crate::screen;
 use crate::subscription::Alarm;
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, Read};
 use std::thread::JoinHandle;
 use xjob_common::control::{Connection, Request};
 use xjob_common::log::Log;
 use xjob_common::{Error, Job, Result};
 use xjob_sys::descriptors::{is_in_foreground, is_open, write_fully};
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable, Source};
 use xjob_sys::pty::{RawMode, WindowSize};
 use xjob_sys::signals::Inbox;
@@ -69,9 +70,9 @@ impl Drop for Mirror {
 
 /// While it lives, the caller's keys and window size go to the job. The terminal must be raw.
 pub(crate) struct Keys {
-    thread: Option<(JoinHandle<()>, PipeWriter)>,
+    thread: Option<(JoinHandle<()>, pipe::Writer)>,
     /// Readable once the person has detached, or the terminal has gone.
-    detached: PipeReader,
+    detached: pipe::Reader,
 }
 
 impl Keys {
@@ -82,7 +83,7 @@ impl Keys {
         on_detach: Option<Request>,
     ) -> io::Result<Option<Self>> {
         let Some(mut connection) = Connection::open(&job.dir)? else { return Ok(None) };
-        let ((stopped, stop), (detached, detach)) = (io::pipe()?, io::pipe()?);
+        let ((stopped, stop), (detached, detach)) = (pipe::pair()?, pipe::pair()?);
         let resizes = Inbox::open(&[Signal::RESIZED])?;
         let thread = std::thread::Builder::new().spawn(move || {
             pass_keys(&mut connection, streams, resizes, &stopped)
@@ -109,7 +110,7 @@ fn pass_keys(
     job: &mut Connection,
     mut streams: Streams,
     mut resizes: Inbox,
-    stopped: &PipeReader,
+    stopped: &pipe::Reader,
 ) -> io::Result<()> {
     enum Ready {
         Keys,

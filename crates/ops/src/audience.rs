@@ -46,6 +46,9 @@ const FIRST_SAVED: Descriptor = Descriptor(10);
 
 /// Whether a shell has piped, redirected or captured this process's stdout.
 pub fn is_diverted() -> bool {
+    if cfg!(windows) {
+        return is_diverted_on_windows();
+    }
     let own = inspect::own_pid();
     let Some(stdout) = inspect::file_at(own, Descriptor::STDOUT) else { return true };
     let (mut sharers, mut reader) = (Vec::new(), None);
@@ -77,6 +80,19 @@ pub fn is_diverted() -> bool {
                 || !is_also_stderr(&sharers, &stdout)
                 || sharers.last().zip(reader).is_some_and(|(top, parent)| is_orphan(top, &parent))
         }
+    }
+}
+
+/// Nothing shows what another process has open, but a pipe tells who made it. A shell makes one only
+/// to take the output itself. A file may be a redirect.
+fn is_diverted_on_windows() -> bool {
+    let stdout = Streams::STANDARD.output;
+    let is_ancestor = |maker: &Pid| Process::ancestors().any(|it| it.pid == *maker);
+    let maker = || stdout.maker().filter(is_ancestor);
+    match stdout.kind() {
+        FileKind::Terminal => false,
+        FileKind::Pipe => maker().is_none_or(|maker| Role::of(maker) != Role::Program),
+        FileKind::Socket | FileKind::Regular | FileKind::Other => true,
     }
 }
 
@@ -131,18 +147,37 @@ impl Role {
         let words = inspect::arguments(pid);
         let words: Vec<&str> = words.iter().map(|word| word.to_str().unwrap_or("?")).collect();
         let stdin = || inspect::file_at(pid, Descriptor::STDIN);
-        match Self::by_arguments(&words) {
+        let of_windows = cfg!(windows).then(|| Self::of_windows_shell(&program_name(pid), &words));
+        match of_windows.flatten().unwrap_or_else(|| Self::by_arguments(&words)) {
             Self::ShellOnStdin if inspect::is_writable(pid, Descriptor::STDIN) => Self::Shell,
             Self::ShellOnStdin if stdin().is_some_and(|file| file.has_path()) => Self::Script,
             role => role,
         }
     }
 
+    /// These run a script in their own process. So text that names one may be running it, and so may
+    /// text that cannot be read.
+    fn of_windows_shell(name: &str, words: &[&str]) -> Option<Self> {
+        let words: Vec<String> = words.iter().skip(1).map(|word| word.to_lowercase()).collect();
+        let is_text_flag = |word: &String| match name {
+            "cmd" => word.starts_with("/c"),
+            _ => word == "-c" || word.len() > 3 && "-command".starts_with(word),
+        };
+        let names_script =
+            |word: &String| [".ps1", ".cmd", ".bat"].iter().any(|it| word.contains(it));
+        let has_text =
+            words.iter().any(is_text_flag) && words.last().is_some_and(|last| last != "-");
+        let role =
+            if has_text && !words.iter().any(names_script) { Self::Shell } else { Self::Script };
+        ["pwsh", "powershell", "cmd"].contains(&name).then_some(role)
+    }
+
     fn by_arguments(words: &[&str]) -> Self {
         let mut words = words.iter();
         let path = words.next().copied().unwrap_or_default();
         // A login shell's name begins with a dash.
-        let name = path.rsplit('/').next().unwrap_or_default().trim_start_matches('-');
+        let name = path.rsplit(std::path::is_separator).next().unwrap_or_default();
+        let name = name.trim_start_matches('-').trim_end_matches(std::env::consts::EXE_SUFFIX);
         if SANDBOX_LAUNCHERS.contains(&name) || SANDBOX_LAUNCHERS.contains(&path) {
             return Self::SandboxLauncher;
         } else if !SHELLS.contains(&name) {
@@ -230,6 +265,25 @@ mod tests {
             ("", Program),
         ] {
             assert_eq!(Role::by_arguments(&line.split(' ').collect::<Vec<_>>()), role, "{line}");
+        }
+    }
+
+    #[test]
+    fn a_windows_shell_counts_as_a_script_unless_its_text_shows_otherwise() {
+        for (line, role) in [
+            ("pwsh -NoProfile -Command xrun test", Some(Shell)),
+            ("powershell -c xrun", Some(Shell)),
+            ("cmd /d /s /C xrun test", Some(Shell)),
+            ("pwsh -Command ./Build.PS1", Some(Script)),
+            ("pwsh -File build", Some(Script)),
+            ("pwsh -EncodedCommand eAA=", Some(Script)),
+            ("pwsh -Command -", Some(Script)),
+            ("pwsh", Some(Script)),
+            ("cmd /c build.cmd", Some(Script)),
+            ("node -c text", None),
+        ] {
+            let words: Vec<&str> = line.split(' ').collect();
+            assert_eq!(Role::of_windows_shell(words[0], &words), role, "{line}");
         }
     }
 }

@@ -9,6 +9,7 @@ use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::{Context, Error, ErrorKind, Home, Job, JobId, Owner, Project, Result, word};
 use xjob_policy::HarnessRule;
 use xjob_settings::{AGENT, Profile, STREAM, Settings};
+use xjob_sys::files::{canonical, current_folder};
 use xjob_sys::tree::Process;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,7 +73,7 @@ impl Caller {
             is_brief: false,
             outer_folder: None,
             harness_rules: Vec::new(),
-            place: std::env::current_dir().ok().map(Place::at).transpose()?,
+            place: current_folder().ok().map(Place::at).transpose()?,
             named_owner: owner.map(Ok).or_else(by_variable).transpose()?,
             parents,
             enclosing,
@@ -82,7 +83,7 @@ impl Caller {
     /// A caller whose own folder has gone stands in the one that it asks to work in.
     pub fn or_in(mut self, folder: Option<&Path>) -> Result<Self> {
         if self.place.is_none() {
-            self.place = folder.and_then(|it| it.canonicalize().ok()).map(Place::at).transpose()?;
+            self.place = folder.and_then(|it| canonical(it).ok()).map(Place::at).transpose()?;
         }
         Ok(self)
     }
@@ -98,7 +99,7 @@ impl Caller {
     pub fn in_worktree(&self, folder: &Path) -> Result<Self> {
         let own = self.project_root()?;
         let cannot_enter = || format!("cannot run in {}", folder.display());
-        let folder = folder.canonicalize().context(ErrorKind::BadFolder, cannot_enter)?;
+        let folder = canonical(folder).context(ErrorKind::BadFolder, cannot_enter)?;
         let root = Project::root_of(&folder)?;
         let is_worktree =
             || Repository::at(own).is_some_and(|it| it.worktrees().iter().any(|it| it == root));

@@ -18,6 +18,7 @@ use xjob_common::{Error, Job, JobRef, Result};
 use xjob_policy::{Call, Command};
 use xjob_report::Woke;
 use xjob_settings::Settings;
+use xjob_sys::StatusCode;
 
 /// A marker may never come, so a wait for one is bounded unless the caller says otherwise.
 pub const USUAL_CONDITION_WAIT: Delay = Delay::seconds(60);
@@ -64,7 +65,7 @@ pub struct Checked {
     pub jobs: Vec<Shown>,
     /// One for each of the owner's jobs that may have counted, and whose record cannot be read.
     pub unreadable: Vec<Error>,
-    pub exit_status: u8,
+    pub exit_status: StatusCode,
 }
 
 /// An alarm abandons the wait, and so does a sink that has had enough. The status is then not 0.
@@ -86,7 +87,8 @@ pub fn check(
             let place = (&job.spec.cwd, &job.spec.sandbox);
             if !admitted.contains(&place) {
                 let folder = Some(job.spec.cwd.clone());
-                let shell = settings.shell().filter(|&shell| shell != "bash").map(String::from);
+                let shell =
+                    settings.judged_shell().filter(|&shell| shell != "bash").map(String::from);
                 let call = || Call { folder, shell, ..Command::Shell(probe.clone()).into() };
                 gate::admit_into(caller, settings, request.asking, job, call)?;
                 admitted.push(place);

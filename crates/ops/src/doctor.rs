@@ -12,7 +12,7 @@ use xjob_common::units::Size;
 use xjob_common::{Error, Home};
 use xjob_settings::Settings;
 use xjob_supervisor::find_program;
-use xjob_sys::files::FileFacts;
+use xjob_sys::files::{are_same, canonical, others_can_write};
 use xjob_sys::process::ExitWatch;
 use xjob_sys::tree::Process;
 use xjob_sys::{Ignore, Pid};
@@ -52,7 +52,8 @@ pub fn examine(caller: &Caller, tools: &[&str]) -> Vec<Finding> {
         ("jobs", jobs(caller).unwrap_or_else(failed)),
     ];
     let settings = Settings::despite_errors(caller.project_root().ok());
-    let sandboxes = crate::sandbox::examine(caller, &settings).map(|(check, found)| {
+    let sandboxes = (!cfg!(windows)).then(|| crate::sandbox::examine(caller, &settings));
+    let sandboxes = sandboxes.into_iter().flatten().map(|(check, found)| {
         (check, found.map_or_else(|why| (Health::Warning, why), |how| (Health::Ok, how)))
     });
     let all = checks.into_iter().chain(sandboxes);
@@ -62,9 +63,11 @@ pub fn examine(caller: &Caller, tools: &[&str]) -> Vec<Finding> {
 fn job_directory(home: &Home) -> io::Result<Verdict> {
     home.prepare()?;
     let path = home.path().display();
-    Ok(match home.path().metadata()?.permission_bits() & 0o022 {
-        0 => (Health::Ok, path.to_string()),
-        _ => (Health::Warning, format!("others can write to {path}; run chmod 700 on it")),
+    let remedy =
+        if cfg!(windows) { "set XJOB_HOME to a new folder" } else { "run chmod 700 on it" };
+    Ok(match others_can_write(home.path())? {
+        false => (Health::Ok, path.to_string()),
+        true => (Health::Warning, format!("others can write to {path}; {remedy}")),
     })
 }
 
@@ -119,12 +122,13 @@ fn processes() -> Verdict {
 }
 
 fn commands(tools: &[&str]) -> Verdict {
-    let own = std::env::current_exe().and_then(|file| file.canonicalize()).unwrap_or_default();
+    let own = std::env::current_exe().and_then(|file| canonical(&file)).unwrap_or_default();
+    let beside = |tool| own.with_file_name(tool).with_extension(std::env::consts::EXE_EXTENSION);
     let path = std::env::var_os("PATH");
     let problems: Vec<String> = (tools.iter())
         .filter_map(|tool| match find_program(tool.as_ref(), path.as_deref(), Path::new("")) {
             None => Some(format!("{tool} is not on PATH")),
-            Some(found) if found.canonicalize().ok() == Some(own.with_file_name(tool)) => None,
+            Some(found) if are_same(&found, &beside(tool)) => None,
             Some(other) => Some(format!("{tool} is {}", other.display())),
         })
         .collect();

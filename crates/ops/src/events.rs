@@ -16,6 +16,7 @@ use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result};
 use xjob_report::Event;
 use xjob_sys::Ignore;
+use xjob_sys::StatusCode;
 use xjob_sys::poll::{Pollable, is_due};
 
 /// How long a reader waits for events.
@@ -45,7 +46,7 @@ pub struct Delivered {
     pub count: usize,
     /// One for each job that has or may have news, and whose record cannot be read.
     pub unreadable: BTreeMap<JobId, Error>,
-    pub exit_status: u8,
+    pub exit_status: StatusCode,
 }
 
 /// It returns whether it has delivered the event. If not, that stays unread and the reading ends.

@@ -10,7 +10,6 @@ use xjob_common::git::Repository;
 use xjob_common::time::Timestamp;
 use xjob_common::{Context, ErrorKind, Job, JobId, Result};
 use xjob_ledger::test_runs;
-use xjob_sys::files::FileFacts;
 
 /// Outside a repository, the project may be any folder, even a home.
 const MOST_FILES: usize = 100_000;
@@ -51,7 +50,8 @@ pub fn of(caller: &Caller) -> Result<Freshness> {
 
 /// For a file that has been removed, when its folder last changed.
 fn changed_at(file: &Path) -> Option<SystemTime> {
-    Some(file.ancestors().find_map(|it| it.symlink_metadata().ok())?.changed_at())
+    let facts = file.ancestors().find_map(|it| it.symlink_metadata().ok())?;
+    Some(xjob_sys::files::changed_at(&facts))
 }
 
 /// With the files that the repository had when the run began, so that a removal counts.

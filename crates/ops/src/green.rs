@@ -9,9 +9,10 @@ use xjob_common::index::Entry;
 use xjob_common::state::exit_status;
 use xjob_common::{Error, ErrorKind, Job, JobRef, Result};
 use xjob_ledger::failures::Ledger;
+use xjob_sys::StatusCode;
 use xjob_sys::poll::is_due;
 
-pub const RED: u8 = 1;
+pub const RED: StatusCode = 1;
 
 pub struct Standing {
     /// For each command with an open failure, its latest.
@@ -32,7 +33,7 @@ impl Standing {
         !self.failed.iter().all(is_rerun)
     }
 
-    pub fn exit_status(&self) -> u8 {
+    pub fn exit_status(&self) -> StatusCode {
         match (self.is_red(), self.unreadable.is_empty(), self.running.is_empty()) {
             (true, ..) => RED,
             (false, false, _) => exit_status::OWN_FAILURE,

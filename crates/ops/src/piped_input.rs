@@ -33,7 +33,7 @@ pub fn offer(stdin: Source) -> Offer {
         || kind == FileKind::Pipe && parent.as_ref().is_some_and(|it| audience::is_shell(it.pid));
     if !has_data && !is_from_shell() {
         Offer::Nothing
-    } else if parent.is_some_and(|parent| can_read(&parent) == Some(false)) {
+    } else if parent.is_some_and(|parent| can_read(&parent, stdin) == Some(false)) {
         Offer::ForThisCall
     } else if has_data {
         Offer::Shared
@@ -43,7 +43,11 @@ pub fn offer(stdin: Source) -> Offer {
 }
 
 /// `None` if the system does not tell.
-fn can_read(parent: &Process) -> Option<bool> {
+fn can_read(parent: &Process, stdin: Source) -> Option<bool> {
+    if cfg!(windows) {
+        // Whoever makes a pipe for its child keeps only the other end.
+        return stdin.maker().map(|maker| maker != parent.pid);
+    }
     let stdin = inspect::file_at(inspect::own_pid(), Descriptor::STDIN)?;
     let is_stdin = |descriptor| inspect::file_at(parent.pid, descriptor).as_ref() == Some(&stdin);
     if is_stdin(Descriptor::STDIN) {

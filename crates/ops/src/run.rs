@@ -10,7 +10,7 @@ use crate::stop;
 use crate::stream::Streaming;
 use crate::subscription::Alarm;
 use crate::wait::{self, Outcome, Quorum, Waited, Watch};
-use std::io::{self, PipeReader};
+use std::io;
 use std::time::{Duration, Instant};
 use xjob_common::control::Request;
 use xjob_common::seen::Seen;
@@ -18,7 +18,8 @@ use xjob_common::spec::Stdin;
 use xjob_common::state::{Status, Stopper, exit_status};
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Job, JobId, Result};
-use xjob_report::{Hint, Report, Woke};
+use xjob_report::{Hint, HintKind, Report, Woke};
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable, earliest, is_due};
 use xjob_sys::pty::RawMode;
 use xjob_sys::signals::{Held, Inbox};
@@ -97,7 +98,7 @@ struct Attended {
     watch: Watch,
     /// Absent for a job that is reused.
     supervisor: Option<Pid>,
-    relays: Vec<PipeReader>,
+    relays: Vec<pipe::Reader>,
     hints: Vec<Hint>,
 }
 
@@ -226,7 +227,7 @@ fn attend(
         Delivery::Stream(_) => Output::Streamed(streamed_to.unwrap_or_default()),
     };
     let mut shown = Shown::new(caller, outcome, output)?;
-    shown.report.hints.extend(hints);
+    add_hints(&mut shown, hints);
     match streaming.as_ref().and_then(Streaming::error) {
         Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             return Err(unwritten(id, error));
@@ -235,6 +236,12 @@ fn attend(
         _ => shown.exit_status = exit_status::OUTPUT_CLOSED,
     }
     Ok(Ran { shown, is_reused: supervisor.is_none(), interrupted_by, leaving })
+}
+
+/// `hints` are those of the job's start.
+fn add_hints(shown: &mut Shown, mut hints: Vec<Hint>) {
+    hints.retain(|hint| hint.kind != HintKind::BoundToCaller || shown.report.ended_at.is_none());
+    shown.report.hints.extend(hints);
 }
 
 fn unwritten(id: JobId, error: &io::Error) -> Error {
@@ -452,7 +459,7 @@ impl Background {
                 if outcome.exit_status() == 0 { Output::None } else { Output::Unread(options) };
             Shown::new(caller, outcome, output)?
         };
-        shown.report.hints.extend(self.job.hints);
+        add_hints(&mut shown, self.job.hints);
         Ok(shown)
     }
 }

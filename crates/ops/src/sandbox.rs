@@ -71,6 +71,11 @@ impl Demand<'_> {
             } else {
                 Err(Error::usage("--mount needs --sandbox"))
             };
+        } else if cfg!(windows) {
+            let way = if source_is_frozen { "leave explore mode" } else { "run it without one" };
+            let message =
+                format!("not run, since xjob has no sandbox on Windows; {way}, or use WSL");
+            return Err(Error::new(ErrorKind::NoSandbox, message));
         } else if source_is_frozen && self.request.mount.iter().any(|mount| !mount.read_only) {
             return Err(Error::new(
                 ErrorKind::Denied,

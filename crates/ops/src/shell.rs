@@ -2,14 +2,25 @@
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use xjob_common::units::Size;
 use xjob_common::word::Word;
 use xjob_common::{Error, Result};
 use xjob_policy::Quoting;
 use xjob_supervisor::{Program, find_program};
 use xjob_sys::os_text;
 
-/// Linux refuses a single argument of 128 KiB.
-pub(crate) const LONGEST_ARGUMENT: usize = 100 << 10;
+/// Linux refuses a single argument of 128 KiB, and Windows's cmd a line of 8 KiB.
+pub(crate) const LONGEST_ARGUMENT: usize = if cfg!(windows) { 7 << 10 } else { 100 << 10 };
+
+/// PowerShell would turn a program's every failing status into 1. Windows PowerShell would also
+/// take a program that wrote to a redirected stderr for one that failed. `exit` would discard the
+/// objects that are held back to size a table.
+const POWERSHELL_STATUS: &str = "if (-not $?) { $host.SetShouldExit($(
+    if (Get-Variable LASTEXITCODE -ValueOnly -ErrorAction Ignore) { $LASTEXITCODE }
+    elseif (-not $Error) { 1 }
+    elseif ($Error[0].FullyQualifiedErrorId -like 'NativeCommandError*') { 0 }
+    elseif ($Error[0].FullyQualifiedErrorId -eq 'CommandNotFoundException') { 127 }
+    else { 1 })) }";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -17,7 +28,14 @@ pub(crate) enum Dialect {
     Zsh,
     Fish,
     PowerShell,
+    Cmd,
     Posix,
+}
+
+impl Dialect {
+    pub fn is_of_windows(self) -> bool {
+        matches!(self, Self::PowerShell | Self::Cmd)
+    }
 }
 
 #[derive(Clone)]
@@ -35,6 +53,9 @@ impl Shell {
                     "cannot find the shell `{name}`; install it, or give its path"
                 ))
             })?,
+            None if cfg!(windows) => {
+                return Self::find(Some("pwsh")).or_else(|_| Self::find(Some("powershell")));
+            }
             None => locate("bash").or_else(|| locate("sh")).unwrap_or_else(|| "/bin/sh".into()),
         };
         Ok(Self::at(path))
@@ -59,12 +80,13 @@ impl Shell {
     }
 
     pub fn at(path: PathBuf) -> Self {
-        let file = path.file_name().unwrap_or_default().to_string_lossy();
+        let file = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
         let dialect = match file.split(['-', '.']).next() {
             Some("bash") => Dialect::Bash,
             Some("zsh") => Dialect::Zsh,
             Some("fish") => Dialect::Fish,
-            Some("pwsh") => Dialect::PowerShell,
+            Some("pwsh" | "powershell") => Dialect::PowerShell,
+            Some("cmd") => Dialect::Cmd,
             _ => Dialect::Posix,
         };
         Self { path, dialect }
@@ -74,7 +96,8 @@ impl Shell {
         match self.dialect {
             Dialect::Zsh => Quoting::Zsh,
             Dialect::Fish => Quoting::Fish,
-            Dialect::Bash | Dialect::PowerShell | Dialect::Posix => Quoting::Posix,
+            Dialect::PowerShell => Quoting::PowerShell,
+            Dialect::Bash | Dialect::Cmd | Dialect::Posix => Quoting::Posix,
         }
     }
 
@@ -97,16 +120,20 @@ impl Shell {
             Dialect::PowerShell => (
                 &["-NoProfile", "-NonInteractive"],
                 &["-Command"],
-                r#"Invoke-Expression (Get-Content -Raw "$env:XJOB_DIR/script")"#,
+                r#"Invoke-Expression ([IO.File]::ReadAllText("$env:XJOB_DIR/script"))"#,
             ),
+            // It would read a file by other rules than its text, so it is given none.
+            Dialect::Cmd => (&["/d"], &["/s", "/c"], ""),
         }
     }
 
     /// The program and arguments that run a short helper command, which `option` gave.
     pub fn words_for(&self, text: &str, option: &str) -> Result<Vec<String>> {
         if text.len() > LONGEST_ARGUMENT || text.contains('\0') || text.trim().is_empty() {
-            return Err(Error::usage(format!("{option} takes a command of at most 100 KiB")));
+            let limit = Size(LONGEST_ARGUMENT as u64);
+            return Err(Error::usage(format!("{option} takes a command of at most {limit}")));
         }
+        self.refuse_for_cmd(text.as_bytes(), &[])?;
         let ((without_profile, run, _), path) = (self.manners(), self.path.to_string_lossy());
         Ok([&[&*path], without_profile, run, &[text]]
             .concat()
@@ -115,7 +142,31 @@ impl Shell {
             .collect())
     }
 
-    /// `definitions` are read before the text. With no text, the next argument names a file to run.
+    /// Whether text of this length cannot be an argument. Git's bash splits its command line by
+    /// rules of its own, which drop backslashes.
+    pub(crate) fn reads_from_file(&self, length: usize) -> bool {
+        length > LONGEST_ARGUMENT || cfg!(windows) && !self.dialect.is_of_windows()
+    }
+
+    /// Has PowerShell run the script that is this program, since Windows cannot.
+    pub(crate) fn invoke_file(&self, program: &mut Program) {
+        let script = std::mem::replace(&mut program.name, self.path.clone().into());
+        let flags = self.manners().0.iter().chain(&["-File"]).map(OsString::from);
+        program.arguments.splice(..0, flags.chain([script]));
+    }
+
+    /// cmd would silently drop all but the first line, and read the parameters as more text.
+    fn refuse_for_cmd(&self, text: &[u8], parameters: &[Word]) -> Result<()> {
+        let is_one_line = !text.trim_ascii().contains(&b'\n') && text.len() <= LONGEST_ARGUMENT;
+        match self.dialect != Dialect::Cmd || is_one_line && parameters.is_empty() {
+            true => Ok(()),
+            false => Err(Error::usage(
+                "cmd takes one line of at most 7 KiB, with no parameters; save more as a .cmd file, and run that",
+            )),
+        }
+    }
+
+    /// `parameters` are the text's `$0` and its arguments. `definitions` are read before the text. With no text, the next argument names a file to run.
     /// Returns what must be stored as the job's script.
     pub(crate) fn invoke(
         &self,
@@ -123,9 +174,11 @@ impl Shell {
         definitions: Vec<u8>,
         text: Option<Vec<u8>>,
         options: &[String],
+        mut parameters: &[Word],
     ) -> Result<Option<Vec<u8>>> {
         let (without_profile, run, read_script) = self.manners();
-        if let (Some(option), Dialect::Fish | Dialect::PowerShell) = (options.last(), self.dialect)
+        if let (Some(option), Dialect::Fish | Dialect::PowerShell | Dialect::Cmd) =
+            (options.last(), self.dialect)
         {
             let shell = self.path.display();
             return Err(Error::usage(format!("{shell} has no {option}; use bash or zsh for that")));
@@ -134,31 +187,50 @@ impl Shell {
         program.name = self.path.clone().into();
         program.arguments =
             [words(without_profile), options.iter().map(Into::into).collect()].concat();
-        let Some(mut text) = text else { return Ok(None) };
+        let Some(mut text) = text else {
+            program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
+            return Ok(None);
+        };
+        self.refuse_for_cmd(&text, parameters)?;
         program.arguments.extend(words(run));
         if self.dialect == Dialect::PowerShell {
-            // It would turn a program's every failing status into 1. `exit` would discard the objects
-            // that it holds back to size a table.
-            text.extend(
-                b"\n\nif (-not $?) { $host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }",
-            );
+            text.extend(["\n\n", POWERSHELL_STATUS].concat().bytes());
+            // It would read any later argument as more text.
+            if let [_name, arguments @ ..] = std::mem::take(&mut parameters) {
+                let quoted: Vec<Vec<u8>> = arguments.iter().map(|word| self.quote(word)).collect();
+                text = [b"& {\n", &text[..], b"\n} ", &quoted.join(&b' ')].concat();
+            }
         }
         let text = os_text::from_bytes(text);
         let (argument, script) = if !definitions.is_empty() {
             // Through `eval`, so that the text is read only once its aliases exist.
             (read_script.into(), Some([&definitions, &b"\neval "[..], &self.quote(&text)].concat()))
-        } else if text.len() > LONGEST_ARGUMENT {
+        } else if self.reads_from_file(text.len()) {
             (read_script.into(), Some(text.into_encoded_bytes()))
         } else {
             (text, None)
         };
         program.arguments.push(argument);
+        program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
         Ok(script)
     }
 }
 
 fn locate(name: &str) -> Option<PathBuf> {
     let on = |path: Option<&OsStr>| find_program(name.as_ref(), path, Path::new(""));
-    let found = on(std::env::var_os("PATH").as_deref()).or_else(|| on(None))?;
+    let path = if cfg!(windows) { windows_path() } else { std::env::var_os("PATH") };
+    let found = on(path.as_deref()).or_else(|| on(None))?;
     std::path::absolute(found).ok().filter(|file| file.is_file())
+}
+
+/// Where to look for a shell. Windows's own `bash` only leads into WSL, so Git's comes first.
+fn windows_path() -> Option<OsString> {
+    let own = std::env::var_os("PATH").unwrap_or_default();
+    let git = find_program("git".as_ref(), Some(&own), Path::new(""));
+    let of_git =
+        git.iter().flat_map(|git| git.ancestors().skip(2).take(2)).map(|top| top.join("bin"));
+    let of_git = of_git.filter(|folder| folder.join("bash.exe").is_file());
+    let system = std::env::var_os("SystemRoot").map(|root| Path::new(&root).join("System32"));
+    let built_in = system.into_iter().flat_map(|it| [it.join(r"WindowsPowerShell\v1.0"), it]);
+    std::env::join_paths(of_git.chain(std::env::split_paths(&own)).chain(built_in)).ok()
 }

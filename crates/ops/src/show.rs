@@ -12,6 +12,7 @@ use xjob_common::state::{Activity, Status};
 use xjob_common::{Job, JobDir, Owner, Result};
 use xjob_report::{Hint, HintKind, Report, Woke};
 use xjob_sys::Ignore;
+use xjob_sys::StatusCode;
 use xjob_text::Offset;
 
 /// Which output goes with a report.
@@ -30,7 +31,7 @@ pub(crate) enum Output<'p> {
 pub struct Shown {
     pub report: Report,
     /// What a tool that has only this to report exits with.
-    pub exit_status: u8,
+    pub exit_status: StatusCode,
     seen: Seen,
     dir: JobDir,
     reader: Owner,

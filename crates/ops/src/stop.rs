@@ -23,6 +23,7 @@ use xjob_settings::Settings;
 use xjob_supervisor::{HEAD_START, LONGEST_KILL, longest_kill};
 use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ExitWatch;
+use xjob_sys::signals::send_to_each;
 use xjob_sys::tree::{self, Census, Lineage, Process};
 use xjob_sys::{Ignore, Signal};
 
@@ -341,9 +342,7 @@ impl<'h> Stop<'h> {
         };
         let seen = self.looks.borrow()[0].as_ref().map(|census| self.processes_in(census));
         let strays = seen.unwrap_or_else(|| self.look());
-        for process in &strays {
-            signals.iter().for_each(|&signal| process.signal(signal));
-        }
+        signals.iter().for_each(|&signal| send_to_each(&Vec::from_iter(&strays), signal));
         match self.manner {
             Manner::Graceful(_) => Progress::Direct(strays, Instant::now()),
             Manner::Signal(_) if strays.is_empty() => {

@@ -4,11 +4,12 @@
 //! caller stays free to act on signals and deadlines.
 
 use crate::attach::Mirror;
-use std::io::{self, PipeReader, PipeWriter, Read, Write};
+use std::io::{self, Read, Write};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 use xjob_sys::Ignore;
 use xjob_sys::descriptors::write_fully;
+use xjob_sys::pipe;
 use xjob_sys::poll::{Pollable, Source};
 use xjob_sys::stdio::Streams;
 
@@ -22,14 +23,18 @@ struct Progress {
 pub struct Streaming {
     progress: Arc<Progress>,
     /// Gets a byte when a stream fails, and ends when every thread has.
-    news: PipeReader,
+    news: pipe::Reader,
 }
 
 impl Streaming {
     /// `relays` are the job's stdout and, if it is split, its stderr. `is_attached` says that the job
     /// draws on the caller's terminal.
-    pub fn begin(relays: Vec<PipeReader>, streams: Streams, is_attached: bool) -> io::Result<Self> {
-        let (news, teller) = io::pipe()?;
+    pub fn begin(
+        relays: Vec<pipe::Reader>,
+        streams: Streams,
+        is_attached: bool,
+    ) -> io::Result<Self> {
+        let (news, teller) = pipe::pair()?;
         let progress = Arc::new(Progress::default());
         for (relay, target) in relays.into_iter().zip([streams.output, streams.errors]) {
             let (progress, teller) = (Arc::clone(&progress), teller.try_clone()?);
@@ -60,7 +65,7 @@ impl Streaming {
 }
 
 impl Progress {
-    fn fail(&self, error: io::Error, mut teller: PipeWriter) {
+    fn fail(&self, error: io::Error, mut teller: pipe::Writer) {
         if self.error.set(error).is_ok() {
             teller.write(b"!").ignore("the caller looks at the error when it has finished waiting");
         }
@@ -68,7 +73,7 @@ impl Progress {
 }
 
 fn copy(
-    mut relay: PipeReader,
+    mut relay: pipe::Reader,
     target: Source<'static>,
     is_attached: bool,
     progress: &Progress,

@@ -33,4 +33,5 @@ pub enum HintKind {
     MisplacedOption,
     LimitIgnored,
     Flaky,
+    BoundToCaller,
 }

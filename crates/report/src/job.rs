@@ -14,6 +14,7 @@ use xjob_common::state::{Activity, Condition, Status, Stopper, Usage};
 use xjob_common::time::Timestamp;
 use xjob_common::units::Size;
 use xjob_common::{JobId, JobName, Owner, Project};
+use xjob_sys::StatusCode;
 use xjob_sys::{Pid, Signal};
 use xjob_text::{LineNumber, Offset};
 
@@ -34,7 +35,7 @@ pub struct Report {
     pub cwd: String,
     pub state: JobState,
     /// The command's own exit code; null if it runs, died of a signal, or is lost.
-    pub exit_code: Option<u8>,
+    pub exit_code: Option<StatusCode>,
     /// The number of the signal that ended the command.
     #[schemars(with = "Option<u8>")]
     pub signal: Option<Signal>,
@@ -95,7 +96,7 @@ pub struct Report {
     /// The TCP ports that it listens on now.
     pub ports: Vec<u16>,
     /// What its --wake-cmd probe last exited with, while that fails.
-    pub probe_status: Option<u8>,
+    pub probe_status: Option<StatusCode>,
     #[schemars(with = "Option<u32>")]
     pub pid: Option<Pid>,
     #[schemars(with = "Option<u32>")]

@@ -10,6 +10,7 @@ use xjob_common::error::cause;
 use xjob_common::sandbox::CONFINED_VARIABLE;
 use xjob_common::state::exit_status;
 use xjob_common::{Context, ErrorKind, Result};
+use xjob_sys::StatusCode;
 use xjob_sys::command::CommandOptions;
 #[cfg(target_os = "linux")]
 use xjob_sys::confinement::Handover;
@@ -77,7 +78,7 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
             .and_then(|()| Err(command(words)?.replace_this_process())),
         Stage::Container(visit) => visit.run(words),
     });
-    Some(ExitCode::from(outcome.unwrap_or_else(|error| {
+    Some(xjob_sys::process::exit_code(outcome.unwrap_or_else(|error| {
         eprintln!("xjob: not run, since its sandbox could not be set up: {}", cause(&error));
         exit_status::OWN_FAILURE
     })))
@@ -85,7 +86,7 @@ pub fn run(arguments: &[OsString]) -> Option<ExitCode> {
 
 /// Returns only if bubblewrap cannot be run.
 #[cfg(target_os = "linux")]
-fn start_bubblewrap(words: &[OsString], own_words: usize) -> io::Result<u8> {
+fn start_bubblewrap(words: &[OsString], own_words: usize) -> io::Result<StatusCode> {
     let (bubblewrap, words) =
         words.split_at_checked(own_words).ok_or(io::ErrorKind::InvalidInput)?;
     let packed: Vec<&[u8]> =
@@ -112,7 +113,7 @@ pub(crate) fn inside_variables() -> impl Iterator<Item = (OsString, OsString, Os
 }
 
 /// Returns only if the command cannot be run, with the status that a shell would give.
-fn enter(words: &[OsString], temporary: Option<&std::path::Path>) -> io::Result<u8> {
+fn enter(words: &[OsString], temporary: Option<&std::path::Path>) -> io::Result<StatusCode> {
     let mut command = command(words)?;
     if let Some(folder) = temporary {
         command.env("TMPDIR", folder).env("XDG_CACHE_HOME", folder.join("cache"));

@@ -64,7 +64,7 @@ pub(super) fn read_text(path: &Path) -> io::Result<Option<String>> {
             }
         }
         // Every call in a job reads the file anew, and a pipe would be empty by then.
-        Ok(_) if !xjob_sys::files::are_same(path, "/dev/null".as_ref()) => {
+        Ok(_) if !xjob_sys::files::are_same(path, xjob_sys::files::NULL_DEVICE.as_ref()) => {
             Err(io::Error::other("it is a folder, a pipe or a device; save the settings in a file"))
         }
         Err(error) if !xjob_common::store::is_absence(&error) => Err(error),

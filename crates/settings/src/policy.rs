@@ -20,6 +20,12 @@ impl Settings {
         self.all_modes().iter().copied()
     }
 
+    /// The shell whose language the policy reads text in, unless that is bash. It reads both of
+    /// Windows's PowerShells alike.
+    pub fn judged_shell(&self) -> Option<&str> {
+        self.shell().or(cfg!(windows).then_some("pwsh"))
+    }
+
     /// What an agent's way in adds to the settings: its own `--mode`, or `smart` unless the user
     /// has named one. A project's file does not count, since it may only tighten.
     pub fn mode_for_agent(&self, flag: Option<Mode>) -> Option<Mode> {

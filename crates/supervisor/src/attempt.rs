@@ -8,11 +8,12 @@ use crate::markers::{MarkerWatch, Wakes};
 use crate::memory::MemoryWatch;
 use crate::readiness::{OthersPorts, Passed, Readiness};
 use crate::{Plan, Program, Timeout};
-use std::io::PipeReader;
 use std::time::{Duration, Instant};
 use xjob_common::control::Checks;
 use xjob_common::spec::Spec;
+use xjob_sys::StatusCode;
 use xjob_sys::activity::Input;
+use xjob_sys::pipe;
 use xjob_sys::poll::{earliest, is_due};
 use xjob_sys::{Exit, Pid};
 use xjob_text::{LocalUrl, UrlScanner};
@@ -57,7 +58,7 @@ impl Attempt {
         &mut self,
         plan: &Plan,
         spec: &Spec,
-        outputs: Vec<PipeReader>,
+        outputs: Vec<pipe::Reader>,
         input: Option<Input>,
         others_ports: OthersPorts,
     ) {
@@ -170,7 +171,7 @@ impl Attempt {
         self.readiness.iter().filter_map(Readiness::probe_group)
     }
 
-    pub fn probe_status(&self) -> Option<u8> {
+    pub fn probe_status(&self) -> Option<StatusCode> {
         self.readiness.iter().find_map(|readiness| readiness.probe_status)
     }
 

@@ -2,10 +2,11 @@
 
 use crate::markers::MarkerWatch;
 use crate::relay::Relay;
-use std::io::{PipeReader, Read};
+use std::io::Read;
 use std::time::{Duration, Instant};
 use xjob_common::log::{LogWriter, Stream};
 use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_text::{Decoder, Encoding, Offset, UrlScanner};
 
@@ -31,7 +32,7 @@ pub enum Flow {
 
 struct Channel {
     stream: Stream,
-    pipe: Option<PipeReader>,
+    pipe: Option<pipe::Reader>,
     relay: Option<Relay>,
 }
 
@@ -74,7 +75,7 @@ impl Capture {
     }
 
     /// Takes the pipes of a new attempt. An earlier one stays for a spared daemon that may write to it.
-    pub fn attach(&mut self, markers: MarkerWatch, pipes: Vec<PipeReader>) {
+    pub fn attach(&mut self, markers: MarkerWatch, pipes: Vec<pipe::Reader>) {
         let mut earlier = Vec::new();
         for (channel, pipe) in self.channels.iter_mut().zip(pipes) {
             let (stream, pipe) = (channel.stream, channel.pipe.replace(pipe));
@@ -245,7 +246,7 @@ impl Capture {
     }
 
     /// Those that something may still write to.
-    pub fn into_pipes(self) -> Vec<PipeReader> {
+    pub fn into_pipes(self) -> Vec<pipe::Reader> {
         self.channels.into_iter().filter_map(|channel| channel.pipe).collect()
     }
 

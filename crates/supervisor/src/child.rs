@@ -3,29 +3,32 @@
 use crate::Program;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
-use std::io::{self, PipeReader};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use xjob_common::error::cause;
 use xjob_common::spec::Spec;
 use xjob_common::state::exit_status;
-use xjob_sys::command::{CommandOptions, Handle, is_out_of_resources};
+use xjob_sys::StatusCode;
+use xjob_sys::command::{CommandOptions, is_out_of_resources};
+use xjob_sys::pipe;
+use xjob_sys::process::adopt;
 use xjob_sys::pty::Pty;
 use xjob_sys::{Pid, files};
 
 /// What `execvp` searches when there is no `PATH`.
-const USUAL_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
+const USUAL_PATH: &str = if cfg!(windows) { "" } else { "/usr/local/bin:/usr/bin:/bin" };
 
 pub struct Child {
     pub pid: Pid,
     /// Its stdout and, if the job is split, its stderr.
-    pub outputs: Vec<PipeReader>,
+    pub outputs: Vec<pipe::Reader>,
     /// The pipe to its stdin, if it has one. It does not block.
-    pub input: Option<File>,
+    pub input: Option<pipe::Writer>,
 }
 
 pub struct LaunchFailure {
-    pub status: u8,
+    pub status: StatusCode,
     pub message: String,
 }
 
@@ -49,11 +52,16 @@ pub enum Stdin<'a> {
 
 /// Finds a program as a shell would: the first executable on the path, or else the first file.
 pub fn find_program(name: &OsStr, path: Option<&OsStr>, cwd: &Path) -> Option<PathBuf> {
-    if name.as_encoded_bytes().contains(&b'/') {
-        return Some(cwd.join(name));
+    if name.as_encoded_bytes().iter().any(|&byte| std::path::is_separator(byte.into())) {
+        let file = cwd.join(name);
+        return files::program_files(file.clone()).find(|it| it.is_file()).or(Some(file));
     }
-    let path = path.unwrap_or(USUAL_PATH.as_ref());
-    let candidates = || std::env::split_paths(path).map(|folder| cwd.join(folder).join(name));
+    let candidates = || {
+        let folders = std::env::split_paths(path.unwrap_or(USUAL_PATH.as_ref()));
+        // On Windows an empty entry is a stray semicolon, and does not mean the current folder.
+        let folders = folders.filter(|folder| !cfg!(windows) || folder != "");
+        folders.flat_map(|folder| files::program_files(cwd.join(folder).join(name)))
+    };
     candidates()
         .find(|file| files::is_executable(file))
         .or_else(|| candidates().find(|file| file.is_file()))
@@ -115,9 +123,9 @@ pub fn start_probe(words: &[String], job: &Program) -> io::Result<Pid> {
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = job.command(name);
     // A script job's shell is given this, and it would hide a probe script's own name from it.
-    command.env_remove("BASH_SOURCE").in_own_group();
-    command.args(arguments).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-    Ok(Pid::of(&command.spawn()?))
+    command.env_remove("BASH_SOURCE").arguments(arguments);
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn_group().map(adopt)
 }
 
 fn spawn(
@@ -127,38 +135,37 @@ fn spawn(
     extra: &[(&str, OsString)],
     stdin: Stdin,
 ) -> io::Result<Child> {
-    command.args(&program.arguments).envs(extra.iter().cloned());
+    command.envs(extra.iter().cloned());
     if let Stdin::Pty(pty) = stdin {
-        pty.lend_to(&mut command)?;
-        return Ok(Child { pid: Pid::of(&command.spawn()?), outputs: Vec::new(), input: None });
+        let pid = pty.start(command.args(&program.arguments))?;
+        return Ok(Child { pid, outputs: Vec::new(), input: None });
     } else if spec.is_in_container() {
         xjob_sys::pty::start_session(&mut command, false);
-    } else {
+    } else if !cfg!(windows) {
+        // A Windows process in a group of its own would not get a stop's Ctrl-C.
         command.in_own_group();
     }
 
-    let (stdout, stdout_input) = io::pipe()?;
+    let (stdout, stdout_input) = pipe::from_child()?;
     let mut outputs = vec![stdout];
     if spec.split {
-        let (stderr, stderr_input) = io::pipe()?;
+        let (stderr, stderr_input) = pipe::from_child()?;
         outputs.push(stderr);
         command.stderr(stderr_input);
     } else {
         command.stderr(stdout_input.try_clone()?);
     }
-    command.stdout(stdout_input);
-    outputs.iter().try_for_each(xjob_sys::descriptors::set_nonblocking)?;
+    command.arguments(&program.arguments).stdout(stdout_input);
 
     let mut input = None;
     command.stdin(match stdin {
         Stdin::Lent(file) => file.try_clone()?.into(),
         Stdin::Null | Stdin::Pty(_) => Stdio::null(),
         Stdin::Pipe => {
-            let (stdin, writer) = io::pipe()?;
-            xjob_sys::descriptors::set_nonblocking(&writer)?;
-            input = Some(Handle::of(writer).open());
+            let (stdin, writer) = pipe::to_child()?;
+            input = Some(writer);
             stdin.into()
         }
     });
-    Ok(Child { pid: Pid::of(&command.spawn()?), outputs, input })
+    Ok(Child { pid: adopt(command.spawn()?), outputs, input })
 }

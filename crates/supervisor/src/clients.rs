@@ -74,7 +74,7 @@ impl Clients {
     }
 
     pub fn accept(&mut self) {
-        match self.listener.as_ref().map_or(Ok(None), Listener::accept) {
+        match self.listener.as_mut().map_or(Ok(None), Listener::accept) {
             Ok(Some(stream)) => {
                 let mut link = Link::new(stream);
                 // The job may have changed between the client's look and this moment.

@@ -1,21 +1,22 @@
 //! Telling a background job's owner of its events.
 
-use std::io::{PipeWriter, Write};
+use std::io::Write;
 use xjob_common::inbox::{Inbox, News, Notice, Seq};
 use xjob_common::state::Stopper;
 use xjob_common::{Home, Job, JobId};
 use xjob_sys::Ignore;
+use xjob_sys::pipe;
 
 pub struct EventSender {
     home: Home,
     inbox: Inbox,
     /// To the process that runs `--notify`. It does not block.
-    notifier: Option<PipeWriter>,
+    notifier: Option<pipe::Writer>,
     unsent: Vec<Notice>,
 }
 
 impl EventSender {
-    pub fn new(home: &Home, job: &Job, notifier: Option<PipeWriter>) -> Self {
+    pub fn new(home: &Home, job: &Job, notifier: Option<pipe::Writer>) -> Self {
         Self {
             home: home.clone(),
             inbox: Inbox::of(home, &job.spec.owner),
@@ -25,7 +26,7 @@ impl EventSender {
     }
 
     /// A terminal's shell has another use for the process at the end of this pipe.
-    pub fn take_helper(&mut self) -> Option<PipeWriter> {
+    pub fn take_helper(&mut self) -> Option<pipe::Writer> {
         self.notifier.take()
     }
 

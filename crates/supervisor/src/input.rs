@@ -1,8 +1,8 @@
 //! Input on its way to the job. A job that does not read cannot make the supervisor wait.
 
 use std::collections::VecDeque;
-use std::fs::File;
 use std::io::{self, Write};
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable};
 
 const MOST_WAITING: usize = 4 << 20;
@@ -24,13 +24,13 @@ impl Undelivered {
 
 pub struct InputQueue {
     /// A pipe, or a pty's master. It does not block, and is absent once either end has closed it.
-    file: Option<File>,
+    file: Option<pipe::Writer>,
     waiting: VecDeque<u8>,
     closes_when_sent: bool,
 }
 
 impl InputQueue {
-    pub fn new(file: File) -> Self {
+    pub fn new(file: pipe::Writer) -> Self {
         Self { file: Some(file), waiting: VecDeque::new(), closes_when_sent: false }
     }
 

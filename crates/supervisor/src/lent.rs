@@ -11,6 +11,7 @@ use std::io::{self, Seek, SeekFrom};
 use xjob_common::Job;
 use xjob_common::spec::Stdin;
 use xjob_sys::command::Handle;
+use xjob_sys::pipe;
 use xjob_sys::stdio::{FileKind, Streams};
 use xjob_sys::{Ignore, descriptors};
 
@@ -47,9 +48,8 @@ impl Lent {
             lent.start = (kind == FileKind::Regular).then(|| own.stream_position()).transpose()?;
             return Ok((Self { stdin: Some(own), ..lent }, None));
         }
-        let (reader, writer) = io::pipe()?;
-        descriptors::set_nonblocking(&writer)?;
-        let spool = Spool::new(own, InputQueue::new(Handle::of(writer).open()), job.dir.spool());
+        let (reader, writer) = pipe::to_child()?;
+        let spool = Spool::new(own, InputQueue::new(writer), job.dir.spool());
         Ok((Self { stdin: Some(Handle::of(reader).open()), ..lent }, Some(spool)))
     }
 

@@ -215,7 +215,7 @@ mod tests {
 
     fn event() -> impl Strategy<Value = Event> {
         prop_oneof![
-            4 => prop::option::of(any::<u8>().prop_map(Exit::Code)).prop_map(Event::CommandEnded),
+            4 => prop::option::of(any::<xjob_sys::StatusCode>().prop_map(Exit::Code)).prop_map(Event::CommandEnded),
             3 => Just(Event::Settled),
             2 => Just(Event::NoProcessLeft),
             2 => Just(Event::Stop(Cause::Timeout)),

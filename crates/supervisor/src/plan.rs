@@ -15,6 +15,7 @@ use xjob_common::{JobDir, JobId};
 use xjob_ledger::retention::Retention;
 use xjob_sandbox::INSIDE_PREFIX;
 use xjob_sys::Pid;
+use xjob_sys::os_text::is_same_variable;
 use xjob_sys::pty::WindowSize;
 use xjob_text::{Encoding, Markers, Secrets};
 
@@ -122,7 +123,8 @@ impl Program {
         let mut command = Command::new(words.next().unwrap_or_default());
         command.args(words).current_dir(&self.cwd);
         if self.clear_environment {
-            command.env_clear();
+            // Unlike `env_clear`, this can be read back, as a pseudoconsole needs it to be.
+            std::env::vars_os().for_each(|(name, _)| _ = command.env_remove(name));
         }
         let withheld = if self.wrapper.is_empty() { &[][..] } else { &self.withheld };
         withheld.iter().for_each(|name| _ = command.env_remove(name));
@@ -136,8 +138,8 @@ impl Program {
     }
 
     pub fn variable(&self, name: &str) -> Option<OsString> {
-        let set =
-            self.environment.iter().rfind(|(set, _)| set == name).map(|(_, value)| value.clone());
+        let set = self.environment.iter().rfind(|(set, _)| is_same_variable(set, name.as_ref()));
+        let set = set.map(|(_, value)| value.clone());
         set.or_else(|| std::env::var_os(name).filter(|_| !self.clear_environment))
     }
 }

@@ -15,6 +15,7 @@ use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 use xjob_common::control::{Checks, WantedPort};
 use xjob_common::state::{Condition, exit_status};
+use xjob_sys::StatusCode;
 use xjob_sys::family::Family;
 use xjob_sys::poll::is_due;
 use xjob_sys::tree::{Nested, Process, descendants, signal_groups};
@@ -47,7 +48,7 @@ pub struct Readiness {
     probe: Option<(Pid, Instant)>,
     next_probe: Instant,
     probe_patience: Duration,
-    pub probe_status: Option<u8>,
+    pub probe_status: Option<StatusCode>,
 }
 
 impl Readiness {

@@ -1,11 +1,12 @@
 //! Passing output on to a launcher that streams it.
 
 use std::collections::VecDeque;
-use std::io::{self, PipeWriter, Write};
+use std::io::{self, Write};
+use xjob_sys::pipe;
 use xjob_sys::poll::{Pollable, Source};
 
 pub struct Relay {
-    pipe: PipeWriter,
+    pipe: pipe::Writer,
     /// What the pipe had no room for.
     backlog: VecDeque<u8>,
     /// No more output is read while the backlog is longer than this.
@@ -14,7 +15,7 @@ pub struct Relay {
 }
 
 impl Relay {
-    pub fn new(pipe: PipeWriter) -> io::Result<Self> {
+    pub fn new(pipe: pipe::Writer) -> io::Result<Self> {
         xjob_sys::descriptors::set_nonblocking(&pipe)?;
         Ok(Self { pipe, backlog: VecDeque::new(), allowance: 0, is_accepting: true })
     }

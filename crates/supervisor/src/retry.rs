@@ -8,6 +8,7 @@ use xjob_common::attempts::Retries;
 use xjob_common::state::{Stopper, exit_status};
 use xjob_common::units::Delay;
 use xjob_sys::Exit;
+use xjob_sys::StatusCode;
 
 const LONGEST_DOUBLED: Duration = Duration::from_secs(30);
 /// A server that has stayed up this long is not failing over and over, so its delay starts anew.
@@ -55,7 +56,7 @@ impl Retry {
 
 impl Ending {
     /// What the job would have exited with, had this attempt been its last.
-    pub fn status(self) -> u8 {
+    pub fn status(self) -> StatusCode {
         match (self.cause, self.exit) {
             (Some(Cause::Timeout), _) => exit_status::TIMED_OUT,
             (Some(Cause::Stop(Stopper::Memory)), _) => exit_status::OUT_OF_MEMORY,

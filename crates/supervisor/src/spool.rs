@@ -130,7 +130,7 @@ impl Spool {
 mod tests {
     use super::*;
     use std::time::Instant;
-    use xjob_sys::command::Handle;
+    use xjob_sys::pipe;
 
     /// Works until nothing more can be done without the job reading.
     fn run(spool: &mut Spool, may_store: bool) {
@@ -153,14 +153,9 @@ mod tests {
         for (may_store, path, finishes_early) in
             [(true, "spool", true), (true, "no/spool", false), (false, "spool", false)]
         {
-            let (mut job, writer) = io::pipe().unwrap();
-            xjob_sys::descriptors::set_nonblocking(&writer).unwrap();
+            let (mut job, writer) = pipe::to_child().unwrap();
             let producer = File::open(folder.path().join("input")).unwrap();
-            let mut spool = Spool::new(
-                producer,
-                InputQueue::new(Handle::of(writer).open()),
-                folder.path().join(path),
-            );
+            let mut spool = Spool::new(producer, InputQueue::new(writer), folder.path().join(path));
 
             run(&mut spool, may_store);
             assert_eq!(spool.producer.is_none(), finishes_early);

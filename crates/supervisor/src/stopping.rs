@@ -4,6 +4,9 @@
 //! its parent has ended, or at once if that parent is only a shell. Halfway through the grace, the
 //! rest get it anyway. The supervisor adopts orphans, so it learns that none is left from having no
 //! children.
+//!
+//! Windows can ask only a whole console to end, with Ctrl-C. A second one often means "quit at
+//! once", so there everything is asked at the same time, and only once.
 
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
@@ -66,9 +69,19 @@ pub struct Manner {
 
 enum Stage {
     Interrupted,
-    Asking { next_look: Instant },
+    /// It stands in for the two stages around it on Windows.
+    OnConsoles {
+        next_look: Instant,
+        has_asked: bool,
+    },
+    Asking {
+        next_look: Instant,
+    },
     Grace,
-    Killing { since: Instant, next_sweep: Instant },
+    Killing {
+        since: Instant,
+        next_sweep: Instant,
+    },
 }
 
 pub struct Stopping {
@@ -107,6 +120,9 @@ impl Stopping {
         };
         match (command, first_signal.filter(|_| spec.stop_signal.is_none())) {
             _ if grace == Delay::ZERO => stopping.stage = Stage::Grace,
+            _ if cfg!(windows) => {
+                stopping.stage = Stage::OnConsoles { next_look: began, has_asked: false };
+            }
             (Some(group), Some(first)) if spec.spare.is_empty() => {
                 for signal in [first, Signal::CONTINUE] {
                     group.signal_group(signal).ignore("the stop goes on until no process is left");
@@ -139,7 +155,7 @@ impl Stopping {
         match self.stage {
             Stage::Interrupted => self.halfway = earliest([self.halfway, Some(now + HEAD_START)]),
             Stage::Asking { .. } => self.stage = Stage::Asking { next_look: now },
-            Stage::Grace | Stage::Killing { .. } => {}
+            Stage::OnConsoles { .. } | Stage::Grace | Stage::Killing { .. } => {}
         }
     }
 
@@ -147,6 +163,7 @@ impl Stopping {
         match self.stage {
             Stage::Interrupted => earliest([self.halfway, self.kill_at]),
             Stage::Asking { next_look } => earliest([Some(next_look), self.halfway, self.kill_at]),
+            Stage::OnConsoles { next_look, .. } => earliest([Some(next_look), self.kill_at]),
             Stage::Grace => self.kill_at,
             Stage::Killing { next_sweep, .. } => Some(next_sweep),
         }
@@ -160,7 +177,13 @@ impl Stopping {
         let now = Instant::now();
         self.stage = match self.stage {
             Stage::Interrupted | Stage::Asking { .. } => self.ask(&list(Nested::SupervisorsOnly)),
-            Stage::Grace => Stage::Killing { since: now, next_sweep: now },
+            Stage::OnConsoles { has_asked, .. } if !is_due(self.kill_at) => {
+                ask_consoles(&list(Nested::SupervisorsOnly), has_asked);
+                Stage::OnConsoles { next_look: self.next_look(), has_asked: true }
+            }
+            Stage::OnConsoles { .. } | Stage::Grace => {
+                Stage::Killing { since: now, next_sweep: now }
+            }
             Stage::Killing { since, .. } if now - since > self.longest_kill => return true,
             Stage::Killing { since, .. } => {
                 self.kill(list, self.is_in_container || now - since < NESTED_TIME_TO_STOP);
@@ -189,8 +212,11 @@ impl Stopping {
         if is_overdue || due.is_empty() && self.asked.covers_by_groups(&targets.to_end) {
             return Stage::Grace;
         }
-        let pause = (self.began.elapsed() / 2).clamp(HEAD_START, SLOWEST_LOOK);
-        Stage::Asking { next_look: Instant::now() + pause }
+        Stage::Asking { next_look: self.next_look() }
+    }
+
+    fn next_look(&self) -> Instant {
+        Instant::now() + (self.began.elapsed() / 2).clamp(HEAD_START, SLOWEST_LOOK)
     }
 
     fn kill(&self, list: Lister, spares_supervisors: bool) {
@@ -204,6 +230,16 @@ impl Stopping {
         // To a supervisor, QUIT means "stop your job with no grace".
         all.signal(&supervisors, Signal::QUIT);
     }
+}
+
+fn ask_consoles(Targets { to_end, .. }: &Targets, has_asked: bool) {
+    if !has_asked {
+        return signal_groups(to_end, Signal::TERMINATE);
+    }
+    // Once a batch file's program has ended, cmd asks "Terminate batch job?" and waits for an answer.
+    let parents: HashSet<_> = to_end.iter().filter_map(|process| process.parent).collect();
+    let is_asking = |it: &&Process| !parents.contains(&it.pid) && program_name(it.pid) == "cmd";
+    signal_groups(to_end.iter().filter(is_asking), Signal::KILL);
 }
 
 /// A shell that runs a script has the script's name, and its own program among its arguments.

@@ -5,7 +5,7 @@ use crate::input::{InputQueue, Undelivered};
 use std::collections::BTreeMap;
 use std::io;
 use xjob_sys::Ignore;
-use xjob_sys::pty::{Pty, WindowSize};
+use xjob_sys::pty::{END_OF_INPUT, Pty, WindowSize};
 use xjob_text::terminal::{Query, Screen};
 
 /// How much output the cursor's position is worked out from.
@@ -14,7 +14,6 @@ const REMEMBERED: usize = 16 << 10;
 const MOST_ANSWERS: usize = 4;
 /// A pty holds far less than this many reads' worth.
 pub const READS_A_TURN: usize = 64;
-pub const END_OF_INPUT: &[u8] = b"\x04";
 
 pub struct Tty {
     pub pty: Pty,
@@ -27,7 +26,7 @@ pub struct Tty {
 impl Tty {
     pub fn open(size: WindowSize) -> io::Result<Self> {
         let pty = Pty::open(size)?;
-        let input = InputQueue::new(pty.master.try_clone()?);
+        let input = InputQueue::new(pty.keyboard()?);
         Ok(Self { pty, input, size, viewers: BTreeMap::new(), recent: Vec::new() })
     }
 

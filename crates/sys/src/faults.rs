@@ -41,7 +41,10 @@ fn plan() -> Option<&'static Plan> {
 /// operation's number compares with the chosen one.
 fn count(kinds: &[&str]) -> Option<(&'static str, std::cmp::Ordering)> {
     static HELD: OnceLock<File> = OnceLock::new();
-    thread_local!(static IS_COUNTING: Cell<bool> = const { Cell::new(false) });
+    thread_local! {
+        #[allow(clippy::missing_const_for_thread_local, reason = "it misfires for MinGW")]
+        static IS_COUNTING: Cell<bool> = const { Cell::new(false) };
+    }
 
     let plan = plan().filter(|plan| kinds.contains(&&*plan.kind))?;
     // The tally's own operations must not count.
@@ -80,15 +83,18 @@ pub(crate) fn is_planned() -> bool {
     plan().is_some()
 }
 
+#[cfg(unix)]
 pub(crate) fn strikes(kind: &str) -> bool {
     count(&[kind]).is_some_and(|(_, order)| order.is_eq())
 }
 
 /// For a call that does not go through the C library, and so is not intercepted.
+#[cfg(unix)]
 pub(crate) fn before_descriptor() -> io::Result<()> {
     if strikes("descriptor") { Err(io::Error::from_raw_os_error(libc::EMFILE)) } else { Ok(()) }
 }
 
+#[cfg(unix)]
 pub(crate) fn before_fork() {
     if count(&["thread"]).is_some_and(|(_, order)| order.is_ge()) {
         std::thread::spawn(|| {
@@ -97,4 +103,10 @@ pub(crate) fn before_fork() {
             }
         });
     }
+}
+
+/// Puts this process in a job object that ends its processes when this one ends, as a harness may.
+#[cfg(all(windows, feature = "faults"))]
+pub fn enclose_in_job_object(lets_children_leave: bool) -> io::Result<()> {
+    crate::system::job_object::enclose_this_process(lets_children_leave)
 }

@@ -2,9 +2,9 @@
 //!
 //! The system may hide these for another user's process, or for one that has asked for privacy.
 
+use crate::os_text::from_bytes;
 use crate::{Pid, platform};
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 
 /// The same in every process that has the file open, and for both ends of a pipe.
 pub use platform::FileIdentity;
@@ -20,7 +20,7 @@ impl Descriptor {
 }
 
 pub fn arguments(pid: Pid) -> Vec<OsString> {
-    platform::arguments(pid).into_iter().map(OsString::from_vec).collect()
+    platform::arguments(pid).into_iter().map(from_bytes).collect()
 }
 
 /// The variables that it was started with. Those that it has set since are not among them.
@@ -36,7 +36,7 @@ pub fn parse_environment(block: &[u8]) -> impl Iterator<Item = (OsString, OsStri
 fn variable(mut entry: Vec<u8>) -> Option<(OsString, OsString)> {
     let value = entry.split_off(entry.iter().position(|&byte| byte == b'=')? + 1);
     entry.pop();
-    Some((OsString::from_vec(entry), OsString::from_vec(value)))
+    Some((from_bytes(entry), from_bytes(value)))
 }
 
 pub fn descriptors(pid: Pid) -> Option<Vec<Descriptor>> {

@@ -1,8 +1,8 @@
-//! Blocking on several descriptors and one deadline.
+//! Blocking on several sources and one deadline.
 
 use crate::platform::readiness;
+use crate::system::poll::Awaitable;
 use std::io;
-use std::os::fd::{AsFd, BorrowedFd};
 use std::time::Instant;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,27 +14,15 @@ pub(crate) enum Interest {
 
 /// Something to wait on, borrowed from its owner.
 #[derive(Clone, Copy)]
-pub struct Source<'a>(pub(crate) BorrowedFd<'a>);
-
-impl AsFd for Source<'_> {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0
-    }
-}
+pub struct Source<'a>(pub(crate) Awaitable<'a>);
 
 pub trait Pollable {
     fn source(&self) -> Source<'_>;
 }
 
-impl<T: AsFd> Pollable for T {
-    fn source(&self) -> Source<'_> {
-        Source(self.as_fd())
-    }
-}
-
 /// One wait. Each source has a label, by which it is reported.
 pub struct Poll<'fd, Label> {
-    descriptors: Vec<(BorrowedFd<'fd>, Interest)>,
+    descriptors: Vec<(Awaitable<'fd>, Interest)>,
     labels: Vec<Label>,
 }
 

@@ -24,7 +24,7 @@ pub struct OpenPort {
 }
 
 /// Whether [`open_ports`] is one question to the kernel. Otherwise it looks into every process.
-pub const IS_QUICK_TO_LIST: bool = cfg!(target_os = "linux");
+pub const IS_QUICK_TO_LIST: bool = !cfg!(target_os = "macos");
 
 pub fn open_ports() -> Vec<OpenPort> {
     platform::open_ports()

@@ -1,15 +1,17 @@
 //! The process table, and which of its processes belong to a job.
 
+use crate::system::host_name;
 use crate::{Ignore, Pid, Signal, inspect, platform};
 use serde::{Deserialize, Serialize};
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
-use std::ffi::{CStr, OsStr, OsString};
+use std::ffi::{OsStr, OsString};
 
 pub use platform::boot_id;
 
 /// How `ps` shows a supervisor on Linux, and how an enclosing job's supervisor knows it.
-pub(crate) const SUPERVISOR_NAME: &CStr = c"xjob-supervisor";
+#[cfg(unix)]
+pub(crate) const SUPERVISOR_NAME: &std::ffi::CStr = c"xjob-supervisor";
 
 /// When a process started, in the system's own unit. With its pid, it names one process of one boot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -184,10 +186,6 @@ impl Lineage {
     }
 }
 
-fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
 /// Why a job may have processes that cannot be seen from here.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum BlindSpot {
@@ -275,14 +273,15 @@ impl Census {
 /// were listed. Every such group but our own holds descendants alone, because groups do not
 /// cross sessions.
 pub fn signal_groups<'a>(descendants: impl IntoIterator<Item = &'a Process>, signal: Signal) {
-    let mut signalled = HashSet::new();
+    let (mut signalled, mut ungrouped) = (HashSet::new(), Vec::new());
     for process in descendants {
         match process.group.filter(|&group| group != Pid::current()) {
             Some(group) if signalled.insert(group) => {
                 group.signal_group(signal).ignore("whoever needs them to end looks again")
             }
             Some(_) => {}
-            None => process.signal(signal),
+            None => ungrouped.push(process),
         }
     }
+    crate::signals::send_to_each(&ungrouped, signal);
 }

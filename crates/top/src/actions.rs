@@ -14,11 +14,16 @@ use xjob_ops::stop::{self, Manner};
 use xjob_ops::{PreviewOptions, manage};
 use xjob_settings::Settings;
 use xjob_sys::poll::{Poll, Pollable};
+use xjob_sys::process::ChildWatch;
 use xjob_sys::signals::Inbox;
 use xjob_sys::{Pid, Signal};
 use xjob_text::{Pattern, Query};
 
-const USUAL_OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+const USUAL_OPENER: &str = cfg_select! {
+    target_os = "macos" => "open",
+    windows => "explorer",
+    _ => "xdg-open",
+};
 
 pub enum Direction {
     Older,
@@ -139,7 +144,9 @@ fn run_browser(url: &str) -> Result<String> {
     // The browser must neither draw on this terminal nor end with it.
     xjob_sys::pty::start_session(&mut command, false);
     let attempt = || format!("cannot run {program} (BROWSER names another)");
-    Ok(match command.status().context(ErrorKind::Io, attempt)?.success() {
+    let status = command.status().context(ErrorKind::Io, attempt)?;
+    // Explorer exits with 1 however it went.
+    Ok(match status.success() || program == "explorer" {
         true => format!("opened {url}"),
         false => format!("{program} could not open {url}"),
     })
@@ -155,14 +162,15 @@ pub fn attach(app: &mut App, id: JobId, signals: &mut Inbox) -> Result<Option<Si
             return Ok(None);
         }
     };
+    let exit = ChildWatch::new(&child);
     loop {
         if let Some(status) = child.try_wait()? {
             app.notice = (!status.success()).then(|| format!("xjob attach {id}: {status}"));
             return Ok(None);
         }
         let mut poll = Poll::new();
-        poll.readable((), signals.source());
-        poll.wait(None)?;
+        poll.readable(false, signals.source());
+        exit.wait_with(poll, None)?;
         if let Some(signal) = crate::ending_signal(signals) {
             // The child has the terminal now, and restores it on its way out.
             Pid::of(&child).signal(Signal::TERMINATE)?;

@@ -8,19 +8,25 @@ use ratatui::{Frame, Terminal};
 use std::io::{self, Stdout};
 use std::mem::ManuallyDrop;
 use xjob_sys::Ignore;
+use xjob_sys::pty::RawMode;
+use xjob_sys::stdio::Streams;
 
 pub struct Display {
     /// Its own clean-up panics on a terminal that has hung up.
     terminal: ManuallyDrop<Terminal<CrosstermBackend<Stdout>>>,
     shown: Buffer,
     has_colour: bool,
+    keys: Option<RawMode>,
 }
 
 impl Display {
     pub fn open(has_colour: bool) -> io::Result<Self> {
         let terminal = ManuallyDrop::new(Terminal::new(CrosstermBackend::new(io::stdout()))?);
-        let display = Self { terminal, shown: Buffer::default(), has_colour };
+        let mut display = Self { terminal, shown: Buffer::default(), has_colour, keys: None };
         terminal::enable_raw_mode()?;
+        // A Windows console must also be told to send its keys as a terminal does.
+        let keys = cfg!(windows).then(|| RawMode::enter(Streams::STANDARD.input));
+        display.keys = keys.transpose()?;
         let clear = terminal::Clear(terminal::ClearType::All);
         execute!(io::stdout(), terminal::EnterAlternateScreen, clear)?;
         Ok(display)
@@ -47,6 +53,7 @@ impl Display {
 
 impl Drop for Display {
     fn drop(&mut self) {
+        self.keys = None;
         restore();
     }
 }

@@ -12,16 +12,16 @@ mod view;
 
 use app::{App, Leave};
 use display::Display;
-use std::io::{self, Read};
+use std::io::Read;
 use xjob_common::Result;
 use xjob_ops::Caller;
 use xjob_ops::list::Scope;
 use xjob_sys::Signal;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::signals::Inbox;
+use xjob_sys::stdio::Streams;
 
 const ENDING: [Signal; 4] = [Signal::TERMINATE, Signal::HANG_UP, Signal::INTERRUPT, Signal::QUIT];
-/// Larger than the buffer of `Stdin`, where keys would wait unseen by a poll.
 const KEY_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
@@ -34,7 +34,7 @@ pub struct Options {
 /// Returns when the person quits. A signal ends the process, once the terminal is restored.
 pub fn run(caller: Caller, options: Options) -> Result<()> {
     let mut app = App::new(caller, options)?;
-    let mut signals = Inbox::open(&[&ENDING[..], &[Signal::RESIZED, Signal::CHILD]].concat())?;
+    let mut signals = Inbox::open(&[&ENDING[..], &[Signal::RESIZED]].concat())?;
     display::restore_on_panic();
     loop {
         let leave = interact(&mut app, &mut signals)?;
@@ -57,12 +57,12 @@ fn ending_signal(signals: &mut Inbox) -> Option<Signal> {
 
 fn interact(app: &mut App, signals: &mut Inbox) -> Result<Leave> {
     let mut display = Display::open(app.options.has_colour)?;
-    let (mut keyboard, mut typed) = (io::stdin(), vec![0; KEY_BYTES]);
+    let (mut keyboard, mut typed) = (Streams::STANDARD.input, vec![0; KEY_BYTES]);
     loop {
         app.advance();
         display.show(|buffer| view::draw(app, buffer))?;
         let mut poll = Poll::new();
-        poll.readable(true, keyboard.source());
+        poll.readable(true, keyboard);
         poll.readable(false, signals.source());
         poll.readable(false, app.tasks.source());
         let has_keys = poll.wait(app.next_look())?.contains(&true);

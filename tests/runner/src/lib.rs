@@ -46,6 +46,7 @@ macro_rules! register {
 
 thread_local! {
     /// What to show if this thread's test fails. Other threads have none.
+    #[allow(clippy::missing_const_for_thread_local, reason = "it misfires for MinGW")]
     static REPORT: RefCell<Option<String>> = const { RefCell::new(None) };
 }
 
@@ -135,7 +136,12 @@ pub fn skip_even_in_ci(reason: &str) -> ! {
 /// Skips the rest of the test unless this program is installed.
 #[track_caller]
 pub fn needs(program: &str) {
-    if !succeeds(&format!("command -v {program}")) {
+    let is_in = |folder: std::path::PathBuf| folder.join(format!("{program}.exe")).is_file();
+    let is_installed = match cfg!(windows) {
+        true => std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(is_in),
+        false => succeeds(&format!("command -v {program}")),
+    };
+    if !is_installed {
         skip(&format!("{program} is not installed"));
     }
 }

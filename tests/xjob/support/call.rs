@@ -1,4 +1,5 @@
 use super::{HANG, Ran, eventually};
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, kill_process_group};
 use std::io::Read;
 use std::process::{Child, Command, Stdio};
@@ -54,9 +55,13 @@ impl Stream {
 }
 
 impl Call {
-    pub(super) fn piped(command: &mut Command, snippet: &str) -> Self {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
+    pub fn piped(command: &mut Command, snippet: &str) -> Self {
+        Self::reading(Stdio::null(), command, snippet)
+    }
+
+    pub fn reading(stdin: impl Into<Stdio>, command: &mut Command, snippet: &str) -> Self {
+        let mut child =
+            command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (stdout, stderr) = (child.stdout.take().unwrap(), child.stderr.take().unwrap());
         Self::new(child, snippet, stdout, stderr)
     }
@@ -72,6 +77,7 @@ impl Call {
     }
 
     /// For a snippet that computes for seconds, and so for much longer on a busy machine.
+    #[cfg(unix)]
     pub fn with_patience(mut self) -> Self {
         self.deadline += HANG * 9;
         self
@@ -92,6 +98,7 @@ impl Call {
     }
 
     /// Signals its process group, as a terminal or a harness would.
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
         kill_process_group(Pid::from_child(&self.child), signal).unwrap();
     }
@@ -119,7 +126,9 @@ impl Drop for Call {
     fn drop(&mut self) {
         // Until it is reaped, its pid can name no other group.
         if let Ok(None) = self.child.try_wait() {
+            #[cfg(unix)]
             let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
+            let _ = self.child.kill();
             let _ = self.child.wait();
         }
     }

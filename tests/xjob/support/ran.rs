@@ -1,5 +1,4 @@
 use serde_json::Value;
-use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
 /// How a snippet ended. Its checks chain, and show the whole call when they fail.
@@ -8,6 +7,7 @@ pub struct Ran {
     snippet: String,
     /// As a shell gives it: 128+N after signal N.
     pub status: i32,
+    #[cfg_attr(windows, expect(dead_code))]
     pub signal: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -17,10 +17,14 @@ pub struct Ran {
 
 impl Ran {
     pub(super) fn new(snippet: &str, exit: ExitStatus, bytes: Vec<u8>, stderr: &[u8]) -> Self {
+        let signal = cfg_select! {
+            unix => std::os::unix::process::ExitStatusExt::signal(&exit),
+            _ => None::<i32>,
+        };
         Self {
             snippet: snippet.to_owned(),
-            status: exit.code().or(exit.signal().map(|signal| 128 + signal)).unwrap(),
-            signal: exit.signal(),
+            status: exit.code().or(signal.map(|signal| 128 + signal)).unwrap(),
+            signal,
             stdout: String::from_utf8_lossy(&bytes).into_owned(),
             stderr: String::from_utf8_lossy(stderr).into_owned(),
             bytes,

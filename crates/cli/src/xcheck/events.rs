@@ -6,8 +6,9 @@ use xjob_common::state::exit_status::RUNNING;
 use xjob_ops::Caller;
 use xjob_ops::events::{self, EventRequest, Waiting};
 use xjob_report::Face;
+use xjob_sys::StatusCode;
 
-pub fn print(caller: &Caller, request: &EventRequest, console: &mut Console) -> Result<u8> {
+pub fn print(caller: &Caller, request: &EventRequest, console: &mut Console) -> Result<StatusCode> {
     let delivered = events::read(caller, request, &[Console::READER_LEFT], &mut |event| {
         // Events are the data here, so all that is said of one goes to stdout.
         console.either(event, event.lines(Face::Commands).join("\n"));

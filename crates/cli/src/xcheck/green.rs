@@ -6,9 +6,10 @@ use xjob_common::state::exit_status;
 use xjob_common::{JobRef, Result};
 use xjob_ops::freshness::{self, Freshness};
 use xjob_ops::{Caller, Survey, green};
+use xjob_sys::StatusCode;
 
 /// With `must_be_fresh`, the tests must have passed since the last change to a file.
-pub fn print(caller: &Caller, must_be_fresh: bool, console: &mut Console) -> Result<u8> {
+pub fn print(caller: &Caller, must_be_fresh: bool, console: &mut Console) -> Result<StatusCode> {
     let standing = green::standing(caller)?;
     let status = standing.exit_status();
     let (failed, running) = (standing.failed.len(), standing.running.len());
@@ -52,7 +53,7 @@ pub fn print(caller: &Caller, must_be_fresh: bool, console: &mut Console) -> Res
     Ok(if must_be_fresh && status != exit_status::RUNNING { green::RED } else { status })
 }
 
-pub fn acknowledge(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {
+pub fn acknowledge(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<StatusCode> {
     let green::Acknowledged { jobs: closed, unreadable } = green::acknowledge(caller, jobs)?;
     if console.is_json {
         let survey = Survey::new(caller);

@@ -11,6 +11,7 @@ use xjob_ledger::failures;
 use xjob_ops::list::{ListRequest, WorktreeNames, list};
 use xjob_ops::{Caller, Survey};
 use xjob_report::Report;
+use xjob_sys::StatusCode;
 use xjob_text::clip;
 
 const LONGEST_COMMAND: usize = 80;
@@ -46,7 +47,7 @@ impl ListOptions {
     }
 }
 
-pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> Result<u8> {
+pub fn print(caller: &Caller, options: &ListOptions, console: &mut Console) -> Result<StatusCode> {
     let ListOptions { all, repo, everywhere, running, failed, quiet } = *options;
     let survey = Survey::new(caller);
     let request = ListRequest {

@@ -21,6 +21,7 @@ use xjob_ops::events::{EventRequest, Waiting};
 use xjob_ops::show::Shown;
 use xjob_report::JobState;
 use xjob_settings::Settings;
+use xjob_sys::StatusCode;
 
 const EXAMPLES: &str =
     "  xcheck                             # this project's running and recent jobs
@@ -37,7 +38,7 @@ Exit status: the job's own; 75 still running; 124 timed out; 125 lost, or xcheck
 
 const WAITS: [&str; 6] = ["wait", "any", "fail_fast", "follow", "watch", "max_wait"];
 const CONDITIONS: [&str; 5] = ["wake", "fail_on", "wake_port", "wake_url", "wake_cmd"];
-const NO_ADDRESS: u8 = 1;
+const NO_ADDRESS: StatusCode = 1;
 
 /// List jobs, read their new output, and wait for them
 #[derive(Parser)]
@@ -112,7 +113,7 @@ impl Tool for Xcheck {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         if self.timeout.is_some() {
             return Err(Error::usage("xcheck kills nothing; bound its wait with --max-wait DUR"));
         }
@@ -188,7 +189,7 @@ impl Xcheck {
         settings: &Settings,
         request: &CheckRequest,
         console: &mut Console,
-    ) -> Result<u8> {
+    ) -> Result<StatusCode> {
         let silently = |caller| check(caller, settings, request, &[], &mut |_, _| Ok(()));
         let max_wait = request.wait.as_ref().and_then(|wait| wait.max_wait);
         if self.events {
@@ -234,7 +235,7 @@ impl Xcheck {
         settings: &Settings,
         request: &CheckRequest,
         console: &mut Console,
-    ) -> Result<u8> {
+    ) -> Result<StatusCode> {
         let names_jobs = self.jobs.len() != 1;
         // A plain wait is often run for its status alone, with nobody reading.
         let alarms = Vec::from_iter(self.follow.then_some(Console::READER_LEFT));
@@ -264,7 +265,7 @@ impl Xcheck {
     }
 }
 
-fn print_urls(jobs: &[Shown], console: &mut Console) -> u8 {
+fn print_urls(jobs: &[Shown], console: &mut Console) -> StatusCode {
     let mut status = 0;
     for Shown { report, .. } in jobs {
         let is_up = report.state == JobState::Running || !report.ports.is_empty();
@@ -280,7 +281,7 @@ fn print_urls(jobs: &[Shown], console: &mut Console) -> u8 {
     status
 }
 
-fn print_ports(jobs: &[Shown], console: &mut Console) -> u8 {
+fn print_ports(jobs: &[Shown], console: &mut Console) -> StatusCode {
     let mut status = 0;
     for Shown { report, .. } in jobs {
         match report.port() {

@@ -12,6 +12,7 @@ use xjob_ops::Caller;
 use xjob_ops::gate::{Gate, Judged};
 use xjob_policy::syntax::LONGEST_TEXT;
 use xjob_policy::{Call, Command, Decision, Mode, Rule};
+use xjob_sys::StatusCode;
 use xjob_text::printable;
 
 /// Room for the longest text with every character escaped.
@@ -36,11 +37,11 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<u8> {
+    pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<StatusCode> {
         let settings = load_settings(caller, console)?;
         let gate = Gate::new(caller, &settings, self.mode)?;
         let resolve = |cwd: &PathBuf| {
-            cwd.canonicalize()
+            xjob_sys::files::canonical(cwd)
                 .context(ErrorKind::BadFolder, || format!("cannot run in {}", cwd.display()))
         };
         let folder = self
@@ -49,7 +50,7 @@ impl Check {
             .map(resolve)
             .transpose()?
             .map(|cwd| cwd.to_string_lossy().into_owned());
-        let shell = settings.shell().map(String::from);
+        let shell = settings.judged_shell().map(String::from);
         let judge = |command: Command| {
             gate.check(&Call { folder: folder.clone(), shell: shell.clone(), ..command.into() })
         };
@@ -73,7 +74,7 @@ impl Check {
     }
 }
 
-fn batch(judge: &dyn Fn(Command) -> Result<Judged>, console: &mut Console) -> Result<u8> {
+fn batch(judge: &dyn Fn(Command) -> Result<Judged>, console: &mut Console) -> Result<StatusCode> {
     let (mut input, mut line, mut status) = (BufReader::new(io::stdin()), Vec::new(), 0);
     for number in 1u64.. {
         line.clear();

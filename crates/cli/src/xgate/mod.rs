@@ -18,6 +18,7 @@ use xjob_ops::gate::requests::{self, RequestId};
 use xjob_ops::gate::{Answer, decisions};
 use xjob_policy::Rule;
 use xjob_settings::Value;
+use xjob_sys::StatusCode;
 use xjob_text::{clip, printable};
 
 const EXAMPLES: &str = "  xgate check --mode smart 'git log | head'  # 0 allow, 76 ask, 77 deny
@@ -97,7 +98,7 @@ impl Tool for Xgate {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = self.shared.caller()?;
         match self.verb {
             Verb::Check(check) => return check.run(&caller, console),

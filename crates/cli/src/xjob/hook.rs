@@ -8,10 +8,11 @@ use xjob_common::{Error, Result};
 use xjob_harness::Harness;
 use xjob_harness::hook::{self, Options, Response};
 use xjob_policy::Mode;
+use xjob_sys::StatusCode;
 
 /// The one status for which every harness acts on stderr. With any other, the command runs.
-pub const BLOCK: u8 = 2;
-const WARN: u8 = 1;
+pub const BLOCK: StatusCode = 2;
+const WARN: StatusCode = 1;
 
 pub fn harness() -> impl TypedValueParser<Value = Harness> {
     PossibleValuesParser::new(Harness::NAMES).try_map(|name| name.parse())
@@ -37,7 +38,7 @@ pub struct Hook {
 }
 
 impl Hook {
-    pub fn run(self, shared: &Shared, console: &mut Console) -> Result<u8> {
+    pub fn run(self, shared: &Shared, console: &mut Console) -> Result<StatusCode> {
         // A harness reads the reason for a block from stderr.
         console.is_json = false;
         if self.wake && self.harness != Harness::Claude {

@@ -30,6 +30,8 @@ use xjob_common::units::{Delay, Size};
 use xjob_common::{Context, ErrorKind, JobName, JobRef, Result};
 use xjob_ops::manage;
 use xjob_report::Report;
+use xjob_sys::StatusCode;
+use xjob_sys::process::exit_code;
 
 const EXAMPLES: &str = "  xjob doctor               # is this machine set up right?
   xjob up                   # start the jobs of .xjob.toml or Procfile
@@ -201,7 +203,7 @@ pub fn main() -> ExitCode {
         // A hook that fails, even by a slip in its options, must not let the command through.
         None if arguments.get(verb).is_some_and(|word| word == "hook") => {
             let status = tool::main::<Xjob>(arguments);
-            if status == ExitCode::from(Xjob::TROUBLE) { hook::BLOCK.into() } else { status }
+            if status == exit_code(Xjob::TROUBLE) { exit_code(hook::BLOCK) } else { status }
         }
         None => tool::main::<Xjob>(arguments),
     }
@@ -214,7 +216,7 @@ impl Tool for Xjob {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         let caller = || self.shared.caller();
         match self.verb {
             Verb::Up(up) => return up.run(&caller()?, console),

@@ -10,6 +10,7 @@ use xjob_common::{JobRef, Result};
 use xjob_ops::Caller;
 use xjob_ops::check::USUAL_CONDITION_WAIT;
 use xjob_ops::restart::{RestartRequest, restart};
+use xjob_sys::StatusCode;
 use xjob_sys::stdio::Streams;
 
 #[derive(Args)]
@@ -30,7 +31,7 @@ pub struct Restart {
 }
 
 impl Restart {
-    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<u8> {
+    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<StatusCode> {
         let settings = load_settings(caller, console)?;
         let request = RestartRequest {
             job: self.job,

@@ -16,6 +16,7 @@ use xjob_ops::{Alarm, Caller};
 use xjob_report::Report;
 use xjob_settings::Settings;
 use xjob_sys::Signal;
+use xjob_sys::StatusCode;
 use xjob_sys::poll::Pollable;
 use xjob_sys::signals::{Held, Inbox};
 
@@ -52,7 +53,7 @@ pub struct Up {
 }
 
 impl Up {
-    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<u8> {
+    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<StatusCode> {
         let settings = load_settings(caller, console)?;
         let max_wait =
             self.max_wait.or(caller.run_settings(None)?.max_wait()).unwrap_or(USUAL_WAIT);
@@ -127,7 +128,7 @@ fn follow(
     rising: &Rising,
     mut signals: Option<Inbox>,
     console: &mut Console,
-) -> Result<u8> {
+) -> Result<StatusCode> {
     let followed = follow_merged(caller, rising.jobs().to_vec(), console, &alarms(&signals));
     // With nobody to read their logs, nobody would stop them either.
     let status = stop_all(caller, rising, console);
@@ -142,7 +143,7 @@ fn follow(
 }
 
 /// Returns the status of the first job that had failed, or else that of the stop.
-fn stop_all(caller: &Caller, rising: &Rising, console: &mut Console) -> u8 {
+fn stop_all(caller: &Caller, rising: &Rising, console: &mut Console) -> StatusCode {
     let mut jobs = rising.jobs().to_vec();
     let statuses = jobs.iter_mut().map(|job| match job.refresh() {
         Ok(()) if job.is_running() => 0,
@@ -165,7 +166,7 @@ pub struct Down {
 }
 
 impl Down {
-    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<u8> {
+    pub fn run(self, caller: &Caller, console: &mut Console) -> Result<StatusCode> {
         let settings = Settings::despite_errors(caller.project_root().ok());
         let (Selection { names, procfile }, asking) = (self.selection, self.gate.asking(console));
         let down = stack::down(caller, &settings, asking, &names, procfile.as_deref())?;

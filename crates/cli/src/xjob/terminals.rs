@@ -7,6 +7,7 @@ use xjob_common::{JobName, JobRef, Result};
 use xjob_ops::{Alarm, Caller, attach, show, start};
 use xjob_report::Purpose;
 use xjob_sys::Signal;
+use xjob_sys::StatusCode;
 use xjob_sys::poll::Pollable;
 use xjob_sys::signals::Inbox;
 use xjob_sys::stdio::Streams;
@@ -25,7 +26,7 @@ pub struct Attach {
 }
 
 impl Attach {
-    pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<u8> {
+    pub fn run(&self, caller: &Caller, console: &mut Console) -> Result<StatusCode> {
         let job = match &self.term {
             Some(name) => {
                 let (settings, window) =

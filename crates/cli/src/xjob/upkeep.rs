@@ -12,8 +12,9 @@ use xjob_ledger::retention::Retention;
 use xjob_ops::doctor::{Finding, Health, examine};
 use xjob_ops::{Caller, manage};
 use xjob_settings::{Value, parse_assignment, user_file};
+use xjob_sys::StatusCode;
 
-const UNHEALTHY: u8 = 1;
+const UNHEALTHY: StatusCode = 1;
 
 pub fn collect(
     caller: &Caller,
@@ -37,7 +38,7 @@ pub fn collect(
     Ok(())
 }
 
-pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<u8> {
+pub fn remove(caller: &Caller, jobs: &[JobRef], console: &mut Console) -> Result<StatusCode> {
     // All are found first: removing a job passes its name, and `last`, on to an older one.
     let mut ids = jobs.iter().map(|job| caller.find_id(job)).collect::<Result<Vec<_>>>()?;
     ids.sort_unstable();
@@ -100,7 +101,7 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
     Ok(())
 }
 
-pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<u8> {
+pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<StatusCode> {
     let findings = match caller {
         Ok(caller) => examine(&caller, &ALIASES.map(|alias| alias.tool)),
         Err(Error { kind: ErrorKind::JobDirectory, message, .. }) => {

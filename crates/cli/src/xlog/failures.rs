@@ -5,15 +5,16 @@ use crate::printer::{Printer, Style};
 use xjob_common::{Job, Result};
 use xjob_ops::log::{self, LogRequest, Reading, Selection};
 use xjob_ops::{Caller, PreviewOptions, failures};
+use xjob_sys::StatusCode;
 
-const UNRECOGNISED: u8 = 1;
+const UNRECOGNISED: StatusCode = 1;
 
 pub fn print_digests(
     caller: &Caller,
     jobs: &[Job],
     options: &PreviewOptions,
     console: &mut Console,
-) -> Result<u8> {
+) -> Result<StatusCode> {
     let mut status = 0;
     for job in jobs {
         let Some(digested) = failures::of(caller, job, &options.patterns)? else {

@@ -18,9 +18,10 @@ use xjob_ops::Caller;
 use xjob_ops::log::merge::{Ending, MergeRequest};
 use xjob_ops::log::{self, Item, LogRequest, Reading, Source, Summary};
 use xjob_settings::Excerpt;
+use xjob_sys::StatusCode;
 use xjob_text::{Found, Pattern};
 
-const NO_MATCH: u8 = 1;
+const NO_MATCH: StatusCode = 1;
 
 const EXAMPLES: &str =
     "  xlog                            # all of the last job's output, as clean text
@@ -114,13 +115,13 @@ pub fn main() -> ExitCode {
 
 impl Tool for Xlog {
     const NAME: &'static str = "xlog";
-    const TROUBLE: u8 = 2;
+    const TROUBLE: StatusCode = 2;
 
     fn shared(&self) -> &Shared {
         &self.shared
     }
 
-    fn run(self, console: &mut Console) -> Result<u8> {
+    fn run(self, console: &mut Console) -> Result<StatusCode> {
         if self.merge && self.search.has_context() {
             return Err(Error::usage(
                 "--merge prints no context, which would be out of order; pipe `xlog --merge` into `grep -C N`",

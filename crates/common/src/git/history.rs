@@ -171,7 +171,7 @@ mod tests {
     impl Fixture {
         fn new() -> Self {
             let folder = tempfile::tempdir().unwrap();
-            let top = folder.path().canonicalize().unwrap();
+            let top = xjob_sys::files::canonical(folder.path()).unwrap();
             fs::create_dir(top.join("tree")).unwrap();
             let (home, project) =
                 (Home::at(top.join("home")).unwrap(), Project::at(&top.join("tree")));

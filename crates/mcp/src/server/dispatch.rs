@@ -9,6 +9,7 @@ use std::process::Stdio;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
 use xjob_common::{Context as _, Error, ErrorKind, Result, store};
+use xjob_sys::command::CommandOptions;
 use xjob_sys::{Ignore, Pid, Signal};
 
 pub struct Dispatcher {
@@ -63,7 +64,7 @@ impl Dispatcher {
             .filter(|folder| folder.is_dir())
             .map(|folder| command.current_dir(folder));
         // A client may end the server by signalling its group, and that must stop no job.
-        command.process_group(0);
+        command.as_std_mut().in_own_group();
         command.spawn().context(ErrorKind::Io, || format!("cannot run {}", self.program.display()))
     }
 }

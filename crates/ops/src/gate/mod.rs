@@ -18,7 +18,6 @@ use requests::{Question, RequestId, Standing};
 use std::path::{Path, PathBuf};
 use xjob_common::Job;
 use xjob_common::git::Repository;
-use xjob_common::home::variable;
 use xjob_common::sandbox::SandboxRequest;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
@@ -353,7 +352,7 @@ pub fn harness_objection(
 }
 
 fn places(caller: &Caller, settings: &Settings) -> Result<Places> {
-    let (project, home) = (caller.project_root()?.to_owned(), variable("HOME").map(PathBuf::from));
+    let (project, home) = (caller.project_root()?.to_owned(), std::env::home_dir());
     let mut private = vec![caller.home.path().to_owned()];
     private.extend(user_file().and_then(|file| std::path::absolute(file).ok()));
     private.extend(home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name))));

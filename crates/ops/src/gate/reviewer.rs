@@ -14,7 +14,7 @@ use xjob_common::error::cause;
 use xjob_policy::{Analysis, Decision};
 use xjob_settings::{Settings, Value, user_file};
 use xjob_sys::command::CommandOptions;
-use xjob_sys::descriptors::set_nonblocking;
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable, is_due};
 use xjob_sys::process::ChildWatch;
 use xjob_sys::{Ignore, Pid, Signal};
@@ -81,13 +81,15 @@ fn run(words: &[OsString], request: &[u8], deadline: Option<Instant>) -> io::Res
     let (name, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = Command::new(name);
     // Away from the project, whose files could otherwise stand in for the reviewer's own.
-    command.args(arguments).current_dir("/").in_own_group();
+    command.arguments(arguments).current_dir("/");
     if let Some(file) = user_file() {
         command.env("XJOB_CONFIG", std::path::absolute(file)?);
     }
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let reply = converse(&mut child, request, deadline);
+    let ((stdin, input), (output, stdout)) = (pipe::to_child()?, pipe::from_child()?);
+    let mut child = command.stdin(stdin).stdout(stdout).stderr(Stdio::null()).spawn_group()?;
+    // It holds this process's copies of the child's ends.
+    drop(command);
+    let reply = converse(&child, (input, output), request, deadline);
     Pid::of(&child).signal_group(Signal::KILL).ignore("it fails if nothing of it is left");
     match (reply?, child.wait()?) {
         (reply, status) if status.success() => Ok(reply),
@@ -97,17 +99,13 @@ fn run(words: &[OsString], request: &[u8], deadline: Option<Instant>) -> io::Res
 
 /// Without threads, since the caller goes on to fork.
 fn converse(
-    child: &mut Child,
+    child: &Child,
+    (input, output): (pipe::Writer, pipe::Reader),
     mut request: &[u8],
     deadline: Option<Instant>,
 ) -> io::Result<Vec<u8>> {
     let exit = ChildWatch::new(child);
-    let (mut input, mut output, mut reply) = (child.stdin.take(), child.stdout.take(), Vec::new());
-    input
-        .iter()
-        .map(Pollable::source)
-        .chain(output.iter().map(Pollable::source))
-        .try_for_each(set_nonblocking)?;
+    let (mut input, mut output, mut reply) = (Some(input), Some(output), Vec::new());
     loop {
         let mut poll = Poll::new();
         input.iter().for_each(|input| poll.writable(false, input.source()));

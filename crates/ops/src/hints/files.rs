@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use xjob_common::state::exit_status;
 use xjob_common::units::Size;
-use xjob_sys::files::{FileFacts, is_executable};
+use xjob_sys::files::{Ownership, is_executable, ownership};
 use xjob_sys::process::user_id;
 
 /// Each manifest, and what else its tool may call it when it is missing.
@@ -42,12 +42,13 @@ pub fn permission(case: &Case) -> Option<String> {
         });
     };
     let (file, shown) = (path.metadata().ok()?, case.shown(&path));
+    let Ownership { user: owner, mode } = ownership(&file)?;
     Some(if cannot_run && file.is_dir() {
         format!("{shown} is a folder, not a program; to run a command in it, use --cwd")
     } else if file.is_file() && !is_executable(&path) && (cannot_run || user_id() == 0) {
         format!("{shown} is not executable; run `chmod +x {shown}`")
     } else {
-        let (owner, mode, user) = (file.owner(), file.permission_bits(), user_id());
+        let user = user_id();
         format!(
             "{shown} belongs to user {owner} with mode {mode:o}, and the job ran as user {user}; use another path, or have its mode changed"
         )

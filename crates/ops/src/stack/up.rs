@@ -18,6 +18,7 @@ use xjob_ledger::failures::{Readiness, readiness};
 use xjob_report::{Report, Stopped};
 use xjob_settings::Settings;
 use xjob_settings::stack::{Member, Stack};
+use xjob_sys::StatusCode;
 
 pub struct UpRequest {
     /// With none, every job.
@@ -94,7 +95,7 @@ pub struct Up {
     pub failed: Option<usize>,
     /// What the call had started, and has stopped because of that failure.
     pub stopped: Vec<Stopped>,
-    pub exit_status: u8,
+    pub exit_status: StatusCode,
 }
 
 impl Rising<'_> {

@@ -15,7 +15,11 @@ use xjob_settings::{Settings, parse_assignment};
 
 pub(super) type Variables = Vec<(OsString, OsString)>;
 
-const KEPT_WHEN_CLEAN: [&str; 4] = ["PATH", "HOME", "USER", "LANG"];
+/// Without some of Windows's, a program can neither open a socket nor find another.
+const KEPT_WHEN_CLEAN: &str = cfg_select! {
+    windows => "PATH PATHEXT SystemRoot SystemDrive windir ComSpec TEMP TMP USERPROFILE USERNAME APPDATA LOCALAPPDATA",
+    _ => "PATH HOME USER LANG",
+};
 
 /// So that nothing waits on a screen that nobody sees, and output comes as it is written.
 const UNATTENDED: [(&str, &str); 5] = [
@@ -25,6 +29,8 @@ const UNATTENDED: [(&str, &str); 5] = [
     ("GIT_TERMINAL_PROMPT", "0"),
     ("PYTHONUNBUFFERED", "1"),
 ];
+
+const PYTHON_ENCODING: &str = "PYTHONIOENCODING";
 
 /// The variables that the call asks for, which win over all others. Weakest first. `values` has an
 /// entry for each of the recipe's names; a name with no value has the caller's.
@@ -79,7 +85,10 @@ pub(super) fn withheld(
 
 pub(super) fn unattended(recipe: &Recipe) -> impl Iterator<Item = (OsString, OsString)> {
     let all = UNATTENDED.into_iter().map(|(name, value)| (name.into(), value.into()));
-    all.chain(editors::for_git(recipe))
+    // On Windows, Python would write to a pipe in the system's old code page.
+    let needs_encoding = cfg!(windows) && (recipe.clean_env || variable(PYTHON_ENCODING).is_none());
+    all.chain(needs_encoding.then(|| (PYTHON_ENCODING.into(), "utf-8".into())))
+        .chain(editors::for_git(recipe))
 }
 
 /// What xjob and the settings add. Weakest first.
@@ -89,7 +98,7 @@ pub(super) fn for_job(
     recipe: &Recipe,
     cwd: &Path,
 ) -> Result<Variables> {
-    let kept = KEPT_WHEN_CLEAN.into_iter().filter(|_| recipe.clean_env);
+    let kept = KEPT_WHEN_CLEAN.split(' ').filter(|_| recipe.clean_env);
     let mut all: Variables =
         kept.filter_map(|name| Some((name.into(), std::env::var_os(name)?))).collect();
     all.extend(

@@ -7,12 +7,12 @@ use super::notifier::Notifier;
 use super::terminal::Recorder;
 use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
-use std::io::{self, BufRead, BufReader, PipeWriter, Read, Write};
-use std::process::Stdio;
+use std::io::{self, BufRead, BufReader, Read, Write};
 use xjob_common::{JobId, Result, store};
-use xjob_sys::descriptors::{self, write_fully};
-use xjob_sys::stdio::Streams;
-use xjob_sys::{command, process};
+use xjob_sys::StatusCode;
+use xjob_sys::command::{Handle, Inherits, receive_handles, start_detached};
+use xjob_sys::pipe;
+use xjob_sys::{descriptors, process};
 
 const FLAG: &str = "--xjob-helper";
 
@@ -24,19 +24,9 @@ pub(super) enum Helper {
 
 impl Helper {
     /// Returns the pipe for the supervisor, which does not block, once the helper is at work.
-    pub fn start(self) -> io::Result<PipeWriter> {
-        let ((orders, mut pipe), (mut answer, answerer)) = (io::pipe()?, io::pipe()?);
-        let mut command = command::own_program()?;
-        xjob_sys::pty::start_session(&mut command, false);
-        command
-            .arg(FLAG)
-            .stdin(orders)
-            .stdout(answerer)
-            .stderr(Stdio::null())
-            .current_dir("/")
-            .spawn()?;
-        // It holds this process's copies of the helper's ends.
-        drop(command);
+    pub fn start(self) -> io::Result<pipe::Writer> {
+        let ((orders, mut pipe), (mut answer, answerer)) = (pipe::pair()?, pipe::pair()?);
+        start_detached(FLAG, vec![Handle::of(orders), Handle::of(answerer)], Inherits::Nothing)?;
         pipe.write_all(&store::json_line(&self)?)?;
         answer.read_exact(&mut [0])?;
         descriptors::set_nonblocking(&pipe).map(|()| pipe)
@@ -47,20 +37,23 @@ impl Helper {
 /// this does that work and never returns. Every program that starts jobs must call it first.
 pub fn run_if_detached(arguments: &[OsString]) {
     xjob_supervisor::run_if_supervisor(arguments);
-    if arguments == [FLAG] {
-        process::exit_now(u8::from(serve(Streams::STANDARD).is_err()));
+    if let [flag, handles] = arguments
+        && flag == FLAG
+    {
+        process::exit_now(StatusCode::from(serve(&handles.to_string_lossy()).is_err()));
     }
 }
 
-fn serve(streams: Streams) -> Result<()> {
+fn serve(handles: &str) -> Result<()> {
     process::stand_in_as_supervisor()?;
     xjob_sys::signals::restore_defaults();
+    let handles = <[Handle; 2]>::try_from(receive_handles(handles)?);
+    let [orders, answerer] = handles.map_err(|_| io::Error::from(io::ErrorKind::InvalidInput))?;
     descriptors::close_inherited()?;
-    let mut lines = BufReader::new(streams.input.duplicate()?).lines();
+    let mut lines = BufReader::new(orders.open::<pipe::Reader>()).lines();
     let helper = serde_json::from_str(&lines.next().transpose()?.unwrap_or_default())
         .map_err(io::Error::from)?;
-    write_fully(streams.output, b"\n")?;
-    descriptors::release_standard_streams();
+    answerer.open::<pipe::Writer>().write_all(b"\n")?;
 
     let lines = lines.map_while(io::Result::ok);
     match helper {

@@ -68,7 +68,9 @@ pub(crate) fn judge_restart(
 ) -> Result<()> {
     let recipe = Recipe::stored(&job.dir)?.unwrap_or_default();
     gate::admit_into(caller, settings, asking, job, || Call {
-        shell: recipe.shell.clone().filter(|shell| !is_bash(shell)),
+        shell: (recipe.shell.as_deref().or(settings.judged_shell()))
+            .filter(|shell| !is_bash(shell))
+            .map(String::from),
         folder: Some(job.spec.cwd.clone()),
         helpers: helpers(&recipe),
         stops_job: true,
@@ -126,7 +128,7 @@ fn call(resolved: &Resolved) -> Call {
         .as_ref()
         .and_then(|shell| shell.path.file_name()?.to_str())
         .filter(|_| is_users);
-    let shell = users.or(recipe.shell.as_deref()).or(resolved.settings.shell());
+    let shell = users.or(recipe.shell.as_deref()).or(resolved.settings.judged_shell());
     let mounts = recipe.confinement.mount.iter().map(|mount| {
         format!("--mount {}{}", mount.path.display(), if mount.read_only { ":ro" } else { "" })
     });

@@ -4,7 +4,7 @@ use super::helper::Helper;
 use super::ports::HeldPorts;
 use crate::caller::Caller;
 use crate::subscription::Subscription;
-use std::io::{self, PipeReader};
+use std::io;
 use xjob_common::control::{Checks, Silences};
 use xjob_common::draft::{self, Draft, NewJob};
 use xjob_common::index::{Entry, HeldIndex};
@@ -16,9 +16,10 @@ use xjob_common::time::Timestamp;
 use xjob_common::units::Delay;
 use xjob_common::{Context, ErrorKind, FORMAT_VERSION, Home, JobDir, JobId, Result};
 use xjob_ledger::retention::{self, Retention};
-use xjob_report::Hint;
+use xjob_report::{Hint, HintKind};
 use xjob_settings::Settings;
 use xjob_supervisor::{Launcher, Plan, Program, WorkloadPlan};
+use xjob_sys::pipe;
 use xjob_sys::{Ignore, Pid};
 use xjob_text::{Encoding, Secrets};
 
@@ -51,7 +52,7 @@ pub(crate) struct Launched {
     /// It is current only once it has been refreshed.
     pub subscription: Subscription,
     /// For [`Launcher::Streams`]: the job's stdout and, if it is split, its stderr.
-    pub relays: Vec<PipeReader>,
+    pub relays: Vec<pipe::Reader>,
     pub supervisor: Pid,
     pub hints: Vec<Hint>,
 }
@@ -59,7 +60,7 @@ pub(crate) struct Launched {
 /// After an error, the command has not started.
 pub(crate) fn launch(
     home: &Home,
-    LaunchSpec { draft, mut recipe, plan, helper, index, ports, hints }: LaunchSpec,
+    LaunchSpec { draft, mut recipe, plan, helper, index, ports, mut hints }: LaunchSpec,
 ) -> Result<Launched> {
     let (id, unusable) = (draft.spec.id, |error: io::Error| home.unusable(&error));
     let helper = helper.map(Helper::start).transpose();
@@ -80,8 +81,18 @@ pub(crate) fn launch(
     let launched = xjob_supervisor::launch(home, job, plan, helper, store)
         .inspect_err(|_| retention::remove(home, id).ignore("the job then reads as lost"))
         .context(ErrorKind::Io, || "cannot start a supervisor".into())?;
+    // Inside a job, being part of that job is what is meant.
+    if launched.supervisor.is_bound && launched.job.spec.parents.is_empty() {
+        let message = "the job cannot leave its caller's Windows job object, so it ends if the caller's program closes that; to be sure that it lasts, start it from a terminal";
+        hints.push(Hint { kind: HintKind::BoundToCaller, message: message.into() });
+    }
     let subscription = Subscription::over(launched.job, Some(launched.connection));
-    Ok(Launched { subscription, relays: launched.relays, supervisor: launched.supervisor, hints })
+    Ok(Launched {
+        subscription,
+        relays: launched.relays,
+        supervisor: launched.supervisor.pid,
+        hints,
+    })
 }
 
 /// A job with nothing but the settings to go by.

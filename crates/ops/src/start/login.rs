@@ -51,20 +51,16 @@ pub(super) fn read_profile(
                 string match -q \"$__fish_data_dir/*\" (functions -D $name); or functions $name
             end",
         ),
-        Dialect::Posix | Dialect::PowerShell => ("", ""),
+        Dialect::Posix | Dialect::PowerShell | Dialect::Cmd => ("", ""),
     };
     let divider = r"printf '\0\0xjob\0\0'";
     let text = format!("{first}\n{divider}\ncommand env -0\n{divider}\n{definitions}\n{divider}");
     let mut command = surroundings.command(&shell.path);
     // Or it would take the caller's terminal.
     xjob_sys::pty::start_session(&mut command, false);
-    command
-        .args(["-l", "-i", "-c", &text])
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null());
+    command.args(["-l", "-i", "-c", &text]).stdin(Stdio::null()).stderr(Stdio::null());
     let attempt = || format!("cannot read the profile of {}", shell.path.display());
-    let report = run(&mut command, patience)
+    let report = run(command, patience)
         .context(ErrorKind::Io, attempt)?
         .ok_or_else(|| slow_profile(patience, ""))?;
     let [_, variables, definitions, _] = parts(&report)[..] else {
@@ -95,10 +91,11 @@ fn parts(mut report: &[u8]) -> Vec<&[u8]> {
 }
 
 /// `None` if it takes too long. A daemon that the profile starts may keep the pipe open.
-fn run(command: &mut Command, patience: Delay) -> io::Result<Option<Vec<u8>>> {
-    let (deadline, mut child, mut report) = (patience.deadline(), command.spawn()?, Vec::new());
-    let mut output = child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?;
-    xjob_sys::descriptors::set_nonblocking(&output)?;
+fn run(mut command: Command, patience: Delay) -> io::Result<Option<Vec<u8>>> {
+    let (deadline, (mut output, stdout)) = (patience.deadline(), xjob_sys::pipe::from_child()?);
+    let (mut child, mut report) = (command.stdout(stdout).spawn()?, Vec::new());
+    // It holds this process's copy of the shell's end.
+    drop(command);
     let is_whole = loop {
         let room = LARGEST_REPORT - report.len() as u64;
         if output.by_ref().take(room).read_to_end(&mut report).is_ok() || parts(&report).len() > 3 {

@@ -121,8 +121,8 @@ impl Notifier {
             .ancestors()
             .find(|folder| folder.is_dir())
             .map(|folder| command.current_dir(folder));
-        command.in_own_group().args(&self.command.arguments).stdin(Stdio::piped());
-        let mut child = command.stdout(output()).stderr(output()).spawn()?;
+        command.arguments(&self.command.arguments).stdin(Stdio::piped());
+        let mut child = command.stdout(output()).stderr(output()).spawn_group()?;
         if let Some(mut stdin) = child.stdin.take() {
             // The command need not read it.
             std::thread::Builder::new().spawn(move || stdin.write_all(&line))?;

@@ -8,7 +8,7 @@ use super::notifier::Notifier;
 use super::terminal::{self, Entered};
 use super::{Approved, Resolved, command, login, ports, script, stages};
 use crate::piped_input::{self, Offer};
-use crate::shell::{self, Dialect};
+use crate::shell::{self, Dialect, Shell};
 use crate::{hints, wait};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -265,6 +265,9 @@ fn invoke(
         let mut words =
             recipe.command.words().filter(|_| recipe.term.is_none()).map(|word| word.0.clone());
         (program.name, program.arguments) = (words.next().unwrap_or_default(), words.collect());
+        if cfg!(windows) && script::has_ending(program.name.as_ref(), &["ps1"]) {
+            Shell::find(None)?.invoke_file(program);
+        }
         return Ok(Invocation::default());
     };
     let (mut text, parameters) = match &recipe.command {
@@ -294,7 +297,9 @@ fn invoke(
         && sandbox.is_none()
         && script::asks_for_its_file(shell.dialect, &resolved.text)
         && script::is_on_disk(recipe, &resolved.cwd);
-    if recipe.pipefail || settings.pipefail() {
+    // The setting is for the shells that have the option.
+    let has_pipefail = !cfg!(windows) || !shell.dialect.is_of_windows();
+    if recipe.pipefail || settings.pipefail() && has_pipefail {
         options.extend(["-o".into(), "pipefail".into()]);
     } else if !is_container(sandbox)
         && !reads_file
@@ -308,10 +313,11 @@ fn invoke(
         program.environment.push(("BASH_SOURCE".into(), "".into()));
         text.splice(..0, *br#"BASH_SOURCE=("$0"); "#);
     }
-    let script = shell.invoke(program, definitions, (!reads_file).then_some(text), &options)?;
     // fish has no `$0`, and would take the name for the first argument.
     let drops_name = recipe.is_script_file && !reads_file && shell.dialect == Dialect::Fish;
-    program.arguments.extend(parameters.iter().skip(drops_name.into()).map(|word| word.0.clone()));
+    let (text, parameters) = ((!reads_file).then_some(text), parameters.get(drops_name.into()..));
+    let script =
+        shell.invoke(program, definitions, text, &options, parameters.unwrap_or_default())?;
     Ok(Invocation { script, stage_report })
 }
 

@@ -16,9 +16,9 @@ use xjob_common::spec::Ports;
 use xjob_common::units::Size;
 use xjob_common::{Context, Error, ErrorKind, Job, Result};
 use xjob_settings::Settings;
-use xjob_sys::Pid;
 use xjob_sys::poll::Source;
 use xjob_sys::process::ExitWatch;
+use xjob_sys::{Pid, Signal};
 use xjob_text::Markers;
 
 /// A recipe, and what holds for this one start of it.
@@ -146,6 +146,12 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
 
     Err(Error::usage(if recipe.secret.iter().any(|name| name.contains('=')) {
         "--secret takes a variable's NAME; give its value with --env"
+    } else if cfg!(windows) && recipe.term.is_some() {
+        "Windows has no named terminals; use --tty for one command, or WSL"
+    } else if cfg!(windows) && recipe.login {
+        "Windows has no --login; read the profile in the command, as with `. $PROFILE`"
+    } else if cfg!(windows) && recipe.stop_signal == Some(Signal::KILL) {
+        "on Windows a stop begins with Ctrl-C; --grace 0 ends the job at once"
     } else if recipe.has_pty() && (recipe.split || recipe.stdin.is_some()) {
         "on a terminal, stdin, stdout and stderr are all that terminal; drop --split and --stdin"
     } else if recipe.stdin == Some(StdinMode::Inherit)
@@ -176,7 +182,7 @@ fn refuse_contradictions(request: &StartRequest, settings: &Settings) -> Result<
 }
 
 fn enterable(asked: &Path) -> Result<PathBuf> {
-    let checked = asked.canonicalize().and_then(|folder| {
+    let checked = xjob_sys::files::canonical(asked).and_then(|folder| {
         xjob_sys::files::check_enterable(&folder)?;
         Ok(folder)
     });

@@ -27,6 +27,16 @@ pub fn read_script(
         || path.as_os_str().as_encoded_bytes().starts_with(b"-");
     let name: Word =
         if is_file && must_be_absolute { std::path::absolute(path)?.into() } else { path.into() };
+    if cfg!(windows)
+        && is_file
+        && recipe.shell.is_none()
+        && has_ending(path, &["ps1", "cmd", "bat"])
+    {
+        // Here a file's ending says what runs it.
+        let file = std::path::absolute(path)?.into();
+        recipe.command = CommandText::Argv([file].into_iter().chain(arguments).collect());
+        return Ok(());
+    }
     let line = first_line(&text).filter(|_| recipe.shell.is_none());
     match line.as_ref().map(|line| (line, shell_of(line))) {
         // A terminal's own shell cannot take another's options.
@@ -38,7 +48,9 @@ pub fn read_script(
             return Ok(());
         }
         Some((_, Some((shell, options)))) if recipe.term.is_none() => {
-            (recipe.shell, recipe.shell_options) = (Some(shell), options);
+            // Windows has the shell, but not at that path.
+            let name = shell.rsplit('/').next().filter(|_| cfg!(windows)).map(String::from);
+            (recipe.shell, recipe.shell_options) = (name.or(Some(shell)), options);
         }
         Some(_) => {
             return Err(Error::usage(
@@ -47,9 +59,9 @@ pub fn read_script(
         }
         None => {}
     }
-    let is_powershell =
-        recipe.shell.as_ref().is_some_and(|it| Shell::at(it.into()).dialect == Dialect::PowerShell);
-    recipe.is_script_file = is_file && recipe.term.is_none() && !is_powershell;
+    let is_of_windows = |shell: &String| Shell::at(shell.into()).dialect.is_of_windows();
+    let has_no_name = recipe.shell.as_ref().map_or(cfg!(windows), is_of_windows);
+    recipe.is_script_file = is_file && recipe.term.is_none() && !has_no_name;
     let name = (recipe.is_script_file || !arguments.is_empty()).then_some(name);
     let (text, parameters) =
         (os_text::from_bytes(text).into(), name.into_iter().chain(arguments).collect());
@@ -57,12 +69,16 @@ pub fn read_script(
     Ok(())
 }
 
+pub(super) fn has_ending(file: &Path, endings: &[&str]) -> bool {
+    file.extension().is_some_and(|own| endings.iter().any(|it| own.eq_ignore_ascii_case(it)))
+}
+
 /// zsh and fish tell a script its path in these ways only if they read the file themselves.
 pub(super) fn asks_for_its_file(dialect: Dialect, text: &str) -> bool {
     match dialect {
         Dialect::Zsh => text.contains("${(%)"),
         Dialect::Fish => text.contains("(status "),
-        Dialect::Bash | Dialect::Posix | Dialect::PowerShell => false,
+        Dialect::Bash | Dialect::Posix | Dialect::PowerShell | Dialect::Cmd => false,
     }
 }
 

@@ -1,6 +1,6 @@
 //! Having a shell tell how each stage of its last pipeline ended, which its status does not show.
 
-use crate::shell::{self, Dialect, Shell};
+use crate::shell::{Dialect, Shell};
 use xjob_policy::syntax;
 use xjob_supervisor::StageReport;
 
@@ -8,7 +8,7 @@ use xjob_supervisor::StageReport;
 pub(super) fn for_job(shell: &Shell, text: &str, is_login: bool) -> Option<(StageReport, String)> {
     // bash can tell from an exit trap with no change to its text, unless the text sets a trap of
     // its own or is run by `eval` or `.`, which end a pipeline of their own.
-    let hides_trap = is_login || text.contains("trap") || text.len() > shell::LONGEST_ARGUMENT;
+    let hides_trap = is_login || text.contains("trap") || shell.reads_from_file(text.len());
     let is_bash = shell.dialect == Dialect::Bash;
     let by_line = || {
         let stages = stages_word(shell.dialect).filter(|_| shell.dialect != Dialect::Fish)?;
@@ -40,7 +40,7 @@ fn stages_word(dialect: Dialect) -> Option<&'static str> {
         Dialect::Bash => Some(r#""${PIPESTATUS[*]}""#),
         Dialect::Zsh => Some(r#""${pipestatus[*]}""#),
         Dialect::Fish => Some(r#""$pipestatus""#),
-        Dialect::Posix | Dialect::PowerShell => None,
+        Dialect::Posix | Dialect::PowerShell | Dialect::Cmd => None,
     }
 }
 

@@ -5,6 +5,7 @@ use xjob_common::inbox::Notice;
 use xjob_common::state::{Status, exit_status};
 use xjob_ledger::failures;
 use xjob_report::Woke;
+use xjob_sys::StatusCode;
 use xjob_text::Offset;
 
 pub(crate) struct Outcome {
@@ -42,7 +43,7 @@ impl Outcome {
         self.woke == Some(Woke::FailMarker) || failures::has_failed(&self.job)
     }
 
-    pub fn exit_status(&self) -> u8 {
+    pub fn exit_status(&self) -> StatusCode {
         match (self.woke, self.job.status().exit_status()) {
             // Whether or not the job has ended by now, so that the status is no race.
             (Some(Woke::FailMarker), _) => exit_status::UNMET,
@@ -56,7 +57,7 @@ impl Outcome {
 }
 
 /// The exit status for several jobs: the first failure's, in their order.
-pub(crate) fn overall_status(outcomes: &[Outcome], has_waited: bool) -> u8 {
+pub(crate) fn overall_status(outcomes: &[Outcome], has_waited: bool) -> StatusCode {
     let is_pending = |outcome: &&Outcome| {
         outcome.job.is_running() && outcome.exit_status() == exit_status::RUNNING
     };

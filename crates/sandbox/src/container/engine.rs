@@ -11,7 +11,7 @@ use std::time::Duration;
 use xjob_common::Result;
 use xjob_settings::Settings;
 use xjob_sys::Ignore;
-use xjob_sys::poll::Pollable;
+use xjob_sys::pipe;
 use xjob_sys::process::ChildWatch;
 
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -54,18 +54,15 @@ impl Engine {
             let words = Stage::Detached.words()?;
             let mut command = Command::new(&words[0]);
             command.args(&words[1..]).arg(&self.0).args(arguments);
-            let mut child = command
-                .stdin(Stdio::null())
-                .stdout(Stdio::piped())
-                .stderr(Stdio::piped())
-                .spawn()?;
+            let ((output, stdout), (errors, stderr)) = (pipe::from_child()?, pipe::from_child()?);
+            let mut child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn()?;
             if !ChildWatch::new(&child).ends_within(PATIENCE)? {
                 child.kill().and_then(|()| child.wait())?;
                 return Ok(Err("it did not answer within a minute".into()));
             }
             Ok(match child.wait()?.success() {
-                true => Ok(child.stdout.map(written).unwrap_or_default()),
-                false => Err(child.stderr.map(written).unwrap_or_default()),
+                true => Ok(written(output)),
+                false => Err(written(errors)),
             })
         };
         call().unwrap_or_else(|error| Err(error.message))
@@ -73,11 +70,9 @@ impl Engine {
 }
 
 /// A daemon that the engine started may keep the pipe open.
-fn written(mut pipe: impl Read + Pollable) -> String {
+fn written(mut pipe: pipe::Reader) -> String {
     let mut bytes = Vec::new();
-    let read = xjob_sys::descriptors::set_nonblocking(pipe.source())
-        .and_then(|()| pipe.read_to_end(&mut bytes));
-    read.ignore("it ends with an error once the pipe is empty");
+    pipe.read_to_end(&mut bytes).ignore("it ends with an error once the pipe is empty");
     String::from_utf8_lossy(&bytes).trim().to_owned()
 }
 

@@ -14,6 +14,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use xjob_sys::Ignore;
+use xjob_sys::StatusCode;
 use xjob_sys::poll::Pollable;
 use xjob_sys::poll::{Poll, is_due};
 use xjob_sys::process::{Reaped, reap};
@@ -37,7 +38,7 @@ pub struct Visit {
 }
 
 impl Visit {
-    pub fn run(&self, words: &[OsString]) -> io::Result<u8> {
+    pub fn run(&self, words: &[OsString]) -> io::Result<StatusCode> {
         let passed_on =
             ["TERM", "INT", "HUP", "QUIT", "USR1", "USR2"].into_iter().flat_map(str::parse);
         let mut signals =

@@ -15,13 +15,15 @@ use crate::relay::Relay;
 use crate::spool::Spool;
 use crate::workload::Workload;
 use crate::{Launcher, Plan};
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, Read};
 use xjob_common::control::Reply;
 use xjob_common::draft::{self, NewJob};
 use xjob_common::log::LogWriter;
 use xjob_common::state::State;
 use xjob_common::{Home, Job, JobDir};
 use xjob_ledger::{failures, retention};
+use xjob_sys::StatusCode;
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::process::{self, ExitWatch, Reaped};
 use xjob_sys::signals::{self, Held, Inbox};
@@ -43,8 +45,8 @@ const NO_SPARE: &str = "the next start makes its own files";
 /// What leads from a supervisor to the processes that its launcher has set up.
 pub struct Connections {
     pub launcher: Stream,
-    pub relays: Vec<PipeWriter>,
-    pub helper: Option<PipeWriter>,
+    pub relays: Vec<pipe::Writer>,
+    pub helper: Option<pipe::Writer>,
 }
 
 /// Sees a job through, and returns the supervisor's own exit status. `detached` says whether this
@@ -55,7 +57,7 @@ pub fn supervise(
     plan: Plan,
     connections: Connections,
     detached: io::Result<()>,
-) -> u8 {
+) -> StatusCode {
     let NewJob { dir, spec, lock, log, state_reserve, listener } = job;
     let Connections { launcher, relays, helper } = connections;
     let (retention, is_foreground) = (plan.retention, plan.launcher.is_foreground());
@@ -81,6 +83,9 @@ pub fn supervise(
         failures::settle(home, &record.job).ignore("readers then go by the job's own record");
     }
     record.remove_spare_files();
+    if !record.job.state.spared.is_empty() {
+        orphans::end_with_supervisor(false).ignore("a daemon is started again when it is needed");
+    }
     // The lock goes before the connections, so that a client who sees them close finds it free.
     drop(lock);
     send_last_messages(&mut clients, &mut signals);
@@ -95,7 +100,7 @@ pub fn supervise(
         drop(record);
         discard_output(attempt.capture.into_pipes(), signals);
     }
-    u8::from(collected.is_err())
+    StatusCode::from(collected.is_err())
 }
 
 /// What a supervisor has before its command starts.
@@ -103,8 +108,8 @@ struct Parts {
     record: Record,
     log: LogWriter,
     clients: Clients,
-    relays: Vec<PipeWriter>,
-    helper: Option<PipeWriter>,
+    relays: Vec<pipe::Writer>,
+    helper: Option<pipe::Writer>,
 }
 
 /// What must work before the command may start.
@@ -118,10 +123,11 @@ struct Means {
 }
 
 impl Means {
-    fn set_up(&mut self, job: &Job, plan: &mut Plan, relays: Vec<PipeWriter>) -> io::Result<()> {
+    fn set_up(&mut self, job: &Job, plan: &mut Plan, relays: Vec<pipe::Writer>) -> io::Result<()> {
         let held = Held::new(&CAUGHT);
         signals::restore_defaults();
         self.signals = Some(held.catch()?);
+        orphans::end_with_supervisor(true)?;
         self.tie = plan.tie.map(ExitWatch::new).transpose()?;
         self.relays = relays.into_iter().map(Relay::new).collect::<io::Result<_>>()?;
         if plan.markers.is_none() {
@@ -190,7 +196,7 @@ fn let_go_of_caller(job: &Job) {
 }
 
 /// A spared daemon that still has the job's pipe would die if it wrote there with nobody reading.
-fn discard_output(mut pipes: Vec<PipeReader>, mut signals: Option<Inbox>) {
+fn discard_output(mut pipes: Vec<pipe::Reader>, mut signals: Option<Inbox>) {
     while !pipes.is_empty() {
         let mut poll = Poll::new();
         pipes.iter().for_each(|pipe| poll.readable((), pipe.source()));

@@ -16,13 +16,14 @@ use crate::stopping::{Manner, Stopping, Targets};
 use crate::tty::Tty;
 use process::Process;
 use shell::Shell;
-use std::io::{ErrorKind, PipeReader};
+use std::io::ErrorKind;
 use std::time::Instant;
 use terminal_command::TerminalCommand;
 use xjob_common::control::{Reply, Request};
 use xjob_common::spec::Spec;
 use xjob_common::state::{Activity, End};
 use xjob_sys::activity::Input;
+use xjob_sys::pipe;
 use xjob_sys::poll::Poll;
 use xjob_sys::pty::WindowSize;
 use xjob_sys::tree::{self, Lineage, Nested, descendants};
@@ -41,7 +42,7 @@ pub enum Workload {
 pub struct Started {
     pub workload: Workload,
     /// The job's stdout and, if it is split, its stderr. A pty is read by its workload.
-    pub outputs: Vec<PipeReader>,
+    pub outputs: Vec<pipe::Reader>,
     /// What its processes block on when they wait for input.
     pub input: Option<Input>,
     pub lineage: Lineage,
@@ -145,7 +146,7 @@ impl Workload {
     /// Call it when [`Self::child`] has been reaped.
     pub fn on_exit(&mut self, context: &mut Context, exit: Exit) -> Option<Event> {
         match self {
-            Self::Process(process) => process.child = None,
+            Self::Process(process) => process.on_exit(),
             Self::Shell(shell) => return shell.on_exit(context, exit),
             Self::Failed(_) | Self::TerminalCommand(_) => {}
         }

@@ -95,7 +95,7 @@ impl Process {
             Feed::Tty(tty) => {
                 tty.input.enlist(poll, Ready::Writable.into());
                 if !context.attempt.capture.is_held_up() {
-                    poll.readable(Ready::Readable.into(), tty.pty.master.source());
+                    poll.readable(Ready::Readable.into(), tty.pty.source());
                 }
             }
         }
@@ -132,6 +132,13 @@ impl Process {
                 Some(output) => context.take_output(&output),
                 None => return,
             }
+        }
+    }
+
+    pub fn on_exit(&mut self) {
+        self.child = None;
+        if let Feed::Tty(tty) = &mut self.feed {
+            tty.pty.flush();
         }
     }
 

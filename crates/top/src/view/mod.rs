@@ -11,7 +11,6 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use std::path::Path;
 use unicode_width::UnicodeWidthChar;
-use xjob_common::home::variable;
 use xjob_ops::list::Scope;
 use xjob_text::printable;
 
@@ -82,7 +81,7 @@ fn summary(app: &App) -> Line<'static> {
 }
 
 fn from_home(path: &Path) -> String {
-    let below = variable("HOME").and_then(|home| path.strip_prefix(home).ok());
+    let below = std::env::home_dir().and_then(|home| path.strip_prefix(home).ok());
     below.map_or(path.into(), |below| Path::new("~").join(below)).display().to_string()
 }
 

@@ -106,7 +106,7 @@ fn cause(error: Error) -> String {
     }
 }
 
-#[cfg(not(target_os = "macos"))]
+#[cfg(target_os = "linux")]
 #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but is far quicker to build")]
 fn tls(authorities: Option<RootCerts>) -> TlsConfig {
     // It fails only if one is installed already.
@@ -114,7 +114,7 @@ fn tls(authorities: Option<RootCerts>) -> TlsConfig {
     TlsConfig::builder().root_certs(authorities.unwrap_or(RootCerts::WebPki)).build()
 }
 
-#[cfg(target_os = "macos")]
+#[cfg(not(target_os = "linux"))]
 fn tls(authorities: Option<RootCerts>) -> TlsConfig {
     use ureq::tls::TlsProvider;
     let system = TlsConfig::builder().provider(TlsProvider::NativeTls);

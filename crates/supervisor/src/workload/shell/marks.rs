@@ -4,6 +4,7 @@
 //! and marks are taken out of the output, so that nothing printed or replayed can imitate one.
 
 use memchr::memmem;
+use xjob_sys::StatusCode;
 
 const LONGEST_MARK: usize = 1 << 20;
 
@@ -23,12 +24,12 @@ pub enum Mark {
     /// The command's output ends here, and its status follows.
     OutputOver,
     Done {
-        status: u8,
+        status: StatusCode,
         cwd: String,
     },
     /// The same, and the shell is about to read a line.
     Prompt {
-        status: u8,
+        status: StatusCode,
         cwd: String,
     },
 }

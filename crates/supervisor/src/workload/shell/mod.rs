@@ -15,12 +15,12 @@ use crate::clients::{Asker, ClientId};
 use crate::context::Context;
 use crate::life::{self, Event};
 use crate::relay::Relay;
-use crate::tty::{END_OF_INPUT, READS_A_TURN, Tty};
+use crate::tty::{READS_A_TURN, Tty};
 use crate::{Plan, ShellPlan, stages};
 use interrupting::{Interrupting, Order};
 use keys::PendingKeys;
 use marks::{Mark, Marks, Piece};
-use std::io::{self, PipeWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use variables::Variables;
@@ -32,7 +32,10 @@ use xjob_common::state::{Activity, exit_status};
 use xjob_common::terminal::{CommandEnd, ShellState, TypedCommand};
 use xjob_common::units::Delay;
 use xjob_common::{Job, JobId, store};
+use xjob_sys::StatusCode;
+use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable, earliest, is_due};
+use xjob_sys::pty::END_OF_INPUT;
 use xjob_sys::tree::{Lineage, Nested, Process, Table};
 use xjob_sys::{Exit, Ignore, Pid, Signal};
 use xjob_text::Offset;
@@ -91,7 +94,7 @@ struct Command {
     text: String,
     expect_quiet: bool,
     /// Where its output will go, until that starts.
-    feed: Option<PipeWriter>,
+    feed: Option<pipe::Writer>,
     /// Input that was sent before it had started.
     early_input: Vec<u8>,
     /// It has been sent input, some of which it may leave unread.
@@ -125,7 +128,7 @@ pub struct Shell {
     command: Option<Command>,
     cwd: Option<String>,
     /// It leads to the process that makes jobs of typed commands, and does not block.
-    recorder: Option<PipeWriter>,
+    recorder: Option<pipe::Writer>,
     keys: PendingKeys,
     variables: Variables,
     /// Where in the log the echo of the command that is being typed begins.
@@ -147,7 +150,7 @@ impl Shell {
         plan: &Plan,
         own: &ShellPlan,
         log: &mut LogWriter,
-        recorder: Option<PipeWriter>,
+        recorder: Option<pipe::Writer>,
     ) -> Result<Started, LaunchFailure> {
         let variables = Variables::open(&job.dir.shell_variables(), plan.secret_names.clone());
         let variables =
@@ -182,7 +185,7 @@ impl Shell {
 
     pub fn enlist<'a, Label: From<Ready>>(&'a self, context: &Context, poll: &mut Poll<'a, Label>) {
         if self.may_read(context) {
-            poll.readable(Ready::Readable.into(), self.tty.pty.master.source());
+            poll.readable(Ready::Readable.into(), self.tty.pty.source());
         }
         self.tty.input.enlist(poll, Ready::Writable.into());
         poll.readable(Ready::Variables.into(), self.variables.source());
@@ -670,15 +673,16 @@ impl Shell {
         self.turn_away(context, BUSY_WITH_TYPED);
         self.report_end(context);
         let typed = TypedCommand { text, cwd: self.cwd.clone().unwrap_or_default() };
-        let tell =
-            |pipe: &mut PipeWriter| store::json_line(&typed).and_then(|line| pipe.write_all(&line));
+        let tell = |pipe: &mut pipe::Writer| {
+            store::json_line(&typed).and_then(|line| pipe.write_all(&line))
+        };
         self.step = match self.recorder.as_mut().map(tell) {
             Some(Ok(())) => Step::AwaitingJob(Instant::now() + RECORDING_TIMEOUT),
             _ => Step::Running,
         };
     }
 
-    fn on_done(&mut self, context: &mut Context, status: u8, cwd: String, next: Step) {
+    fn on_done(&mut self, context: &mut Context, status: StatusCode, cwd: String, next: Step) {
         let sandbox = context.job().spec.sandbox.as_ref();
         if self.step == Step::Starting && sandbox.is_some_and(|it| it.method == Method::Bubblewrap)
         {

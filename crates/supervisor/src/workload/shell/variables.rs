@@ -3,12 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
-use std::io::{self, PipeReader, PipeWriter, Read};
+use std::io::{self, Read};
 use std::path::Path;
 use xjob_common::secrets::SecretNames;
 use xjob_common::store;
 use xjob_sys::Ignore;
 use xjob_sys::inspect::parse_environment;
+use xjob_sys::pipe;
 use xjob_sys::poll::{Pollable, Source};
 use xjob_text::Secrets;
 
@@ -16,9 +17,9 @@ use xjob_text::Secrets;
 const LARGEST_READ: u64 = 4 << 20;
 
 pub struct Variables {
-    fifo: PipeReader,
+    fifo: pipe::Reader,
     /// Without a writer, the FIFO would be readable for ever.
-    _writer: PipeWriter,
+    _writer: pipe::Writer,
     unfinished: Vec<u8>,
     latest: BTreeMap<OsString, OsString>,
     pub secret_names: SecretNames,

@@ -27,8 +27,13 @@ impl Listener {
         Ok(Self(listener))
     }
 
+    /// For one that another process has passed on.
+    pub fn receive(handle: crate::command::Handle) -> io::Result<Self> {
+        Ok(handle.open())
+    }
+
     /// `None` for a caller that is neither this user nor root.
-    pub fn accept(&self) -> io::Result<Option<Stream>> {
+    pub fn accept(&mut self) -> io::Result<Option<Stream>> {
         let (stream, _) = self.0.accept()?;
         stream.set_nonblocking(true)?;
         let user = platform::peer_user(&stream)?;

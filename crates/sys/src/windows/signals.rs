@@ -1,0 +1,237 @@
+//! What stands for signals: a console's events, and named events between xjob's own processes.
+
+use super::job_object::name_for;
+use super::launch::{Console, Launch};
+use super::security::Private;
+use super::table::Open;
+use super::win32::{self, Event, Trigger, check};
+use crate::poll::{Pollable, Source};
+use crate::tree::{Birth, Process};
+use crate::{Ignore, Pid, Signal};
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
+use std::time::{Duration, Instant};
+use windows_sys::Win32::Foundation::STATUS_CONTROL_C_EXIT;
+use windows_sys::Win32::System::Console::{
+    AttachConsole, CTRL_BREAK_EVENT, CTRL_C_EVENT, FreeConsole, GenerateConsoleCtrlEvent,
+    GetConsoleProcessList, SetConsoleCtrlHandler,
+};
+use windows_sys::Win32::System::Threading::{CreateEventW, EVENT_MODIFY_STATE, OpenEventW};
+use windows_sys::core::BOOL;
+
+pub(super) const INTERRUPTER_FLAG: &str = "--xjob-interrupt";
+const TIME_TO_INTERRUPT: Duration = Duration::from_secs(2);
+/// A command line has room for this many ids.
+const MOST_INTERRUPTED: usize = 2500;
+/// Windows ends a process when its handler returns from a closing console, and after 5 s at most.
+const TIME_TO_HANG_UP: Duration = Duration::from_secs(5);
+
+static INBOXES: Mutex<Vec<Weak<Shared>>> = Mutex::new(Vec::new());
+static LEAVES_CTRL_C: AtomicBool = AtomicBool::new(false);
+
+/// They have Linux's numbers, so that statuses and reports are the same.
+impl Signal {
+    pub const HANG_UP: Self = Self::from_kernel(1);
+    pub const INTERRUPT: Self = Self::from_kernel(2);
+    pub const QUIT: Self = Self::from_kernel(3);
+    pub const KILL: Self = Self::from_kernel(9);
+    pub const PIPE: Self = Self::from_kernel(13);
+    pub const TERMINATE: Self = Self::from_kernel(15);
+    pub const CHILD: Self = Self::from_kernel(17);
+    pub const CONTINUE: Self = Self::from_kernel(18);
+    pub const STOP: Self = Self::from_kernel(19);
+    pub const SUSPEND: Self = Self::from_kernel(20);
+    pub const FILE_TOO_LARGE: Self = Self::from_kernel(25);
+    pub const RESIZED: Self = Self::from_kernel(28);
+
+    pub(crate) const EXPECTED: &str =
+        "Windows has no such signal; INT and TERM send Ctrl-C, and KILL ends the processes";
+
+    pub(crate) fn sendable() -> impl Iterator<Item = Self> {
+        [Self::INTERRUPT, Self::KILL, Self::TERMINATE].into_iter()
+    }
+
+    /// No event comes to a process that has been told to ignore it.
+    pub fn is_ignored(self) -> bool {
+        false
+    }
+
+    /// Ends this process so that a calling shell sees an interruption.
+    pub fn die(self) -> ! {
+        crate::process::exit_now(match self {
+            Self::INTERRUPT => STATUS_CONTROL_C_EXIT.cast_unsigned(),
+            _ => self.shell_status(),
+        })
+    }
+
+    pub(crate) fn name(self) -> Option<&'static str> {
+        match self {
+            Self::INTERRUPT => Some("SIGINT"),
+            Self::KILL => Some("SIGKILL"),
+            Self::TERMINATE => Some("SIGTERM"),
+            _ => None,
+        }
+    }
+
+    fn bit(self) -> u64 {
+        1 << (self.0 % 64)
+    }
+}
+
+/// Signals each of these processes that is still alive. INT and TERM are Ctrl-C, once for each
+/// console, and are not sent to a console that other processes are on too.
+pub fn send_to_each(processes: &[&Process], signal: Signal) {
+    let is_ctrl_c = [Signal::INTERRUPT, Signal::TERMINATE].contains(&signal);
+    let (by_console, singly): (Vec<&Process>, Vec<_>) =
+        processes.iter().partition(|process| is_ctrl_c && !process.is_supervisor);
+    singly.iter().for_each(|process| process.signal(signal));
+    let ids = by_console.iter().filter(|it| it.is_alive()).map(|it| it.pid.to_string().into());
+    let words: Vec<OsString> =
+        [INTERRUPTER_FLAG.into()].into_iter().chain(ids.take(MOST_INTERRUPTED)).collect();
+    // A process is on one console at a time, and this one must keep its own.
+    let interrupter = (words.len() > 1).then(|| Launch::new(&words, Console::None).start());
+    if let Some(Ok(interrupter)) = interrupter {
+        win32::is_signalled_by(&interrupter.process, Some(Instant::now() + TIME_TO_INTERRUPT));
+    }
+}
+
+/// The work of the process that [`send_to_each`] starts.
+pub(super) fn interrupt_consoles(targets: HashSet<Pid>) {
+    let is_expected = |pid: &Pid| {
+        let is_harmless =
+            |it: Process| it.is_supervisor || it.parent.is_some_and(|it| targets.contains(&it));
+        targets.contains(pid)
+            || *pid == Pid::current()
+            || Process::find(*pid).is_none_or(is_harmless)
+    };
+    let (mut reached, mut ids) = (HashSet::new(), vec![0; 2 * MOST_INTERRUPTED]);
+    for target in &targets {
+        // SAFETY: these take numbers, and the list is written only if it has room.
+        unsafe {
+            if reached.contains(target) || AttachConsole(target.to_system()) == 0 {
+                continue;
+            }
+            // This process is on the console now too. Attaching has removed its handlers.
+            SetConsoleCtrlHandler(None, 1);
+            let count = GetConsoleProcessList(ids.as_mut_ptr(), ids.len() as u32) as usize;
+            let attached = ids.get(..count).unwrap_or_default().iter();
+            let attached: Vec<Pid> = attached.filter_map(|&id| Pid::from_system(id)).collect();
+            if !attached.is_empty() && attached.iter().all(is_expected) {
+                GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0);
+            }
+            reached.extend(attached);
+            FreeConsole();
+        }
+    }
+}
+
+/// Whether that process has an inbox for the signal, which then has it.
+pub(super) fn post(pid: Pid, birth: Birth, signal: Signal) -> bool {
+    let name = name_for(signal.0, pid, birth);
+    // SAFETY: the name ends with a NUL.
+    let event = unsafe { win32::own(OpenEventW(EVENT_MODIFY_STATE, 0, name.as_ptr())) };
+    event.map(|event| Event(event).set()).is_ok()
+}
+
+/// Gives a signal to each of this process's inboxes that catches it. Says whether there was one.
+pub(super) fn raise(signal: Signal) -> bool {
+    let inboxes = INBOXES.lock().unwrap_or_else(PoisonError::into_inner);
+    let catching =
+        inboxes.iter().filter_map(Weak::upgrade).filter(|it| it.caught & signal.bit() != 0);
+    let give = |inbox: &Arc<Shared>| {
+        inbox.waiting.fetch_or(signal.bit(), Ordering::SeqCst);
+        inbox.arrived.set();
+    };
+    catching.inspect(give).count() > 0
+}
+
+fn handle_console_events() {
+    unsafe extern "system" fn handle(event: u32) -> BOOL {
+        BOOL::from(match event {
+            CTRL_C_EVENT | CTRL_BREAK_EVENT if LEAVES_CTRL_C.load(Ordering::SeqCst) => true,
+            CTRL_C_EVENT => raise(Signal::INTERRUPT),
+            CTRL_BREAK_EVENT => raise(Signal::TERMINATE),
+            _ => raise(Signal::HANG_UP).then(|| std::thread::sleep(TIME_TO_HANG_UP)).is_some(),
+        })
+    }
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // SAFETY: the handler runs on a thread of its own, so it may lock and allocate.
+        check(unsafe { SetConsoleCtrlHandler(Some(handle), 1) }).ignore("there is no console");
+    });
+}
+
+/// For a process on a job's console, where Ctrl-C is meant for the job. Children do not inherit it.
+pub(super) fn leave_ctrl_c_to_others() {
+    LEAVES_CTRL_C.store(true, Ordering::SeqCst);
+    handle_console_events();
+    // SAFETY: it takes numbers. It undoes the caller's choice to ignore Ctrl-C, which children inherit.
+    unsafe { SetConsoleCtrlHandler(None, 0) };
+}
+
+/// A supervisor has seen to this already, and no other process passes a choice on to a job.
+pub fn restore_defaults() {}
+
+/// Signals that are held back until they are caught.
+pub struct Held(io::Result<Inbox>);
+
+impl Held {
+    pub fn new(signals: &[Signal]) -> Self {
+        Self(Inbox::open(signals))
+    }
+
+    pub fn catch(self) -> io::Result<Inbox> {
+        self.0
+    }
+}
+
+/// Catches signals and is readable while any is waiting.
+pub struct Inbox {
+    shared: Arc<Shared>,
+    _from_others: Vec<Trigger>,
+}
+
+/// Each number has one bit for each signal.
+struct Shared {
+    caught: u64,
+    waiting: AtomicU64,
+    arrived: Event,
+}
+
+impl Inbox {
+    pub fn open(signals: &[Signal]) -> io::Result<Self> {
+        let caught = signals.iter().fold(0, |all, signal| all | signal.bit());
+        let shared = Arc::new(Shared { caught, waiting: 0.into(), arrived: Event::new()? });
+        let mut inboxes = INBOXES.lock().unwrap_or_else(PoisonError::into_inner);
+        inboxes.retain(|inbox| inbox.strong_count() > 0);
+        inboxes.push(Arc::downgrade(&shared));
+        drop(inboxes);
+        handle_console_events();
+
+        let (private, birth) = (Private::channel()?, Open::new(Pid::current())?.birth()?);
+        let listen = |&signal: &Signal| {
+            let name = name_for(signal.0, Pid::current(), birth);
+            // SAFETY: the name ends with a NUL, and the attributes outlive the call.
+            let event =
+                unsafe { win32::own(CreateEventW(private.attributes(), 0, 0, name.as_ptr())) };
+            Trigger::new(event?, signal, true)
+        };
+        let posted = signals.iter().filter(|it| [Signal::TERMINATE, Signal::QUIT].contains(it));
+        Ok(Self { shared, _from_others: posted.map(listen).collect::<io::Result<_>>()? })
+    }
+
+    pub fn take(&mut self) -> Vec<Signal> {
+        self.shared.arrived.reset();
+        let waiting = self.shared.waiting.swap(0, Ordering::SeqCst);
+        (0..64).map(Signal).filter(|signal| waiting & signal.bit() != 0).collect()
+    }
+}
+
+impl Pollable for Inbox {
+    fn source(&self) -> Source<'_> {
+        self.shared.arrived.source()
+    }
+}
