@@ -21,7 +21,7 @@ fn help_opens_with_examples_and_is_short() {
 
 #[test]
 fn the_committed_pages_and_completions_are_current() {
-    let generate = "xjob man --dir man; for s in bash zsh fish; do xjob completions $s --dir completions/$s; done";
+    let generate = "xjob man --dir man; for s in bash zsh fish powershell; do xjob completions $s --dir completions/$s; done";
     let compare =
         format!("diff -r man '{REPOSITORY}/man' && diff -r completions '{REPOSITORY}/completions'");
     let ran = World::new().sh(&format!("({generate}) >/dev/null; {compare}"));
@@ -94,6 +94,63 @@ fn zsh_offers_job_names() {
     terminal.await_output("pack");
     terminal.press("\nexit\n");
     terminal.finish().ok();
+}
+
+/// For each line, what PowerShell offers at its `^`, or else at its end.
+fn powershell_offers(world: &World, load: &str, lines: &[&str]) -> Vec<String> {
+    let ask = r#"foreach ($line in Get-Content ../lines) {
+        $found = TabExpansion2 $line.Replace('^', '') "$line^".IndexOf('^')
+        @($found.CompletionMatches | ForEach-Object CompletionText) -join ' '
+    }
+    if ($LASTEXITCODE -ne 7) { throw 'the last status is lost' }"#;
+    world.write("../lines", lines.join("\n"));
+    let start = "Set-StrictMode -Version Latest; $ErrorActionPreference = 'Stop'";
+    world.write("../ask.ps1", format!("{start}; {load}; sh -c 'exit 7'; {ask}"));
+    let ran = world.sh("POWERSHELL_TELEMETRY_OPTOUT=1 pwsh -NoProfile -File ../ask.ps1");
+    ran.ok().says_nothing().stdout.lines().map(String::from).collect()
+}
+
+#[test]
+fn powershell_offers_job_names_verbs_options_and_values() {
+    needs("pwsh");
+    let world = world_with_a_named_job();
+    world.write("webfile", "");
+    let id = world.run("true");
+    let cases = [
+        ("xlog web", "webpack"),
+        (&format!("xlog {id}"), &id),
+        ("xlog.exe web", "webpack"),
+        ("xcheck --wait web", "webpack"),
+        ("xstop --grace 1s last web", "webpack"),
+        ("xsend web^ hello", "webpack"),
+        ("xjob rm web", "webpack"),
+        ("xjob --owner rm log web", "webpack"),
+        ("echo one; xbg --after web", "webpack"),
+        ("xlog webpack --scr", "--screen"),
+        ("xrun --bg", "--bg-after"),
+        ("xrun --script web", "./webfile"),
+        ("xrun make --bg", ""),
+        ("xrun --wrap", ""),
+        ("xgate appr", "approve"),
+        ("xjob setup ", "claude codex gemini"),
+        ("xjob setup claude --only h", "hooks"),
+        ("xstop -V", "-V"),
+    ];
+    let load = "xjob completions powershell | Out-String | Invoke-Expression";
+    let offers = powershell_offers(&world, load, &cases.map(|(line, _)| line));
+    assert_eq!(offers, cases.map(|(_, offer)| offer));
+}
+
+#[test]
+fn the_files_for_powershell_are_ascii_and_cover_every_tool() {
+    needs("pwsh");
+    let world = World::new();
+    world.sh("xjob completions pwsh --dir ../scripts").ok();
+    world.sh(r"LC_ALL=C grep -r '[^ -~]' ../scripts").exits(1);
+    let lines: Vec<String> = tools().iter().map(|tool| format!("{tool} --vers")).collect();
+    let lines: Vec<&str> = lines.iter().map(String::as_str).collect();
+    let load = "Get-ChildItem ../scripts | ForEach-Object { & $_.FullName }";
+    assert_eq!(powershell_offers(&world, load, &lines), ["--version"; 8]);
 }
 
 #[test]

@@ -169,7 +169,7 @@ enum Verb {
     },
     /// Print completions for every tool
     Completions {
-        /// bash, zsh or fish
+        /// bash, zsh, fish or powershell
         #[arg(ignore_case = true, hide_possible_values = true)]
         shell: completions::Shell,
         /// Write a file for each tool into this folder

@@ -1,5 +1,7 @@
 //! Shell completions: those generated from the options, plus the names of jobs.
 
+mod powershell;
+
 use super::{Document, programs};
 use clap::{Arg, Command, ValueEnum};
 
@@ -12,6 +14,8 @@ pub enum Shell {
     Bash,
     Zsh,
     Fish,
+    #[value(alias = "pwsh")]
+    Powershell,
 }
 
 pub fn files(shell: Shell) -> Vec<Document> {
@@ -42,6 +46,10 @@ fn file(shell: Shell, program: Command) -> Document {
             let text = text.replace(&format!("{PLACEHOLDER}\\t''"), &format!("({LIST_JOBS})"))
                 + &fish_jobs(&program);
             Document { text, name: format!("{tool}.fish") }
+        }
+        // A script with the tool's own name would run in its place from a folder on `PATH`.
+        Shell::Powershell => {
+            Document { text: powershell::script(&mut program), name: format!("_{tool}.ps1") }
         }
     }
 }
