@@ -116,7 +116,7 @@ fn claude_code_gets_its_hooks_and_the_server_and_they_run() {
         json!([{ "hooks": [{ "type": "command" }] }, { "hooks": [{ "asyncRewake": true }] }]);
     assert_has(
         &hooks,
-        json!({ "PreToolUse": [{ "matcher": "Bash" }, {}], "SessionStart": [{}], "Stop": stop }),
+        json!({ "PreToolUse": [{ "matcher": "Bash|PowerShell" }, {}], "SessionStart": [{}], "Stop": stop }),
     );
     let event = json!({
         "session_id": "talk-1", "cwd": world.project, "hook_event_name": "PreToolUse",
@@ -239,4 +239,18 @@ fn a_path_is_printed_as_text() {
     let world = World::new();
     world.write("a\x1b[2J/.git/HEAD", "");
     world.sh("cd a?*; xjob setup claude --project --write").ok().hides("\x1b");
+}
+
+#[test]
+fn a_hook_for_bash_alone_comes_to_cover_powershell_and_a_matcher_of_the_users_stays() {
+    for (old, new) in [("Bash", "Bash|PowerShell"), ("^Bash$", "^Bash$")] {
+        let (world, file) = (World::new(), "project/.claude/settings.json");
+        let hooks = json!([{ "type": "command", "command": "xjob hook claude" }]);
+        let settings = json!({ "hooks": { "PreToolUse": [{ "matcher": old, "hooks": hooks }] } });
+        world.write(world.root.join(file), settings.to_string());
+        world.sh("xjob setup claude --project --write").ok();
+        let groups = parsed(&world, file)["hooks"]["PreToolUse"].take();
+        assert_eq!(groups[0], json!({ "matcher": new, "hooks": hooks }));
+        assert_eq!(groups.as_array().unwrap().len(), 2);
+    }
 }

@@ -3,19 +3,22 @@
 //! Claude Code's `/clear` begins a new one and keeps the MCP server, which only a hook is told of.
 //! Both are started by the same process, so the hook leaves word under that one's name.
 
+use crate::platform::Platform;
 use xjob_common::{Home, Owner, store};
 use xjob_sys::activity::program_name;
 use xjob_sys::tree::Process;
 
 /// They may stand between a harness and its hook or its server.
-const LAUNCHERS: [&str; 7] = ["sh", "bash", "dash", "zsh", "fish", "env", "xjob"];
+const LAUNCHERS: [&str; 10] =
+    ["sh", "bash", "dash", "zsh", "fish", "pwsh", "powershell", "cmd", "env", "xjob"];
 
 fn name_of(process: &Process) -> String {
     format!("{}.{}", process.pid, serde_json::json!(process.birth))
 }
 
 fn harness() -> Option<Process> {
-    Process::ancestors().find(|process| !LAUNCHERS.contains(&&*program_name(process.pid)))
+    let name = |process: &Process| Platform::HERE.program(&program_name(process.pid));
+    Process::ancestors().find(|process| !LAUNCHERS.contains(&&*name(process)))
 }
 
 pub(crate) fn record(home: &Home, owner: &Owner) -> std::io::Result<()> {

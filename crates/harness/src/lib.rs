@@ -2,8 +2,10 @@
 
 pub mod conversation;
 pub mod hook;
+mod platform;
 mod restrictions;
 pub mod setup;
+mod shell;
 
 pub use restrictions::Restrictions;
 
@@ -66,13 +68,18 @@ impl Harness {
             Self::Gemini => variable("GEMINI_CLI_HOME").map(|home| Path::new(&home).join(&name)),
         };
         let usual = || Some(std::env::home_dir()?.join(&name));
-        let unknown = || Error::usage("your home folder is not known; set HOME, or give --project");
+        let home = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
+        let unknown = || {
+            Error::usage(format!("your home folder is not known; set {home}, or give --project"))
+        };
         project.map(|project| project.join(&name)).or(moved).or_else(usual).ok_or_else(unknown)
     }
 
-    fn shell_tool(self) -> &'static str {
+    /// The tools that run commands, as a hook's matcher.
+    fn shell_tools(self) -> &'static str {
         match self {
-            Self::Claude | Self::Codex => "Bash",
+            Self::Claude => "Bash|PowerShell",
+            Self::Codex => "Bash",
             Self::Gemini => "run_shell_command",
         }
     }

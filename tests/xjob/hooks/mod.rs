@@ -2,6 +2,7 @@
 
 mod folders;
 mod judging;
+mod powershell;
 mod turns;
 mod wrapping;
 

@@ -53,7 +53,9 @@ impl Setup {
             mode: self.mode,
             wraps: self.wrap,
         };
-        if self.wrap && !self.remove && self.harness == Harness::Codex {
+        if self.wrap && !self.remove && cfg!(windows) {
+            console.notice("no command is wrapped on Windows; --wrap only gives a plain call of xjob's tools the conversation as its owner");
+        } else if self.wrap && !self.remove && self.harness == Harness::Codex {
             console.notice("add the job directory to the writable_roots of Codex's sandbox, so that a wrapped command sees your approvals; `xjob doctor` names it");
         }
         if !self.write && !self.remove {

@@ -2,6 +2,7 @@
 
 use super::Options;
 use crate::Harness;
+use crate::platform::resolved;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::io::Read;
@@ -79,8 +80,8 @@ impl Event {
     /// Where the command will run. Gemini CLI's shell tool has an argument for that.
     pub fn command_folder(&self) -> Result<PathBuf> {
         let folder = self.cwd()?.join(self.tool_input["dir_path"].as_str().unwrap_or_default());
-        let resolved = folder.canonicalize();
-        resolved.context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))
+        resolved(&folder)
+            .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))
     }
 
     /// An agent that has deleted its folder must still be able to leave it.

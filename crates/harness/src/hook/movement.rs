@@ -1,6 +1,8 @@
-//! How a command moves the shell that runs it. In Claude Code, the next command starts there.
+//! How a command for bash moves the shell that runs it. In Claude Code, the next command starts there.
 
 use super::PlainCall;
+use crate::platform::Platform;
+use crate::shell::Shell;
 use xjob_policy::syntax::{self, Simple};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -24,7 +26,8 @@ impl Movement {
         };
         let target = |only: &Simple| {
             let rest = text.trim_start().strip_prefix(&only.source)?.trim_start_matches(' ');
-            let call = PlainCall::of(&only.source).filter(|it| it.word(0) == Some("cd"))?;
+            let call = PlainCall::of(&only.source, Shell::Bash, Platform::HERE)
+                .filter(|it| it.word(0) == Some("cd"))?;
             let is_plain =
                 only.words.len() == 2 && ["&&", ";", "\n"].iter().any(|it| rest.starts_with(it));
             call.word(1)

@@ -1,5 +1,8 @@
 //! Recognising shell text that calls one program and nothing else.
 
+use super::powershell;
+use crate::platform::Platform;
+use crate::shell::Shell;
 use xjob_policy::syntax::{self, Atom, Word};
 
 const OWN_TOOLS: [&str; 8] = ["xrun", "xbg", "xcheck", "xlog", "xstop", "xsend", "xgate", "xjob"];
@@ -10,16 +13,22 @@ pub struct PlainCall {
     words: Vec<Option<String>>,
     /// It has no assignment, and no redirect from or to a file.
     is_bare: bool,
+    program: Option<String>,
+    has_folder: bool,
 }
 
 impl PlainCall {
-    pub fn of(text: &str) -> Option<Self> {
-        let script = syntax::parse(text, 0);
-        let [simple] = &script.commands[..] else { return None };
-        (script.doubt.is_none() && !script.is_chain && !script.is_too_deep).then(|| Self {
-            words: simple.words.iter().map(literal).collect(),
-            is_bare: simple.assignments.is_empty() && simple.files.is_empty(),
-        })
+    pub fn of(text: &str, shell: Shell, platform: Platform) -> Option<Self> {
+        let (words, is_bare) = match shell {
+            Shell::Bash => bash_words(text)?,
+            Shell::PowerShell => {
+                (powershell::plain_words(text)?.into_iter().map(Some).collect(), true)
+            }
+        };
+        let first = words.first().and_then(Option::as_deref);
+        let program = first.map(|word| platform.program(word));
+        let has_folder = first.is_some_and(|word| word.contains(platform.separators()));
+        Some(Self { words, is_bare, program, has_folder })
     }
 
     pub fn word(&self, position: usize) -> Option<&str> {
@@ -28,7 +37,16 @@ impl PlainCall {
 
     /// Without its folder.
     pub fn program(&self) -> Option<&str> {
-        self.word(0)?.rsplit('/').next()
+        self.program.as_deref()
+    }
+
+    /// The program, if it is left to `PATH`.
+    fn name(&self) -> Option<&str> {
+        self.program().filter(|_| !self.has_folder)
+    }
+
+    pub fn is_cd(&self) -> bool {
+        self.word(0) == Some("cd")
     }
 
     pub fn is_own_tool(&self) -> bool {
@@ -37,7 +55,7 @@ impl PlainCall {
 
     /// All that it does goes through the gate of the tool that it names.
     pub fn judges_itself(&self) -> bool {
-        self.is_bare && self.word(0).is_some_and(|program| JUDGING_TOOLS.contains(&program))
+        self.is_bare && self.name().is_some_and(|program| JUDGING_TOOLS.contains(&program))
     }
 
     /// It needs no sandbox around it: it only moves the shell, reads jobs, or is a tool that puts
@@ -48,12 +66,12 @@ impl PlainCall {
             "release", "set", "up", "down", "restart", "queues",
         ];
         self.is_bare
-            && match self.word(0) {
+            && match self.name() {
                 Some("xjob") => self.word(1).is_some_and(|verb| VERBS.contains(&verb)),
                 Some("xgate") => self
                     .word(1)
                     .is_some_and(|verb| ["check", "pending", "rules", "log"].contains(&verb)),
-                program => program.is_some_and(|it| it == "cd" || OWN_TOOLS.contains(&it)),
+                program => self.is_cd() || program.is_some_and(|it| OWN_TOOLS.contains(&it)),
             }
     }
 
@@ -62,10 +80,46 @@ impl PlainCall {
     }
 }
 
+/// The words, and whether the call is bare.
+fn bash_words(text: &str) -> Option<(Vec<Option<String>>, bool)> {
+    let script = syntax::parse(text, 0);
+    let [simple] = &script.commands[..] else { return None };
+    let is_bare = simple.assignments.is_empty() && simple.files.is_empty();
+    (script.doubt.is_none() && !script.is_chain && !script.is_too_deep)
+        .then(|| (simple.words.iter().map(literal).collect(), is_bare))
+}
+
 fn literal(word: &Word) -> Option<String> {
     let byte = |atom: &Atom| match atom {
         Atom::Byte { byte, .. } => Some(*byte),
         Atom::Variable { .. } | Atom::Unknown { .. } => None,
     };
     String::from_utf8(word.0.iter().map(byte).collect::<Option<_>>()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_is_known_by_each_name_that_its_system_runs_it_by() {
+        use {Platform::*, Shell::*};
+        for (text, shell, platform, is_own, judges_itself) in [
+            ("XRun.EXE make", PowerShell, Windows, true, true),
+            ("xrun.exe make", Bash, Windows, true, true),
+            (r".\xrun.exe make", PowerShell, Windows, true, false),
+            (r"& 'C:\my tools\xrun.exe' make", PowerShell, Windows, true, false),
+            ("xrun.cmd make", PowerShell, Windows, false, false),
+            ("xrun make", PowerShell, Linux, true, true),
+            ("XRUN make", PowerShell, Linux, false, false),
+            ("xrun.exe make", Bash, Linux, false, false),
+        ] {
+            let call = PlainCall::of(text, shell, platform).unwrap();
+            assert_eq!(
+                (call.is_own_tool(), call.judges_itself()),
+                (is_own, judges_itself),
+                "{text}"
+            );
+        }
+    }
 }

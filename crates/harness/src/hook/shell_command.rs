@@ -5,49 +5,60 @@ use super::event::{Event, unreadable};
 use super::movement::Movement;
 use super::plain_call::PlainCall;
 use super::{Options, Response};
+use crate::platform::Platform;
+use crate::shell::Shell;
 use crate::{Harness, Restrictions, as_text, own_program};
 use xjob_common::home::variable;
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::{Owner, Result};
 use xjob_ops::gate::{Gate, Runner, Screened, harness_objection};
 use xjob_ops::stack::hidden_commands;
-use xjob_policy::{Call, Command, Decision, Mode, join};
+use xjob_policy::{Analysis, Call, Command, Decision, Mode, join};
 use xjob_settings::{AGENT, STREAM, Settings};
 
 pub fn respond(options: &Options, event: &Event) -> Result<Response> {
     let tool = event.tool_name.as_deref().ok_or_else(|| unreadable("it has no tool_name"))?;
-    if tool != options.harness.shell_tool() {
+    let Some(shell) = Shell::of_tool(options.harness, tool, Platform::HERE) else {
         return Ok(Response::Nothing);
-    }
+    };
     let command = event.tool_input["command"].as_str();
     let command = command.ok_or_else(|| unreadable("tool_input.command is not a string"))?;
-    Ok(dialect::response(options.harness, event, verdict(options, event, command)?))
+    Ok(dialect::response(options.harness, event, verdict(options, event, shell, command)?))
 }
 
-fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
+fn verdict(options: &Options, event: &Event, shell: Shell, command: &str) -> Result<Verdict> {
+    let platform = Platform::HERE;
     let caller = event.enter(options)?;
     let (owner, settings) = (caller.owner()?, caller.settings()?);
-    let (mode, plain) = (settings.mode_for_agent(options.mode), PlainCall::of(command));
+    let mode = settings.mode_for_agent(options.mode);
+    let (plain, can_wrap) =
+        (PlainCall::of(command, shell, platform), shell.can_be_wrapped(platform));
     let own_call = plain.as_ref().filter(|call| call.is_own_tool());
     // Anywhere else, a tool would judge the command as part of another project.
     let folder = event.command_folder()?;
     let is_in_project = folder.starts_with(caller.project_root()?);
     // In a job, it would not move the harness's shell.
-    let movement =
-        if options.harness == Harness::Claude { Movement::of(command) } else { Movement::None };
-    let needs_own_shell = plain.as_ref().is_some_and(|call| call.word(0) == Some("cd"))
+    let movement = if options.harness == Harness::Claude && can_wrap {
+        Movement::of(command)
+    } else {
+        Movement::None
+    };
+    let needs_own_shell = plain.as_ref().is_some_and(PlainCall::is_cd)
         || movement == Movement::Unknown
         || event.has_lost_its_folder();
-    let restrictions = Restrictions::of(options.harness, caller.folder()?);
+    let restrictions = Restrictions::of_tool(options.harness, caller.folder()?, shell);
     // The user's sandbox is not a matter of choice, and only xrun can put a command in it.
     let must_confine =
         settings.demands_sandbox() && !plain.as_ref().is_some_and(PlainCall::needs_no_sandbox);
-    if must_confine && (!is_in_project || own_call.is_some()) {
-        let why = match is_in_project {
-            true => {
+    if must_confine && (!is_in_project || own_call.is_some() || !can_wrap) {
+        let why = match (is_in_project, own_call) {
+            (false, _) => "its folder is outside the project",
+            (true, Some(_)) => {
                 "this call of xjob would act outside it; call the tool by its name alone, with no redirect"
             }
-            false => "its folder is outside the project",
+            (true, None) => {
+                "the hook cannot put this shell's commands in it; give the command to xrun"
+            }
         };
         return Ok(denial(format!("the settings ask for a sandbox, and {why}")));
     }
@@ -63,17 +74,21 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
         Some(call) if call.judges_itself() && tools_share_modes && is_in_project => {
             Runner::NamedTool
         }
-        None if rewrites => Runner::Xrun,
+        None if rewrites && can_wrap => Runner::Xrun,
         _ if can_ask => Runner::AskingHarness,
         _ => Runner::MuteHarness,
     };
-    let shell = settings.shell().filter(|&shell| runner == Runner::Xrun && shell != "bash");
+    let shell_name = match runner {
+        Runner::Xrun => settings.shell().filter(|&name| name != "bash"),
+        _ => shell.name(platform),
+    };
     let call = Call {
         folder: Some(folder.to_string_lossy().into_owned()),
-        shell: shell.map(String::from),
+        shell: shell_name.map(String::from),
         ..Command::Shell(command.into()).into()
     };
-    let helpers = hidden_commands(&caller, &settings, &folder, command);
+    let in_bash = if can_wrap { command } else { &calls_of_xjob(&call, platform) };
+    let helpers = hidden_commands(&caller, &settings, &folder, in_bash);
     let whole = Call { helpers, ..call.clone() };
     // An approval for xrun must be for the very call that xrun will judge.
     let call = if runner == Runner::Xrun { &call } else { &whole };
@@ -86,15 +101,16 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
             }
             Some(text)
         }
-        // Claude Code's shell has the owner in a variable.
-        Some(call) if rewrites && options.harness != Harness::Claude => {
-            with_owner(command, call, &owner)
+        // Claude Code's shell has the owner in a variable, but that is sure only of bash on Unix.
+        Some(call) if rewrites && (options.harness != Harness::Claude || !can_wrap) => {
+            with_owner(command, call, &owner, shell)
         }
         _ => None,
     };
     // The harness's rules do not match a command that one of xjob's tools runs.
+    let folded = if can_wrap { command } else { &command.to_ascii_lowercase() };
     let is_hidden =
-        must_confine || ["xrun", "xbg", "xjob"].iter().any(|tool| command.contains(tool));
+        must_confine || ["xrun", "xbg", "xjob"].iter().any(|tool| folded.contains(tool));
     let rules = if is_hidden { &restrictions.rules[..] } else { &[] };
     let question = match harness_objection(&caller, &settings, rules, &whole)? {
         Some((Decision::Ask, reason)) if can_ask => Some(reason),
@@ -121,6 +137,16 @@ fn verdict(options: &Options, event: &Event, command: &str) -> Result<Verdict> {
             Verdict::Ask { reason, rewritten: rewritten.map(|command| approval + &command) }
         }
     })
+}
+
+/// Those in any shell's text, written for bash with the program's plain name.
+fn calls_of_xjob(call: &Call, platform: Platform) -> String {
+    let parts = Analysis::of(call, None).parts;
+    let calls = parts.iter().filter_map(|part| {
+        let mut words = part.words();
+        (platform.program(words.next()?) == "xjob").then(|| join(["xjob"].into_iter().chain(words)))
+    });
+    calls.collect::<Vec<_>>().join("\n")
 }
 
 fn denial(reason: String) -> Verdict {
@@ -156,10 +182,17 @@ fn wrapped(
 }
 
 /// Or else `xcheck --green` would not see the failures of the commands that were wrapped.
-fn with_owner(command: &str, call: &PlainCall, owner: &Owner) -> Option<String> {
+fn with_owner(command: &str, call: &PlainCall, owner: &Owner, shell: Shell) -> Option<String> {
     let program = call.word(0).filter(|_| !call.names_owner())?;
     let rest = command.trim_start().strip_prefix(program)?;
     let is_whole_word = rest.is_empty() || rest.starts_with([' ', '\t', '\n']);
-    let words = join([program, &format!("--owner={}", owner.as_str())]);
+    let option = format!("--owner={}", owner.as_str());
+    // Each edition of PowerShell passes such a word on as it is.
+    let is_bare = owner.as_str().chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    let words = match shell {
+        Shell::Bash => join([program, &option]),
+        Shell::PowerShell if is_bare => format!("{program} {option}"),
+        Shell::PowerShell => return None,
+    };
     is_whole_word.then(|| words + rest)
 }

@@ -4,6 +4,7 @@
 
 use super::Response;
 use super::event::Event;
+use crate::platform::resolved;
 use serde_json::json;
 use std::path::Path;
 use xjob_common::git::Repository;
@@ -20,8 +21,7 @@ pub fn is_own(event: &Event) -> bool {
 pub fn respond(event: &Event) -> Result<Response> {
     let folder = event.command_folder()?;
     let (root, mut input) = (Project::root_of(&folder)?, event.tool_input.clone());
-    let started_in =
-        variable("CLAUDE_PROJECT_DIR").and_then(|it| Path::new(&it).canonicalize().ok());
+    let started_in = variable("CLAUDE_PROJECT_DIR").and_then(|it| resolved(Path::new(&it)).ok());
     let is_linked = Repository::at(root).is_some_and(|it| it.linked.is_some());
     let has_moved = is_linked && !started_in.is_some_and(|started_in| started_in.starts_with(root));
     let given = |name: &str| event.tool_input[name].as_str().filter(|text| !text.is_empty());

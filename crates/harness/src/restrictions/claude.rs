@@ -1,7 +1,13 @@
-//! Claude Code's rules: `Bash(git push *)`, and `Read(…)` and `Edit(…)`, which also apply to the
-//! commands that name those files.
+//! Claude Code's rules: `Bash(git push *)` and `PowerShell(…)`, and `Read(…)` and `Edit(…)`, which
+//! also apply to the commands that name those files.
 
-use super::{Restrictions, Written, is_settings, starting_with, texts_at, tool_and_text};
+use super::claude_paths::{self, Anchors};
+use super::{
+    Restrictions, Written, is_settings, program_and_rest, spellings, starting_with, texts_at,
+    tool_and_text,
+};
+use crate::platform::Platform;
+use crate::shell::Shell;
 use regex::{Regex, escape};
 use std::path::{Path, PathBuf};
 use xjob_common::Project;
@@ -12,7 +18,8 @@ use xjob_sys::tree::Process;
 /// A hook or a server is started by the harness itself, or through a shell or a launcher.
 const NEAREST_ANCESTORS: usize = 3;
 
-pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
+/// `shells` are those whose tools the command comes through, or stands in for.
+pub(super) fn read(folders: &[PathBuf], cwd: &Path, shells: &[Shell], all: &mut Restrictions) {
     let mut files = Vec::new();
     for folder in folders {
         files.extend(all.files(folder, is_settings));
@@ -25,7 +32,7 @@ pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
             .collect();
         let denied = values_of(&words, &["--disallowedTools", "--disallowed-tools"]);
         for rule in denied.into_iter().flat_map(listed) {
-            add(all, Decision::Deny, rule, "--disallowedTools", cwd);
+            add(all, Decision::Deny, rule, "--disallowedTools", cwd, shells);
         }
         match values_of(&words, &["--settings"]).first() {
             Some(text) if text.trim_start().starts_with('{') => {
@@ -40,57 +47,62 @@ pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
         for (list, decision) in
             [("/permissions/deny", Decision::Deny), ("/permissions/ask", Decision::Ask)]
         {
-            texts_at(&settings, list).for_each(|rule| add(all, decision, rule, &place, cwd));
+            texts_at(&settings, list)
+                .for_each(|rule| add(all, decision, rule, &place, cwd, shells));
         }
     }
 }
 
-fn add(all: &mut Restrictions, decision: Decision, rule: &str, place: &str, cwd: &Path) {
+fn add(
+    all: &mut Restrictions,
+    decision: Decision,
+    rule: &str,
+    place: &str,
+    cwd: &Path,
+    shells: &[Shell],
+) {
     let (tool, text) = tool_and_text(rule);
+    let has_powershell = shells.contains(&Shell::PowerShell);
     let subject = match (tool, text) {
-        ("Bash", None | Some("*" | "")) => Some(Subject::Any),
-        ("Bash", Some(text)) => commands(text),
-        ("Read", Some(text)) => paths(text, place, cwd).map(Subject::Read),
-        ("Edit", Some(text)) => paths(text, place, cwd).map(Subject::Write),
+        // A user may forbid one shell only to have the agent use the other.
+        ("Bash", None | Some("*" | "")) if !shells.contains(&Shell::Bash) => return,
+        ("PowerShell", None | Some("*" | "")) if !has_powershell => return,
+        ("Bash" | "PowerShell", None | Some("*" | "")) => Some(Subject::Any),
+        ("Bash", Some(text)) => commands(text, |program, rest| all.program(program) + rest),
+        // On Windows, xrun may give PowerShell a command that came from bash.
+        ("PowerShell", Some(text)) if has_powershell || all.platform == Platform::Windows => {
+            commands(text, |program, rest| format!("{}(?i:{rest})", spellings::of_cmdlet(program)))
+        }
+        ("Read", Some(text)) => paths(text, place, cwd, all.platform).map(Subject::Read),
+        ("Edit", Some(text)) => paths(text, place, cwd, all.platform).map(Subject::Write),
         _ => return,
     };
     all.add(decision, subject, Written { rule, words: text.unwrap_or_default(), place });
 }
 
 /// A `*` stands for any text. At the end, after a space or a colon, it may also stand for nothing.
-fn commands(text: &str) -> Option<Subject> {
-    let pattern = |text: &str| text.split('*').map(escape).collect::<Vec<_>>().join(".*");
+/// `joined` makes one pattern of those for the first word and for the rest.
+fn commands(text: &str, joined: impl Fn(&str, &str) -> String) -> Option<Subject> {
+    let pattern = |text: &str| {
+        let whole = text.split('*').map(escape).collect::<Vec<_>>().join(".*");
+        let (program, rest) = program_and_rest(&whole);
+        joined(program, rest)
+    };
     match text.strip_suffix(":*").or(text.strip_suffix(" *")) {
         Some(start) => starting_with(&pattern(start)),
         None => Regex::new(&format!("(?s)^{}$", pattern(text))).ok().map(Subject::Command),
     }
 }
 
-/// The pattern is as in `.gitignore`. `//` is the root, `~/` the home folder, and `/` the project
-/// or the settings' own folder.
-fn paths(text: &str, place: &str, cwd: &Path) -> Option<Regex> {
-    let (project, settings_folder) = (Project::root_of(cwd).ok()?, Path::new(place).parent());
-    let home = std::env::home_dir();
-    let (roots, rest): (Vec<&Path>, &str) = match text.split_once('/') {
-        _ if text.starts_with("//") => (vec![Path::new("")], &text[2..]),
-        Some(("~", rest)) => (vec![home.as_deref()?], rest),
-        Some(("", rest)) => ([project].into_iter().chain(settings_folder).collect(), rest),
-        _ => (vec![cwd, project], text.strip_prefix("./").unwrap_or(text)),
+fn paths(text: &str, place: &str, cwd: &Path, platform: Platform) -> Option<Regex> {
+    let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
+    let anchors = Anchors {
+        cwd: &cwd.to_string_lossy(),
+        project: &Project::root_of(cwd).ok()?.to_string_lossy(),
+        settings: Path::new(place).parent().and_then(Path::to_str),
+        home: home.as_deref(),
     };
-    let roots: Vec<String> =
-        roots.iter().map(|root| escape(root.to_string_lossy().trim_end_matches('/'))).collect();
-    let rest = rest.trim_end_matches("/**").trim_end_matches('/');
-    let any_depth = if text.trim_end_matches('/').contains('/') { "" } else { "(?:.*/)?" };
-    let glob = escape(rest)
-        .replace(r"\*\*/", "(?:.*/)?")
-        .replace(r"\*\*", ".*")
-        .replace(r"\*", "[^/]*")
-        .replace(r"\?", "[^/]")
-        .replace(r"\[!", "[^")
-        .replace(r"\[", "[")
-        .replace(r"\]", "]")
-        .replace(r"\-", "-");
-    Regex::new(&format!("(?s)^(?:{})/{any_depth}{glob}(?:/|$)", roots.join("|"))).ok()
+    claude_paths::pattern(text, &anchors, platform)
 }
 
 /// The values of an option that takes every word up to the next option.
@@ -122,6 +134,15 @@ fn listed(word: &str) -> Vec<&str> {
 mod tests {
     use super::*;
 
+    fn covers(rule: &str, command: &str, shell: Shell, platform: Platform) -> bool {
+        let mut all = Restrictions::none(platform);
+        add(&mut all, Decision::Deny, rule, "settings.json", Path::new("."), &[shell]);
+        all.rules.iter().any(|rule| match &rule.subject {
+            Subject::Command(pattern) => pattern.is_match(command),
+            _ => rule.decision == Decision::Deny,
+        })
+    }
+
     #[test]
     fn a_rule_for_commands_goes_by_whole_words() {
         for (rule, command, is_covered) in [
@@ -134,26 +155,40 @@ mod tests {
             ("npm run build", "npm run build -- -w", false),
             ("a.b", "axb", false),
         ] {
-            let Some(Subject::Command(pattern)) = commands(rule) else { panic!("{rule}") };
-            assert_eq!(pattern.is_match(command), is_covered, "{rule} {command}");
+            let rule = format!("Bash({rule})");
+            assert_eq!(
+                covers(&rule, command, Shell::Bash, Platform::Linux),
+                is_covered,
+                "{rule} {command}"
+            );
         }
     }
 
     #[test]
-    fn a_rule_for_files_is_read_as_in_gitignore() {
-        for (rule, path, is_covered) in [
-            ("./.env", "/nowhere/.env", true),
-            ("./.env", "/nowhere/web/.env", false),
-            (".env", "/nowhere/web/.env", true),
-            ("*.p[e-f]m", "/nowhere/keys/a.pem", true),
-            ("./keys/**", "/nowhere/keys/deep/a", true),
-            ("/keys/**/a", "/nowhere/keys/a", true),
-            ("//etc/*", "/etc/shadow", true),
-            ("./keys", "/nowhere/keystore", false),
+    fn a_rule_for_powershell_covers_aliases_and_any_letter_case() {
+        for (rule, command, is_covered) in [
+            ("PowerShell(Remove-Item *)", "remove-item a", true),
+            ("PowerShell(Remove-Item *)", "DEL a", true),
+            ("PowerShell(rm * -Recurse)", "Remove-Item a -recurse", true),
+            ("PowerShell(Remove-Item *)", "Remove-ItemProperty a", false),
+            ("PowerShell(git push:*)", "git.exe push", true),
+            ("Bash(git push:*)", "git.exe push", true),
         ] {
-            let pattern = paths(rule, "/settings/settings.json", Path::new("/nowhere"));
-            assert_eq!(pattern.map(|it| it.is_match(path)), Some(is_covered), "{rule} {path}");
+            assert_eq!(
+                covers(rule, command, Shell::PowerShell, Platform::Windows),
+                is_covered,
+                "{rule} {command}"
+            );
         }
+    }
+
+    #[test]
+    fn a_rule_against_one_shell_leaves_the_other() {
+        assert!(covers("PowerShell", "ls", Shell::PowerShell, Platform::Windows));
+        assert!(!covers("PowerShell", "ls", Shell::Bash, Platform::Windows));
+        assert!(!covers("Bash", "ls", Shell::PowerShell, Platform::Windows));
+        assert!(covers("PowerShell(rm *)", "rm a", Shell::Bash, Platform::Windows));
+        assert!(!covers("PowerShell(rm *)", "rm a", Shell::Bash, Platform::Linux));
     }
 
     #[test]

@@ -60,12 +60,14 @@ fn add_prefix(
     choices: Option<Vec<Vec<String>>>,
     place: &str,
 ) {
-    let either = |words: &Vec<String>| {
-        format!("(?:{})", words.iter().map(|word| escape(word)).collect::<Vec<_>>().join("|"))
+    let either = |(position, words): (usize, &Vec<String>)| {
+        let pattern =
+            |word: &String| if position == 0 { all.program(&escape(word)) } else { escape(word) };
+        format!("(?:{})", words.iter().map(pattern).collect::<Vec<_>>().join("|"))
     };
-    let subject = choices
-        .as_ref()
-        .and_then(|all| starting_with(&all.iter().map(either).collect::<Vec<_>>().join(" ")));
+    let subject = choices.as_ref().and_then(|positions| {
+        starting_with(&positions.iter().enumerate().map(either).collect::<Vec<_>>().join(" "))
+    });
     let rule = choices.iter().flatten().map(|words| words.join("|")).collect::<Vec<_>>().join(" ");
     let first = choices.as_ref().and_then(|all| all.first()).filter(|words| words.len() == 1);
     let rule = if rule.is_empty() { "prefix_rule" } else { &rule };

@@ -1,9 +1,9 @@
 //! Gemini CLI's rules: lists of tools in its settings, and policies. A policy's priority is not
 //! weighed, so an allowance makes no exception to a denial here.
 
-use super::{Restrictions, Written, is_settings, starting_with, texts_at, tool_and_text};
+use super::{Restrictions, Written, is_settings, texts_at, tool_and_text};
 use crate::setup::tables_of;
-use regex::{Regex, escape};
+use regex::Regex;
 use std::path::{Path, PathBuf};
 use toml_edit::{Item, TableLike};
 use xjob_policy::{Decision, Subject};
@@ -53,7 +53,7 @@ pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
 fn add_listed(all: &mut Restrictions, decision: Decision, rule: &str, place: &str) {
     let (tool, text) = tool_and_text(rule);
     if SHELL_TOOLS.contains(&tool) {
-        let subject = text.map_or(Some(Subject::Any), |start| starting_with(&escape(start.trim())));
+        let subject = text.map_or(Some(Subject::Any), |start| all.starting_with_text(start));
         all.add(decision, subject, Written { rule, words: text.unwrap_or_default(), place });
     }
 }
@@ -72,24 +72,20 @@ fn add_policy(all: &mut Restrictions, rule: &dyn TableLike, place: &str) {
         ["deny"] => Decision::Deny,
         _ => Decision::Ask,
     };
-    let mut add = |subject, rule, words| all.add(decision, subject, Written { rule, words, place });
-    for start in texts("commandPrefix") {
-        add(starting_with(&escape(start.trim())), start, start);
+    for rule in texts("commandPrefix") {
+        all.add(decision, all.starting_with_text(rule), Written { rule, words: rule, place });
     }
+    let mut add = |subject, rule| all.add(decision, subject, Written { rule, words: "", place });
     // Both are matched against the call's arguments as JSON.
     for (key, before) in [("commandRegex", r#""command":""#), ("argsPattern", "")] {
         for pattern in texts(key) {
-            add(
-                Regex::new(&format!("{before}{pattern}")).ok().map(Subject::Arguments),
-                pattern,
-                "",
-            );
+            add(Regex::new(&format!("{before}{pattern}")).ok().map(Subject::Arguments), pattern);
         }
     }
     // A rule for every tool applies to xjob's tools already.
     let has_pattern =
         ["commandPrefix", "commandRegex", "argsPattern"].iter().any(|key| rule.contains_key(key));
     if names_shell && !has_pattern {
-        add(Some(Subject::Any), SHELL_TOOLS[0], "");
+        add(Some(Subject::Any), SHELL_TOOLS[0]);
     }
 }

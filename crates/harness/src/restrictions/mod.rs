@@ -4,39 +4,65 @@
 //! that a hook has wrapped, and never see one that comes by MCP.
 
 mod claude;
+mod claude_paths;
 mod codex;
 mod gemini;
+mod spellings;
 
 use crate::Harness;
-use regex::Regex;
+use crate::platform::Platform;
+use crate::shell::Shell;
+use regex::{Regex, escape};
 use serde_json::Value;
 use std::fs;
 use std::path::{Path, PathBuf};
+use xjob_common::Project;
 use xjob_common::home::variable;
 use xjob_policy::{Decision, HarnessRule, Subject};
+use xjob_settings::Settings;
 
-#[derive(Default)]
 pub struct Restrictions {
     pub rules: Vec<HarnessRule>,
     /// For each rule that wrapping would get round, text whose words a command must have.
     texts: Vec<String>,
+    platform: Platform,
 }
 
 impl Restrictions {
-    /// Those in force in `folder`, from the user's, the project's and the system's settings.
+    /// Those in force in `folder` for a command that comes through none of the harness's shell tools.
     pub fn of(harness: Harness, folder: &Path) -> Self {
+        let settings = Settings::despite_errors(Project::root_of(folder).ok());
+        let is_pwsh =
+            settings.shell().is_some_and(|it| Platform::HERE.program(it).starts_with("pwsh"));
+        let may_be_powershell = is_pwsh || Platform::HERE == Platform::Windows;
+        let shells =
+            [Shell::Bash].into_iter().chain(may_be_powershell.then_some(Shell::PowerShell));
+        Self::read(harness, folder, &shells.collect::<Vec<_>>())
+    }
+
+    /// Those for a command that the tool of this shell is given.
+    pub(crate) fn of_tool(harness: Harness, folder: &Path, shell: Shell) -> Self {
+        Self::read(harness, folder, &[shell])
+    }
+
+    fn none(platform: Platform) -> Self {
+        Self { rules: Vec::new(), texts: Vec::new(), platform }
+    }
+
+    /// From the user's, the project's and the system's settings.
+    fn read(harness: Harness, folder: &Path, shells: &[Shell]) -> Self {
         let projects = folder.ancestors().map(Path::to_owned);
         let projects = projects.chain(variable("CLAUDE_PROJECT_DIR").map(PathBuf::from));
         let folders = projects.flat_map(|project| harness.settings_folder(Some(&project)));
         let mut folders: Vec<PathBuf> = folders
             .chain(harness.settings_folder(None))
-            .chain([system_folder(harness).into()])
+            .chain([system_folder(harness, Platform::HERE)])
             .collect();
         folders.sort_unstable();
         folders.dedup();
-        let mut all = Self::default();
+        let mut all = Self::none(Platform::HERE);
         match harness {
-            Harness::Claude => claude::read(&folders, folder, &mut all),
+            Harness::Claude => claude::read(&folders, folder, shells, &mut all),
             Harness::Codex => codex::read(&folders, &mut all),
             Harness::Gemini => gemini::read(&folders, folder, &mut all),
         }
@@ -50,6 +76,20 @@ impl Restrictions {
             text.split(|c: char| !c.is_alphanumeric()).all(|word| unquoted.contains(word))
         };
         self.texts.iter().any(has_every_word)
+    }
+
+    /// The pattern for a command's first word, in each spelling that this system runs.
+    fn program(&self, pattern: &str) -> String {
+        match self.platform {
+            Platform::Windows => spellings::of_program(pattern),
+            _ => pattern.into(),
+        }
+    }
+
+    /// The commands that begin with these whole words.
+    fn starting_with_text(&self, text: &str) -> Option<Subject> {
+        let (program, rest) = program_and_rest(text.trim());
+        starting_with(&(self.program(&escape(program)) + &escape(rest)))
     }
 
     /// `subject` is absent for a rule that is not understood, about which a person must be asked.
@@ -116,14 +156,21 @@ struct Written<'a> {
     place: &'a str,
 }
 
-fn system_folder(harness: Harness) -> &'static str {
-    match (harness, cfg!(target_os = "macos")) {
-        (Harness::Claude, false) => "/etc/claude-code",
-        (Harness::Claude, true) => "/Library/Application Support/ClaudeCode",
+fn system_folder(harness: Harness, platform: Platform) -> PathBuf {
+    let folder = match (harness, platform) {
+        (Harness::Claude, Platform::Linux) => "/etc/claude-code",
+        (Harness::Claude, Platform::MacOs) => "/Library/Application Support/ClaudeCode",
+        (Harness::Claude, Platform::Windows) => r"C:\Program Files\ClaudeCode",
+        (Harness::Codex, Platform::Windows) => {
+            let data = variable("ProgramData").unwrap_or_else(|| r"C:\ProgramData".into());
+            return Path::new(&data).join("OpenAI").join("Codex");
+        }
         (Harness::Codex, _) => "/etc/codex",
-        (Harness::Gemini, false) => "/etc/gemini-cli",
-        (Harness::Gemini, true) => "/Library/Application Support/GeminiCli",
-    }
+        (Harness::Gemini, Platform::Linux) => "/etc/gemini-cli",
+        (Harness::Gemini, Platform::MacOs) => "/Library/Application Support/GeminiCli",
+        (Harness::Gemini, Platform::Windows) => r"C:\ProgramData\gemini-cli",
+    };
+    folder.into()
 }
 
 fn is_settings(name: &str) -> bool {
@@ -152,4 +199,37 @@ fn tool_and_text(rule: &str) -> (&str, Option<&str>) {
 /// The commands that begin with the whole words that `pattern` matches.
 fn starting_with(pattern: &str) -> Option<Subject> {
     Regex::new(&format!(r"(?s)^(?:{pattern})(?:\s|$)")).ok().map(Subject::Command)
+}
+
+/// Parts a command's text or pattern into its first word, and the rest with its leading space.
+fn program_and_rest(command: &str) -> (&str, &str) {
+    command.split_at(command.find(' ').unwrap_or(command.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_on_windows_does_a_rule_cover_other_spellings_of_its_program() {
+        for (rule, command, on_windows) in [
+            ("git push", "Git.EXE push origin", true),
+            ("git push", r"C:\tools\git.exe push", true),
+            ("git.exe push", "git push", true),
+            ("npm publish", "npm.cmd publish", true),
+            ("git branch -D", "git branch -d", false),
+            ("git push", "legit push", false),
+            ("git push", r"echo a\git push", false),
+        ] {
+            let covers = |platform| match Restrictions::none(platform).starting_with_text(rule) {
+                Some(Subject::Command(pattern)) => pattern.is_match(command),
+                _ => panic!("{rule}"),
+            };
+            assert_eq!(
+                (covers(Platform::Windows), covers(Platform::Linux)),
+                (on_windows, false),
+                "{command}"
+            );
+        }
+    }
 }

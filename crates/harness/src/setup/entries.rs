@@ -1,10 +1,11 @@
 //! What xjob adds to each harness's settings, in no particular format.
 
 use super::Setup;
-use crate::hook::{PlainCall, tool_call};
+use super::launch::Launch;
+use crate::hook::tool_call;
+use crate::platform::Platform;
 use crate::{Harness, as_text, own_program};
 use xjob_common::Result;
-use xjob_policy::join;
 use xjob_settings::variable_names;
 
 pub const SERVER_NAME: &str = "xjob";
@@ -37,7 +38,7 @@ pub type Field = (&'static str, Setting);
 pub struct Hook {
     pub event: &'static str,
     pub matcher: Option<String>,
-    pub command: String,
+    pub launch: Launch,
     pub more: Vec<Field>,
 }
 
@@ -59,20 +60,19 @@ pub fn is_renewed(field: &str) -> bool {
     ["command", "args"].contains(&field)
 }
 
-/// Whether this is the command of one of xjob's hooks, wherever xjob was installed then.
-pub fn is_own_hook(command: &str) -> bool {
-    PlainCall::of(command)
-        .is_some_and(|call| call.program() == Some("xjob") && call.word(1) == Some("hook"))
-}
-
 impl Hook {
-    pub fn is(&self, event: &str, command: &str) -> bool {
-        self.event == event && self.command == command
+    pub fn is(&self, event: &str, launch: &Launch) -> bool {
+        self.event == event && self.launch == *launch
+    }
+
+    /// An earlier release matched only the first of its tools. Any other matcher is the user's choice.
+    pub fn has_outgrown(&self, matcher: &str) -> bool {
+        matcher == "Bash" && self.matcher.as_deref() == Some(Harness::Claude.shell_tools())
     }
 }
 
 impl Entries {
-    pub fn of(setup: &Setup) -> Result<Self> {
+    pub fn of(setup: &Setup, platform: Platform) -> Result<Self> {
         // A hook that is not found lets every command through, so `PATH` is relied on only in a
         // project's settings, which other machines share.
         let program =
@@ -82,11 +82,16 @@ impl Entries {
         let hook = |event, options: &[&str]| Hook {
             event,
             matcher: None,
-            command: join([&[&*program, "hook", harness.name()], options].concat()),
+            launch: Launch::of(
+                &program,
+                &[&["hook", harness.name()], options].concat(),
+                harness,
+                platform,
+            ),
             more: Vec::new(),
         };
         let judging = [&mode[..], if setup.wraps { &["--wrap"] } else { &[] }].concat();
-        let matcher = Some(harness.shell_tool().into());
+        let matcher = Some(harness.shell_tools().into());
         let mut hooks = vec![Hook { matcher, ..hook(harness.tool_event(), &judging) }];
         let mut arguments = [&["mcp", "--harness", harness.name()], &mode[..]].concat();
         let mut more = Vec::new();

@@ -1,6 +1,7 @@
 //! Editing JSON settings in place, so that their order, spacing and comments stay.
 
-use super::entries::{Edit, Field, Hook, SERVER_NAME, Setting, is_own_hook, is_renewed};
+use super::entries::{Edit, Field, Hook, SERVER_NAME, Setting, is_renewed};
+use super::launch::Launch;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue as Input, CstNode, CstObject, CstRootNode};
 
@@ -75,8 +76,9 @@ fn set_hooks(settings: &CstObject, wanted: &[Hook]) -> Result<(), String> {
         refuse_twice(&events, hook.event)?;
         let groups = events.array_value_or_create(hook.event);
         let groups = groups.ok_or_else(|| format!("`hooks.{}` is not a list", hook.event))?;
-        let mut handlers = groups.elements().into_iter().flat_map(|group| handlers_of(&group));
-        if !handlers.any(|handler| command_of(&handler).is_some_and(|it| it == hook.command)) {
+        let current = groups.elements().into_iter().filter(|group| !is_outgrown(group, hook));
+        let mut handlers = current.flat_map(|group| handlers_of(&group));
+        if !handlers.any(|handler| launch_of(&handler).is_some_and(|it| it == hook.launch)) {
             groups.append(group(hook));
         }
     }
@@ -86,15 +88,16 @@ fn set_hooks(settings: &CstObject, wanted: &[Hook]) -> Result<(), String> {
         let (Some(name), Some(groups)) = (event.decoded_name(), event.array_value()) else {
             continue;
         };
-        let is_stale = |handler: &CstNode| {
-            command_of(handler).is_some_and(|command| {
-                is_own_hook(&command) && !wanted.iter().any(|hook| hook.is(&name, &command))
+        let is_stale = |group: &CstNode, handler: &CstNode| {
+            launch_of(handler).is_some_and(|launch| {
+                let is_wanted = |hook: &Hook| hook.is(&name, &launch) && !is_outgrown(group, hook);
+                launch.is_own() && !wanted.iter().any(is_wanted)
             })
         };
         let had_groups = !groups.elements().is_empty();
         for group in groups.elements() {
             let (stale, kept): (Vec<_>, Vec<_>) =
-                handlers_of(&group).into_iter().partition(is_stale);
+                handlers_of(&group).into_iter().partition(|it| is_stale(&group, it));
             has_removed |= !stale.is_empty();
             match kept.is_empty() && !stale.is_empty() {
                 true => group.remove(),
@@ -116,13 +119,31 @@ fn handlers_of(group: &CstNode) -> Vec<CstNode> {
     handlers.map(|handlers| handlers.elements()).unwrap_or_default()
 }
 
-fn command_of(handler: &CstNode) -> Option<String> {
-    handler.as_object()?.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
+fn text_of(node: &CstNode) -> Option<String> {
+    node.as_string_lit()?.decoded_value().ok()
+}
+
+fn is_outgrown(group: &CstNode, hook: &Hook) -> bool {
+    let matcher = || text_of(&group.as_object()?.get("matcher")?.value()?);
+    matcher().is_some_and(|matcher| hook.has_outgrown(&matcher))
+}
+
+fn launch_of(handler: &CstNode) -> Option<Launch> {
+    let handler = handler.as_object()?;
+    let arguments = handler.array_value("args").map(|list| list.elements()).unwrap_or_default();
+    Some(Launch {
+        command: text_of(&handler.get("command")?.value()?)?,
+        arguments: arguments.iter().map(text_of).collect::<Option<_>>()?,
+    })
 }
 
 fn group(hook: &Hook) -> Input {
+    let Launch { command, arguments } = &hook.launch;
     let mut handler =
-        vec![("type".into(), "command".into()), ("command".into(), hook.command.as_str().into())];
+        vec![("type".into(), "command".into()), ("command".into(), command.as_str().into())];
+    if !arguments.is_empty() {
+        handler.push(("args".into(), input(&Setting::Texts(arguments.clone()))));
+    }
     handler.extend(hook.more.iter().map(|(key, value)| (key.to_string(), input(value))));
     let matcher = hook.matcher.iter().map(|matcher| ("matcher".into(), matcher.as_str().into()));
     let handlers = ("hooks".into(), Input::Array(vec![Input::Object(handler)]));

@@ -3,12 +3,14 @@
 mod entries;
 mod file;
 mod json;
+mod launch;
 mod toml;
 
 pub use file::Change;
 pub(crate) use toml::tables_of;
 
 use crate::Harness;
+use crate::platform::Platform;
 use entries::{Edit, Entries};
 use file::SettingsFile;
 use std::path::{Path, PathBuf};
@@ -34,7 +36,7 @@ pub struct Setup<'s> {
 impl Setup<'_> {
     /// Each file, with what would be added to it. It reads none.
     pub fn additions(&self) -> Result<Vec<(PathBuf, String)>> {
-        let entries = Entries::of(self)?;
+        let entries = Entries::of(self, Platform::HERE)?;
         let added = |(file, edit): (SettingsFile, Edit)| {
             file.edited("", &edit).map(|text| (file.path, text))
         };
@@ -43,7 +45,7 @@ impl Setup<'_> {
 
     /// Every file is read and edited before any can be saved, so a broken one changes none.
     pub fn installation(&self) -> Result<Vec<Change>> {
-        self.changes(&Entries::of(self)?)
+        self.changes(&Entries::of(self, Platform::HERE)?)
     }
 
     pub fn removal(&self) -> Result<Vec<Change>> {
@@ -77,5 +79,46 @@ impl Setup<'_> {
         edits.retain(|(_, edit)| edit.hooks.is_some() || edit.server.is_some());
         let harness = self.harness;
         Ok(edits.into_iter().map(|(path, edit)| (SettingsFile { path, harness }, edit)).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::{Value, json};
+
+    fn edited(harness: Harness, text: &str, entries: &Entries) -> String {
+        let edit = Edit { hooks: Some(&entries.hooks), server: Some(&entries.server) };
+        SettingsFile { path: PathBuf::new(), harness }.edited(text, &edit).unwrap()
+    }
+
+    fn entries(harness: Harness, project: Option<&Path>, platform: Platform) -> Entries {
+        let setup = Setup { harness, project, only: None, mode: None, wraps: false };
+        Entries::of(&setup, platform).unwrap()
+    }
+
+    #[test]
+    fn the_entries_for_windows_are_written_once_replaced_by_another_systems_and_removed() {
+        for harness in Harness::ALL {
+            let [windows, linux] = [Platform::Windows, Platform::Linux]
+                .map(|platform| entries(harness, Some(Path::new("project")), platform));
+            let written = edited(harness, "", &windows);
+            assert_eq!(edited(harness, &written, &windows), written);
+            let count = |text: &str| text.matches("\"command\"").count();
+            let replaced = edited(harness, &written, &linux);
+            assert!(replaced != written && count(&replaced) == count(&written), "{replaced}");
+            let removed = edited(harness, &written, &Entries::default());
+            assert!(["", "{}"].contains(&removed.trim()), "{removed}");
+        }
+    }
+
+    #[test]
+    fn on_windows_claude_code_starts_the_hook_without_a_shell() {
+        let entries = entries(Harness::Claude, None, Platform::Windows);
+        let settings: Value = serde_json::from_str(&edited(Harness::Claude, "", &entries)).unwrap();
+        let program = std::env::current_exe().unwrap();
+        let handler = json!({ "type": "command", "command": program, "args": ["hook", "claude"] });
+        let group = json!({ "matcher": "Bash|PowerShell", "hooks": [handler] });
+        assert_eq!(settings["hooks"]["PreToolUse"][0], group);
     }
 }

@@ -1,6 +1,7 @@
 //! Editing Codex's TOML in place, so that its order, spacing and comments stay.
 
-use super::entries::{Edit, Field, Hook, SERVER_NAME, Setting, is_own_hook, is_renewed};
+use super::entries::{Edit, Field, Hook, SERVER_NAME, Setting, is_renewed};
+use super::launch::Launch;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Item, Table, TableLike, TomlError, Value};
 
 const SERVERS: &str = "mcp_servers";
@@ -81,7 +82,8 @@ fn set_hooks(settings: &mut Table, wanted: &[Hook]) -> Result<(), String> {
     let mut emptied = Vec::new();
     for (event, groups) in events.iter_mut() {
         let is_stale = |command: &str| {
-            is_own_hook(command) && !wanted.iter().any(|hook| hook.is(event.get(), command))
+            let launch = Launch::text(command.into());
+            launch.is_own() && !wanted.iter().any(|hook| hook.is(event.get(), &launch))
         };
         let is_spent =
             |handlers: &mut Item| retain(handlers, |it| !command_of(it).is_some_and(is_stale));
@@ -97,10 +99,10 @@ fn set_hooks(settings: &mut Table, wanted: &[Hook]) -> Result<(), String> {
 fn add_hook(events: &mut Item, hook: &Hook) -> Result<(), String> {
     let groups = tables_of(events.get(hook.event));
     let mut handlers = groups.into_iter().flat_map(|group| tables_of(group.get("hooks")));
-    if handlers.any(|handler| command_of(handler) == Some(&hook.command)) {
+    if handlers.any(|handler| command_of(handler) == Some(&hook.launch.command)) {
         return Ok(());
     }
-    let mut handler = Table::from_iter([("type", "command"), ("command", &hook.command)]);
+    let mut handler = Table::from_iter([("type", "command"), ("command", &hook.launch.command)]);
     handler.extend(hook.more.iter().map(|(key, setting)| (*key, value(setting))));
     let mut group = Table::from_iter(hook.matcher.iter().map(|matcher| ("matcher", matcher)));
     group.insert("hooks", ArrayOfTables::from_iter([handler]).into());
