@@ -4,6 +4,7 @@
 use crate::Decision;
 use crate::analysis::{Analysis, Part};
 use crate::argument::shortened;
+use crate::names::plain_name;
 use regex::Regex;
 use std::path::PathBuf;
 
@@ -69,10 +70,12 @@ impl HarnessRule {
     }
 }
 
-/// A program counts under any path.
-fn forms(part: &Part) -> [String; 3] {
+/// A program counts under any path, and in any letter case with or without its extension.
+fn forms(part: &Part) -> [String; 4] {
     let words: Vec<&str> = part.words.iter().map(|word| word.text.as_str()).collect();
     let folder = words.first().and_then(|program| program.rfind('/')).map_or(0, |slash| slash + 1);
     let plain = words.join(" ");
-    [part.command.trim().to_owned(), plain[folder..].to_owned(), plain]
+    let program = words.first().copied().unwrap_or_default();
+    let by_name = plain_name(program) + &plain[program.len()..];
+    [part.command.trim().to_owned(), plain[folder..].to_owned(), by_name, plain]
 }

@@ -1,13 +1,15 @@
 //! Shell syntax, classes and rules: text in, verdict out. It knows nothing of jobs, and runs nothing.
 //!
-//! `syntax` finds the simple commands in some text. `programs` says what each would read, write
-//! or run. `analysis` places those on the file system, and `verdict` applies modes and rules.
+//! `syntax` finds the simple commands in bash, PowerShell or cmd text. `programs` says what each
+//! would read, write or run. `analysis` places those on the file system, and `verdict`
+//! applies modes and rules.
 
 mod analysis;
 mod argument;
 mod call;
 mod harness_rules;
 mod mask;
+mod names;
 mod places;
 mod programs;
 mod quoting;
@@ -15,6 +17,7 @@ mod remember;
 mod rules;
 pub mod syntax;
 mod verdict;
+mod windows_paths;
 
 pub use analysis::{Analysis, Class, Part, only_inspects, only_prints_files};
 pub use call::{Call, Command};

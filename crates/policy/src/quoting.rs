@@ -6,10 +6,9 @@ const RESERVED: [&str; 17] = [
 ];
 
 /// PowerShell reads these as syntax at the start of a statement, in any letter case.
-pub(crate) const POWERSHELL_KEYWORDS: &str = "assembly base begin break catch class clean command configuration continue data \
-    default define do dynamicparam else elseif end enum exit filter finally for foreach from function hidden if in \
-    inlinescript interface module namespace parallel param private process public return sequence static switch \
-    throw trap try type until using var while workflow";
+pub(crate) const POWERSHELL_KEYWORDS: &str = "begin break catch class clean configuration continue data define do \
+    dynamicparam else elseif end enum exit filter finally for foreach from function if in inlinescript parallel param \
+    process return sequence switch throw trap try until using var while workflow";
 
 /// PowerShell takes the typographic quotes for the plain one.
 pub(crate) const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];

@@ -1,8 +1,10 @@
 //! Allow and deny rules.
 
+use crate::Part;
 use crate::argument::Argument;
-use crate::programs::system_name;
-use crate::syntax::{self, Word};
+use crate::names::{plain_name, system_name, without_extension};
+use crate::programs::aliases::cmdlet_of;
+use crate::syntax::{self, Dialect, Word};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::str::FromStr;
@@ -35,18 +37,18 @@ pub(crate) enum Ruling<'r> {
 
 impl Rules {
     /// The longest match wins, and a tie denies.
-    pub(crate) fn on(&self, words: &[Argument]) -> Ruling<'_> {
+    pub(crate) fn on(&self, part: &Part) -> Ruling<'_> {
         let prefixes = self
             .allow
             .iter()
             .filter_map(|rule| if let Rule::Prefix(prefix) = rule { Some(prefix) } else { None });
         let length = |prefix: &&Prefix| prefix.0.len();
-        let allow = prefixes.filter(|prefix| prefix.covers(words)).max_by_key(length);
+        let allow = prefixes.filter(|prefix| prefix.covers(part)).max_by_key(length);
         let is_as_long = |deny: &&Prefix| allow.is_none_or(|allow| length(deny) >= length(&allow));
         let denials = || self.deny.iter().filter(is_as_long);
-        match (denials().filter(|deny| deny.catches(words, false)).max_by_key(length), allow) {
+        match (denials().filter(|deny| deny.catches(part, false)).max_by_key(length), allow) {
             (Some(deny), _) => Ruling::Denied(deny),
-            (None, Some(allow)) if !denials().any(|deny| deny.catches(words, true)) => {
+            (None, Some(allow)) if !denials().any(|deny| deny.catches(part, true)) => {
                 Ruling::Allowed(allow)
             }
             _ => Ruling::None,
@@ -60,32 +62,63 @@ impl Rules {
 
 impl Prefix {
     /// Whether the command begins with these words, under whatever path its program is named.
-    pub fn begins(&self, command: &crate::Part) -> bool {
-        self.catches(&command.words, false)
+    pub fn begins(&self, command: &Part) -> bool {
+        self.catches(command, false)
     }
 
-    fn covers(&self, words: &[Argument]) -> bool {
+    fn covers(&self, part: &Part) -> bool {
         let is_same = |(position, own): (usize, &String)| {
-            let word = words.get(position);
-            word.is_some_and(|word| word.is(own) || position == 0 && system_name(word) == Some(own))
+            let is_program = |word| position == 0 && allows_program(own, word, part.dialect);
+            part.words.get(position).is_some_and(|word| word.is(own) || is_program(word))
         };
         self.0.iter().enumerate().all(is_same)
     }
 
-    /// A program counts under any path. With `perhaps`, so does whatever an unknown word may be.
-    fn catches(&self, words: &[Argument], perhaps: bool) -> bool {
+    /// Letter case is ignored. With `perhaps`, whatever an unknown word may be counts too.
+    fn catches(&self, part: &Part, perhaps: bool) -> bool {
+        let cmdlet =
+            |name: &str| cmdlet_of(&plain_name(name)).filter(|_| part.dialect != Dialect::Bash);
+        let own_cmdlet = self.0.first().and_then(|name| cmdlet(name));
         for (position, own) in self.0.iter().enumerate() {
-            let Some(word) = words.get(position) else { return false };
+            let Some(word) = part.words.get(position) else { return false };
             if perhaps && !word.is_exact() {
                 return true;
-            } else if word.text != *own
-                && (position > 0 || word.text.rsplit('/').next() != Some(own))
-            {
+            }
+            let (own, text) = (folded(own), folded(&word.text));
+            let is_same = if position == 0 {
+                let name = without_extension(&own);
+                name == without_extension(&text)
+                    || name == plain_name(&text)
+                    || own_cmdlet.is_some() && own_cmdlet == cmdlet(&text)
+            } else {
+                // A cmdlet's parameter may be cut short, in the rule or in the command.
+                let is_cut = |short: &str, whole: &str| {
+                    short.len() > 1 && short.starts_with('-') && whole.starts_with(short)
+                };
+                own == text || own_cmdlet.is_some() && (is_cut(&own, &text) || is_cut(&text, &own))
+            };
+            if !is_same {
                 return false;
             }
         }
         true
     }
+}
+
+fn folded(word: &str) -> String {
+    word.to_lowercase().replace('\\', "/")
+}
+
+/// An allow rule covers no alias, and no path other than its own or a system folder.
+fn allows_program(own: &str, program: &Argument, dialect: Dialect) -> bool {
+    let written = system_name(program).unwrap_or(&program.text);
+    if !program.is_exact() || !dialect.may_be_on_windows() {
+        return program.is_exact() && written == own;
+    } else if own.contains(['/', '\\']) && !cfg!(windows) {
+        return written.replace('\\', "/") == own.replace('\\', "/");
+    }
+    let (own, written) = (folded(own), folded(written));
+    own == written || own == without_extension(&written)
 }
 
 impl FromStr for Prefix {
@@ -99,6 +132,15 @@ impl FromStr for Prefix {
             Some(Argument::of(word, &|_| None)).filter(Argument::is_exact).map(|word| word.text)
         };
         let words: Option<Vec<String>> = command.words.iter().map(exact).collect();
+        // Read as bash, `.\build.ps1` would lose its backslash and never match.
+        let separators = |text: &str| {
+            text.split('\\').skip(1).filter(|name| name.starts_with(char::is_alphanumeric)).count()
+        };
+        if words.as_ref().is_some_and(|words| separators(&words.join(" ")) < separators(text)) {
+            return Err(
+                "a rule needs single quotes around a path with backslashes, or `/` instead",
+            );
+        }
         words
             .filter(|words| is_plain && command.files.is_empty() && !words.is_empty())
             .map(Self)

@@ -156,7 +156,7 @@ impl Judge<'_> {
 
     fn by_deny_rule(&self) -> Option<Verdict> {
         self.parts().find_map(|part| {
-            let Ruling::Denied(rule) = self.policy.rules.on(&part.words) else { return None };
+            let Ruling::Denied(rule) = self.policy.rules.on(part) else { return None };
             let verdict = self.says(Decision::Deny, format!("the rule `{rule}` denies it"));
             Some(Verdict { rule: Some(rule.to_string()), ..verdict })
         })
@@ -164,7 +164,7 @@ impl Judge<'_> {
 
     fn by_parts(&self, is_smart: bool) -> Verdict {
         let rules = &self.policy.rules;
-        let cover = |part: &Part| match rules.on(&part.words) {
+        let cover = |part: &Part| match rules.on(part) {
             Ruling::Allowed(rule) if part.is_coverable && !part.is_wrapper => {
                 Some(rule.to_string())
             }

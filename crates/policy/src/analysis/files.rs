@@ -7,6 +7,8 @@ use crate::Places;
 use crate::argument::{Argument, Certainty};
 use crate::places::{is_input_device, normalise, resolve};
 use crate::programs::Effects;
+use crate::syntax::Dialect;
+use crate::windows_paths;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -24,8 +26,10 @@ impl Walk<'_> {
             let unknown = folders.all().is_empty().then(|| "$PWD".into());
             part.outside = outside.map(|folder| folder.display().to_string()).or(unknown);
         }
-        let read =
-            effects.reads.iter().filter(|file| !file.is_exact() || !is_input_device(&file.text));
+        let has_devices = self.dialect == Dialect::Bash;
+        let is_device =
+            |file: &Argument| has_devices && file.is_exact() && is_input_device(&file.text);
+        let read = effects.reads.iter().filter(|file| !is_device(file));
         // The shell lists a wildcard's files, whatever the program does with their names.
         let is_glob =
             |word: &&Argument| word.certainty == Certainty::Glob && !word.text.starts_with('-');
@@ -33,8 +37,14 @@ impl Walk<'_> {
         let mut is_new = |file: &&Argument| seen.insert((file.text.clone(), file.certainty));
         for file in read.filter(&mut is_new) {
             let paths = self.place(file, places, folders, part);
-            if reads_content(&effects.words) {
+            if effects.reads_content.unwrap_or_else(|| reads_content(&effects.words)) {
                 part.reads.extend(paths.iter().flat_map(|path| both_forms(path)));
+                // To git, the name after a colon is a file and no stream.
+                let in_commit = file
+                    .text
+                    .rsplit_once(':')
+                    .filter(|(commit, _)| cfg!(windows) && commit.len() != 1);
+                part.reads.extend(in_commit.map(|(_, name)| places.project.join(name)));
             }
         }
         for file in effects.words.iter().filter(is_glob).filter(is_new) {
@@ -64,8 +74,15 @@ impl Walk<'_> {
             }
         }
         for file in &effects.deletes {
-            let paths = self.paths(&contents_of(file), folders).unwrap_or_default();
-            if paths.iter().any(|path| places.is_vital(&without_last_link(path))) {
+            let on_windows = self.dialect.may_be_on_windows();
+            let slashed =
+                on_windows.then(|| file.with_text(&windows_paths::with_slashes(&file.text)));
+            let whole = contents_of(slashed.as_ref().unwrap_or(file));
+            let paths = self.paths(&whole, folders).unwrap_or_default();
+            // A path that cannot be placed may still name a drive or a system folder.
+            if paths.iter().any(|path| places.is_vital(&without_last_link(path)))
+                || on_windows && paths.is_empty() && windows_paths::is_vital(&whole.text)
+            {
                 part.escalate(Class::Dangerous, &format!("it deletes `{}`", file.text));
             }
         }
@@ -115,14 +132,42 @@ impl Walk<'_> {
     /// Each path that an argument may stand for, unresolved, if that is known.
     fn paths(&mut self, file: &Argument, folders: &Folders) -> Option<Vec<PathBuf>> {
         let mut paths = Vec::new();
-        for start in folders.starts(file).filter(|_| file.is_known()) {
-            let mut found = vec![start.join(&file.text)];
-            if file.certainty == Certainty::Glob {
-                found.extend(self.lister.matches(start, &file.text)?);
+        let is_loose = self.dialect.may_be_on_windows();
+        for file in readings(file, self.dialect).filter(|_| file.is_known())? {
+            for start in folders.starts(&file) {
+                let mut found = vec![start.join(&file.text)];
+                // Windows and PowerShell apply `..` before they follow a link.
+                let direct = (is_loose && file.text.contains("..")).then(|| normalise(&found[0]));
+                if file.certainty == Certainty::Glob {
+                    for pattern in direct.iter().flat_map(|it| it.to_str()).chain([&*file.text]) {
+                        found.extend(self.lister.matches(start, pattern, is_loose)?);
+                    }
+                }
+                found.extend(direct);
+                found
+                    .iter()
+                    .all(|path| self.may_resolve(path))
+                    .then(|| paths.append(&mut found))?;
             }
-            found.iter().all(|path| self.may_resolve(path)).then(|| paths.append(&mut found))?;
         }
         Some(paths)
+    }
+
+    /// Whether cmd could find a program of this name in its folder, where it looks before `PATH`.
+    pub(super) fn may_be_in_folder(&mut self, name: &str, folders: &Folders) -> bool {
+        const EXTENSIONS: &str = "com exe bat cmd vbs vbe js jse wsf wsh msc py";
+        let name = name.to_lowercase();
+        let is_it = |path: &PathBuf| {
+            let file = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            file.rsplit_once('.').is_some_and(|(stem, extension)| {
+                (stem == name || file == name) && EXTENSIONS.split(' ').any(|it| it == extension)
+            })
+        };
+        let mut holds_it = |folder: &PathBuf| {
+            let found = self.lister.matches(folder, &format!("{name}*"), true);
+            found.is_none_or(|found| found.iter().any(is_it))
+        };
+        folders.all().is_empty() || folders.all().iter().any(&mut holds_it)
     }
 
     fn may_resolve(&mut self, path: &Path) -> bool {
@@ -134,11 +179,28 @@ impl Walk<'_> {
     }
 }
 
+/// Each file that a path may mean in this dialect. Returns `None` if one of them cannot be placed.
+pub(super) fn readings(file: &Argument, dialect: Dialect) -> Option<Vec<Argument>> {
+    if !dialect.may_be_on_windows() {
+        return Some(vec![file.clone()]);
+    }
+    let mut plain = file.with_text(&windows_paths::plain(&file.text)?);
+    // On Windows each program expands wildcards itself, and cannot tell which were quoted.
+    if plain.text.contains(['*', '?']) {
+        plain.certainty = plain.certainty.max(Certainty::Glob);
+    }
+    if cfg!(windows) || plain.text == file.text && !windows_paths::has_drive(&plain.text) {
+        return Some(vec![plain]);
+    }
+    (!windows_paths::has_drive(&plain.text)).then(|| vec![plain, file.clone()])
+}
+
 /// Whether `xargs` could make a word of it that leads out of its folder, or that is an option.
 fn splits_into_another_path(path: &Path) -> bool {
     let text = path.to_string_lossy();
     let leads_out =
         |word: &str| word.is_empty() || word.starts_with(['/', '-']) || word.starts_with("..");
+    let text = if cfg!(windows) { windows_paths::with_slashes(&text).into() } else { text };
     text.contains(['\\', '"', '\'']) || text.split(char::is_whitespace).skip(1).any(leads_out)
 }
 
@@ -169,7 +231,7 @@ fn is_env_file(name: &str) -> bool {
 fn contents_of(file: &Argument) -> Argument {
     let trimmed = file.text.trim_end_matches('/');
     let (folder, name) = trimmed.split_at(trimmed.rfind('/').map_or(0, |slash| slash + 1));
-    match file.certainty == Certainty::Glob && ["*", "**", ".*"].contains(&name) {
+    match file.certainty == Certainty::Glob && ["*", "**", ".*", "*.*"].contains(&name) {
         true => file.with_text(&format!("{folder}.")),
         false => file.clone(),
     }

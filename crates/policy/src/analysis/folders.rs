@@ -1,7 +1,9 @@
 //! Where a shell stands, as `cd` moves it.
 
+use super::files::readings;
 use crate::argument::Argument;
 use crate::places::{normalise, resolve};
+use crate::syntax::Dialect;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -35,9 +37,11 @@ impl Folders {
     }
 
     /// A link is also kept as written, since a later `cd ..` goes back the way that it came.
-    pub fn enter(&self, to: &Argument) -> Self {
-        let is_followed = to.repeatable().is_exact();
-        let paths = self.starts(to).filter(|_| is_followed).map(|start| start.join(&to.text));
+    pub fn enter(&self, to: &Argument, dialect: Dialect) -> Self {
+        let readings = readings(&to.repeatable(), dialect).unwrap_or_default();
+        let is_followed = readings.iter().all(Argument::is_exact);
+        let paths = readings.iter().filter(|_| is_followed);
+        let paths = paths.flat_map(|to| self.starts(to).map(|start| start.join(&to.text)));
         Self::among(paths.flat_map(|path| [resolve(&path), normalise(&path)]).collect())
     }
 
@@ -49,7 +53,7 @@ impl Folders {
 
     /// The folders that a path may start from.
     pub fn starts(&self, path: &Argument) -> impl Iterator<Item = &Path> {
-        let root = path.text.starts_with('/').then(|| Path::new("/"));
+        let root = Path::new(&path.text).is_absolute().then(|| Path::new("/"));
         root.into_iter().chain(self.0.iter().map(PathBuf::as_path).filter(move |_| root.is_none()))
     }
 }

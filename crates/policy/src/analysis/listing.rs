@@ -18,8 +18,14 @@ pub struct Lister {
 
 impl Lister {
     /// At least the paths that a pattern matches: only a name's text before its first wildcard and
-    /// after its last is compared. `None` past the limits.
-    pub fn matches(&mut self, folder: &Path, pattern: &str) -> Option<Vec<PathBuf>> {
+    /// after its last is compared. `None` past the limits. With `is_loose`, letter case is ignored
+    /// and a wildcard matches a leading dot, as on Windows.
+    pub fn matches(
+        &mut self,
+        folder: &Path,
+        pattern: &str,
+        is_loose: bool,
+    ) -> Option<Vec<PathBuf>> {
         let mut paths = (pattern.len() <= LONGEST_PATTERN).then(|| vec![folder.to_owned()])?;
         for name in Path::new(pattern).iter().map(|name| name.to_string_lossy()) {
             let Some((first, last)) = name.find(['*', '?', '[']).zip(name.rfind(['*', '?', ']']))
@@ -29,6 +35,13 @@ impl Lister {
             };
             let (start, end) = (&name.as_bytes()[..first], &name.as_bytes()[last + 1..]);
             let fits = |entry: &OsString| {
+                if is_loose && entry != ".." {
+                    // To cmd, `a.*` matches `a` too.
+                    let fold = |text: &str| text.to_lowercase().trim_end_matches('.').to_owned();
+                    let entry = fold(&entry.to_string_lossy());
+                    return entry.starts_with(&fold(&name[..first]))
+                        && entry.ends_with(&fold(&name[last + 1..]));
+                }
                 let entry = entry.as_encoded_bytes();
                 entry.starts_with(start)
                     && entry.ends_with(end)

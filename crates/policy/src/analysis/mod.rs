@@ -6,7 +6,9 @@ mod listing;
 mod walk;
 
 use crate::argument::Argument;
-use crate::syntax::LONGEST_TEXT;
+use crate::names::{plain_name, system_name};
+use crate::quoting::join;
+use crate::syntax::{Dialect, LONGEST_TEXT};
 use crate::{Call, Command, Places};
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -34,6 +36,9 @@ pub struct Part {
     /// What rules are matched against.
     #[serde(skip)]
     pub(crate) words: Vec<Argument>,
+    /// The dialect of the text that it stands in, which decides what its name means.
+    #[serde(skip)]
+    pub(crate) dialect: Dialect,
     /// The first path that it names outside the project.
     #[serde(skip)]
     pub(crate) outside: Option<String>,
@@ -85,12 +90,9 @@ impl Analysis {
         let mut walk = Walk::new(places);
         walk.call(call);
         let mut analysis = walk.analysis;
-        let has_options = call.shell.is_some() || call.stops_job || !call.widenings.is_empty();
+        let has_options = call.stops_job || !call.widenings.is_empty();
         if !has_options && call.variables.is_empty() && call.helpers.is_empty() {
-            analysis.exact = Some(match &call.command {
-                Command::Shell(text) => text.trim().to_owned(),
-                Command::Argv(words) => crate::quoting::join(words.iter().map(String::as_str)),
-            });
+            analysis.exact = exact_text(call);
         }
         analysis
     }
@@ -104,6 +106,22 @@ impl Analysis {
             _ => gravest,
         }
     }
+}
+
+/// The call as one bash command. Text for PowerShell or cmd is written with its shell, so that an
+/// approval never passes from one dialect to another.
+fn exact_text(call: &Call) -> Option<String> {
+    let shell = match &call.shell {
+        Some(shell) if Dialect::of(shell) == Dialect::Bash => return None,
+        Some(shell) => Some(plain_name(system_name(&Argument::exact(shell))?)),
+        None => None,
+    };
+    Some(match (&call.command, shell.as_deref()) {
+        (Command::Argv(words), _) => join(words.iter().map(String::as_str)),
+        (Command::Shell(text), None) => text.trim().to_owned(),
+        (Command::Shell(text), Some("cmd")) => join(["cmd", "/c", text.trim()]),
+        (Command::Shell(text), Some(shell)) => join([shell, "-c", text.trim()]),
+    })
 }
 
 /// Whether a non-zero status of this shell text is an answer, such as "no match", and no failure.

@@ -3,7 +3,8 @@
 use crate::Class;
 use crate::argument::Argument;
 use crate::places::is_output_device;
-use std::path::Path;
+use crate::windows_paths::{has_drive, is_remote};
+use std::path::{Path, is_separator};
 
 pub enum Runs {
     Words(Vec<Argument>),
@@ -34,6 +35,8 @@ pub struct Effects {
     /// It works on the folder that it runs in.
     pub uses_folder: bool,
     pub reads: Vec<Argument>,
+    /// Whether it shows what those files hold, where its name does not tell.
+    pub reads_content: Option<bool>,
     pub writes: Vec<Argument>,
     pub deletes: Vec<Argument>,
     /// Folders in which it follows the links that it meets.
@@ -50,6 +53,12 @@ impl Runs {
             Self::Words(words) => words.iter().map(|word| word.text.len() + 1).sum(),
             Self::Text(text) => text.text.len(),
         }
+    }
+}
+
+impl Inner {
+    pub fn text(text: Argument, shell: &str) -> Self {
+        Self { shell: Some(Argument::exact(shell)), ..Runs::Text(text).into() }
     }
 }
 
@@ -72,6 +81,7 @@ impl Effects {
             is_chain: false,
             uses_folder: false,
             reads: Vec::new(),
+            reads_content: None,
             writes: Vec::new(),
             deletes: Vec::new(),
             trees: Vec::new(),
@@ -98,9 +108,12 @@ impl Effects {
     }
 
     pub fn redirect_into(&mut self, file: Argument) {
-        if file.is_exact() && is_output_device(&file.text) {
-            return;
+        if !file.is_exact() || !is_output_device(&file.text) {
+            self.write_to(file);
         }
+    }
+
+    pub fn write_to(&mut self, file: Argument) {
         let disks = [
             "/dev/sd",
             "/dev/vd",
@@ -133,14 +146,21 @@ impl Effects {
     /// Takes for paths the words that could only lead out of the project as paths.
     pub fn guess_paths(&mut self, arguments: &[Argument]) {
         for argument in arguments {
-            let value = argument.text.split_once('=').filter(|(option, _)| option.starts_with('-'));
+            let value = argument.text.split_once('=').or(argument.text.split_once(':'));
+            let value = value.filter(|(option, _)| option.starts_with('-'));
             let text = value.map_or(&*argument.text, |(_, value)| value);
+            // A share is never looked at, since that would reach the network.
+            if is_remote(text) && (cfg!(windows) || text.starts_with('\\')) {
+                self.reads.push(argument.with_text(text));
+                continue;
+            }
             // `/api/users` is no path, since there is no `/api`.
             let top = Path::new(text).ancestors().filter(|above| above.parent().is_some()).last();
-            let is_absolute = text.starts_with('/') && top.is_none_or(Path::exists);
-            if is_absolute
-                || text.split('/').any(|name| name == "..")
-                || !argument.is_known() && text.starts_with('$') && text.contains('/')
+            let is_rooted = text.starts_with(is_separator) && top.is_none_or(Path::exists);
+            if is_rooted
+                || has_drive(text) && text[2..].starts_with(['/', '\\', '.'])
+                || text.split(['/', '\\']).any(|name| name == "..")
+                || !argument.is_known() && text.starts_with('$') && text.contains(['/', '\\'])
             {
                 self.reads.push(argument.with_text(text));
             }

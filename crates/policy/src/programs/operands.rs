@@ -4,7 +4,7 @@ use super::Effects;
 use super::options::{Operands, Parsed, Program};
 use crate::Class;
 use crate::argument::Argument;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 impl Program {
     /// `name` is how a reason calls it.
@@ -14,13 +14,21 @@ impl Program {
         }
         let stops_at_operand = matches!(self.operands, Operands::ReadOne | Operands::Script(_));
         let parsed = self.parse(arguments, stops_at_operand);
-        let grave = if effects.class == Class::Git { Class::Git } else { Class::Other };
+        self.raise_to_class(name, effects);
+        self.examine_options(name, &parsed, grave(effects), effects);
+        self.examine_operands(name, &parsed, effects);
+    }
+
+    pub(super) fn raise_to_class(&self, name: &str, effects: &mut Effects) {
         match self.class {
             Class::ReadOnly => {}
             Class::Create => effects.raise(Class::Create, format!("`{name}` creates files")),
             class => effects.raise(class, format!("`{name}` is not read-only")),
         }
-        self.examine_options(name, &parsed, grave, effects);
+    }
+
+    pub(super) fn examine_operands(&self, name: &str, parsed: &Parsed, effects: &mut Effects) {
+        let grave = grave(effects);
         effects.uses_folder |= !matches!(self.operands, Operands::Refused | Operands::Text);
         let (operands, first_read) = (&parsed.operands, effects.reads.len());
         match self.operands {
@@ -40,7 +48,7 @@ impl Program {
             Operands::Written => effects.writes.extend_from_slice(operands),
             Operands::Deleted => effects.deletes.extend_from_slice(operands),
             Operands::Guessed => effects.guess_paths(operands),
-            Operands::Custom(examine) | Operands::Script(examine) => examine(&parsed, effects),
+            Operands::Custom(examine) | Operands::Script(examine) => examine(parsed, effects),
         }
         if parsed.has(self.follows) {
             match &effects.reads[first_read..] {
@@ -72,6 +80,11 @@ impl Program {
             effects.reads.extend(path.text.strip_prefix('=').map(|text| path.with_text(text)));
         }
     }
+}
+
+/// The class of a command that turns out to do more than read.
+fn grave(effects: &Effects) -> Class {
+    if effects.class == Class::Git { Class::Git } else { Class::Other }
 }
 
 pub fn date(parsed: &Parsed, effects: &mut Effects) {
@@ -132,7 +145,12 @@ pub fn copy(parsed: &Parsed, effects: &mut Effects) {
     let (target, is_recursive) = (target.repeatable(), parsed.has("-arR --archive --recursive"));
     // If the target is a folder, each source lands in it under its own name.
     for source in sources.iter().filter(|source| source.is_known()) {
-        let name = source.text.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let name = source
+            .text
+            .trim_end_matches(is_separator)
+            .rsplit(is_separator)
+            .next()
+            .unwrap_or_default();
         let is_hidden_too =
             name == "." || name == ".." || !source.is_exact() && name.starts_with('.');
         let name = if is_hidden_too { ".git" } else { name };

@@ -2,9 +2,13 @@
 
 use super::options::{Operands, Program, has};
 use super::table::reads;
-use super::{Effects, Inner, Runs, system_name, taint_of};
+use super::{Effects, Inner, Runs, taint_of};
 use crate::Class;
 use crate::argument::Argument;
+use crate::names::{plain_name, system_name};
+
+/// The shell of a call that names none.
+const USUAL_SHELL: &str = if cfg!(windows) { "pwsh" } else { "bash" };
 
 /// An option that is missing here makes a nested call ask.
 #[rustfmt::skip]
@@ -53,7 +57,8 @@ impl Launch {
             .collect();
         all.extend(self.stops_job.then(|| Runs::Words(vec![Argument::exact("xstop")]).into()));
         let is_other_program = |shell: &Argument| {
-            !system_name(shell).is_some_and(|name| has("bash sh dash zsh", name))
+            !system_name(shell)
+                .is_some_and(|name| has("bash sh dash zsh pwsh powershell cmd", &plain_name(name)))
         };
         all.extend(
             self.shell.filter(is_other_program).map(|shell| Runs::Words(vec![shell]).into()),
@@ -70,9 +75,9 @@ pub fn examine(name: &str, arguments: &[Argument], effects: &mut Effects) -> boo
         "xcheck" => {
             let parsed = CHECK.parse(arguments, false);
             // A probe is judged once more, by xcheck itself, so an unknown word need not ask here.
-            effects
-                .inner
-                .extend(parsed.values("--wake-cmd").map(|probe| Runs::Text(probe.clone()).into()));
+            effects.inner.extend(
+                parsed.values("--wake-cmd").map(|probe| Inner::text(probe.clone(), USUAL_SHELL)),
+            );
         }
         "xstop" | "xsend" => effects.raise(Class::Other, format!("`{name}` acts on a job")),
         "xjob" | "xgate" => with_verb(name, arguments, effects),
@@ -134,7 +139,7 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
     };
     let launch = Launch {
         command,
-        shell: last("--shell"),
+        shell: last("--shell").or(Some(Argument::exact(USUAL_SHELL))),
         // A named terminal may stand anywhere.
         folder: parsed.has("--term").then(Argument::anything).or(last("-C --cwd")),
         variables: parsed

@@ -19,7 +19,7 @@ const fn creates(names: &'static str, operands: Operands) -> Program {
     Program::new(names, Class::Create, operands)
 }
 
-const fn changes(names: &'static str, operands: Operands) -> Program {
+pub const fn changes(names: &'static str, operands: Operands) -> Program {
     Program::new(names, Class::Other, operands)
 }
 

@@ -79,7 +79,7 @@ pub fn examine(
     true
 }
 
-fn joined(words: &[Argument]) -> Argument {
+pub fn joined(words: &[Argument]) -> Argument {
     let text = words.iter().map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ");
     let certainty = words.iter().map(|word| word.certainty).max().unwrap_or(Certainty::Exact);
     Argument { certainty, ..Argument::exact(text) }

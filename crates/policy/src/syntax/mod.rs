@@ -1,20 +1,57 @@
-//! Finds the simple commands in bash text.
+//! Finds the simple commands in bash, PowerShell or cmd text.
 //!
-//! Only a strict part of the language is *understood*. At anything else the parser notes a doubt
+//! Only a strict part of each language is *understood*. At anything else the parser notes a doubt
 //! and reads on as best it can, so that a command further on can still make a verdict stricter.
 
 mod braces;
+mod cmd;
 mod compound;
 mod grammar;
+mod powershell;
+mod reader;
 mod redirects;
 mod words;
 
+use reader::Reader;
 use std::ops::Range;
 
 pub const DEEPEST_NESTING: usize = 64;
 pub const LONGEST_TEXT: usize = 1 << 20;
 /// How much loops and braces may add, which keeps the work linear.
 const MOST_EXPANDED: usize = 100_000;
+
+/// The language in which a shell reads its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    Bash,
+    PowerShell,
+    Cmd,
+}
+
+impl Dialect {
+    /// `shell` is a name or a path. Any shell that is not known is read as bash.
+    pub fn of(shell: &str) -> Self {
+        match &*crate::names::plain_name(shell) {
+            "pwsh" | "powershell" => Self::PowerShell,
+            "cmd" => Self::Cmd,
+            _ => Self::Bash,
+        }
+    }
+
+    /// `depth` is how deeply the text is already nested.
+    pub fn parse(self, text: &str, depth: usize) -> Script {
+        match self {
+            Self::Bash => parse(text, depth),
+            Self::PowerShell => Reader::read(text, depth, powershell::whole),
+            Self::Cmd => Reader::read(text, depth, cmd::whole),
+        }
+    }
+
+    /// Whether names and paths in its text may mean what they mean on Windows.
+    pub(crate) fn may_be_on_windows(self) -> bool {
+        cfg!(windows) || self != Self::Bash
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Atom {
@@ -64,7 +101,7 @@ pub struct Simple {
 pub struct Script {
     /// A substitution's commands come before the command that holds it.
     pub commands: Vec<Simple>,
-    /// Where each stage of each pipeline lies in the text.
+    /// Where each stage of each pipeline lies in the text. Only bash text has them.
     pub pipelines: Vec<Vec<Range<usize>>>,
     /// The first thing that was not understood.
     pub doubt: Option<&'static str>,
@@ -78,7 +115,7 @@ pub struct Script {
     heredocs_opened: usize,
 }
 
-/// `depth` is how deeply the text is already nested.
+/// Reads bash text. `depth` is how deeply the text is already nested.
 pub fn parse(text: &str, depth: usize) -> Script {
     let mut script = Script::default();
     Parser::new(text.as_bytes(), &mut script, depth).whole();

@@ -83,7 +83,7 @@ fn the_options_of_a_call_are_judged_with_it() {
         (Call { variables: setting("BASH_ENV"), ..call("") }, Ask),
         (Call { shell: Some("sh".into()), ..call("ls") }, Allow),
         (Call { shell: Some("sh".into()), ..call("ls &>/dev/null") }, Ask),
-        (Call { shell: Some("pwsh".into()), ..call("ls") }, Ask),
+        (Call { shell: Some("fish".into()), ..call("ls") }, Ask),
         (Call { shell: Some("./bash".into()), ..call("ls") }, Ask),
         (Call { helpers: vec!["halt".into()], ..call("ls") }, Deny),
         (Call { stops_job: true, ..call("ls") }, Ask),
