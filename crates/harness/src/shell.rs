@@ -2,6 +2,7 @@
 
 use crate::Harness;
 use crate::platform::Platform;
+use xjob_policy::syntax::Dialect;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shell {
@@ -18,6 +19,15 @@ impl Shell {
         };
         let shell = if is_powershell { Self::PowerShell } else { Self::Bash };
         harness.shell_tools().split('|').any(|name| name == tool).then_some(shell)
+    }
+
+    /// The shells for whose tools xjob stands in, given its `shell` setting.
+    pub fn standing_in(setting: Option<&str>, platform: Platform) -> &'static [Self] {
+        match (setting.map(Dialect::of), platform == Platform::Windows) {
+            (None | Some(Dialect::PowerShell), true) => &[Self::PowerShell],
+            (None | Some(Dialect::Bash), _) => &[Self::Bash],
+            _ => &[Self::Bash, Self::PowerShell],
+        }
     }
 
     /// What the policy is told. On Windows, no event says which edition of PowerShell it is.
@@ -56,5 +66,13 @@ mod tests {
         ] {
             assert_eq!(Shell::of_tool(harness, tool, platform), shell, "{harness:?} {tool}");
         }
+    }
+
+    #[test]
+    fn xjob_stands_in_for_the_tool_of_its_own_shell() {
+        assert_eq!(Shell::standing_in(None, Linux), [Shell::Bash]);
+        assert_eq!(Shell::standing_in(None, Windows), [Shell::PowerShell]);
+        assert_eq!(Shell::standing_in(Some(r"C:\Git\bash.exe"), Windows), [Shell::Bash]);
+        assert_eq!(Shell::standing_in(Some("pwsh"), Linux), [Shell::Bash, Shell::PowerShell]);
     }
 }

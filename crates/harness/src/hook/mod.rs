@@ -7,7 +7,6 @@ mod dialect;
 mod event;
 mod movement;
 mod plain_call;
-mod powershell;
 mod shell_command;
 pub(crate) mod tool_call;
 mod turn;

@@ -1,9 +1,8 @@
 //! Recognising shell text that calls one program and nothing else.
 
-use super::powershell;
 use crate::platform::Platform;
 use crate::shell::Shell;
-use xjob_policy::syntax::{self, Atom, Word};
+use xjob_policy::syntax::{Atom, Dialect, Word};
 
 const OWN_TOOLS: [&str; 8] = ["xrun", "xbg", "xcheck", "xlog", "xstop", "xsend", "xgate", "xjob"];
 const JUDGING_TOOLS: [&str; 5] = ["xrun", "xbg", "xcheck", "xstop", "xsend"];
@@ -19,12 +18,14 @@ pub struct PlainCall {
 
 impl PlainCall {
     pub fn of(text: &str, shell: Shell, platform: Platform) -> Option<Self> {
-        let (words, is_bare) = match shell {
-            Shell::Bash => bash_words(text)?,
-            Shell::PowerShell => {
-                (powershell::plain_words(text)?.into_iter().map(Some).collect(), true)
-            }
-        };
+        let dialect = if shell == Shell::Bash { Dialect::Bash } else { Dialect::PowerShell };
+        let script = dialect.parse(text, 0);
+        let [simple] = &script.commands[..] else { return None };
+        if script.doubt.is_some() || script.is_chain || script.is_too_deep {
+            return None;
+        }
+        let words: Vec<_> = simple.words.iter().map(literal).collect();
+        let is_bare = simple.assignments.is_empty() && simple.files.is_empty();
         let first = words.first().and_then(Option::as_deref);
         let program = first.map(|word| platform.program(word));
         let has_folder = first.is_some_and(|word| word.contains(platform.separators()));
@@ -80,15 +81,6 @@ impl PlainCall {
     }
 }
 
-/// The words, and whether the call is bare.
-fn bash_words(text: &str) -> Option<(Vec<Option<String>>, bool)> {
-    let script = syntax::parse(text, 0);
-    let [simple] = &script.commands[..] else { return None };
-    let is_bare = simple.assignments.is_empty() && simple.files.is_empty();
-    (script.doubt.is_none() && !script.is_chain && !script.is_too_deep)
-        .then(|| (simple.words.iter().map(literal).collect(), is_bare))
-}
-
 fn literal(word: &Word) -> Option<String> {
     let byte = |atom: &Atom| match atom {
         Atom::Byte { byte, .. } => Some(*byte),
@@ -120,6 +112,29 @@ mod tests {
                 (is_own, judges_itself),
                 "{text}"
             );
+        }
+    }
+
+    #[test]
+    fn powershell_text_that_could_do_more_is_not_plain() {
+        for text in [
+            "",
+            "'xrun' a",
+            "xlog; rm a",
+            "xlog\nrm a",
+            "xlog\rrm a",
+            "xlog | rm",
+            "xlog > a",
+            "xlog (rm a)",
+            "xlog \"$(rm a)\"",
+            r"xlog 'a\'; rm a; '\'",
+            "xlog 'a\u{2019}; rm a; \u{2018}'",
+            "xlog \"a\u{201d}; rm a; \u{201c}\"",
+            "xlog --% a",
+            "xlog 'open",
+        ] {
+            let call = PlainCall::of(text, Shell::PowerShell, Platform::Windows);
+            assert!(!call.is_some_and(|it| it.needs_no_sandbox()), "{text}");
         }
     }
 }

@@ -87,6 +87,7 @@ fn verdict(options: &Options, event: &Event, shell: Shell, command: &str) -> Res
         shell: shell_name.map(String::from),
         ..Command::Shell(command.into()).into()
     };
+    // The search for a stack's commands reads only bash, with Unix's names for programs.
     let in_bash = if can_wrap { command } else { &calls_of_xjob(&call, platform) };
     let helpers = hidden_commands(&caller, &settings, &folder, in_bash);
     let whole = Call { helpers, ..call.clone() };

@@ -32,12 +32,7 @@ impl Restrictions {
     /// Those in force in `folder` for a command that comes through none of the harness's shell tools.
     pub fn of(harness: Harness, folder: &Path) -> Self {
         let settings = Settings::despite_errors(Project::root_of(folder).ok());
-        let is_pwsh =
-            settings.shell().is_some_and(|it| Platform::HERE.program(it).starts_with("pwsh"));
-        let may_be_powershell = is_pwsh || Platform::HERE == Platform::Windows;
-        let shells =
-            [Shell::Bash].into_iter().chain(may_be_powershell.then_some(Shell::PowerShell));
-        Self::read(harness, folder, &shells.collect::<Vec<_>>())
+        Self::read(harness, folder, Shell::standing_in(settings.shell(), Platform::HERE))
     }
 
     /// Those for a command that the tool of this shell is given.
