@@ -1,8 +1,5 @@
 //! What differs between systems. It is a value, so that any system can test every other's.
 
-use std::io;
-use std::path::{Path, PathBuf};
-
 /// Windows runs a file with one of these endings by its bare name.
 pub(crate) const PROGRAM_ENDINGS: [&str; 5] = ["exe", "com", "cmd", "bat", "ps1"];
 
@@ -33,12 +30,6 @@ impl Platform {
         let name = name.to_ascii_lowercase();
         name.strip_suffix(".exe").unwrap_or(&name).into()
     }
-}
-
-/// With links followed, and spelled as the system spells a current folder.
-pub(crate) fn resolved(path: &Path) -> io::Result<PathBuf> {
-    let path = path.canonicalize()?;
-    Ok(path.to_str().and_then(without_verbatim_prefix).map_or(path, PathBuf::from))
 }
 
 pub(crate) fn without_verbatim_prefix(path: &str) -> Option<String> {

@@ -2,7 +2,6 @@
 
 use super::Options;
 use crate::Harness;
-use crate::platform::resolved;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::io::Read;
@@ -10,6 +9,7 @@ use std::path::{Path, PathBuf};
 use xjob_common::home::variable;
 use xjob_common::{Context, Error, ErrorKind, Owner, Result};
 use xjob_ops::Caller;
+use xjob_sys::files::canonical;
 
 /// Room for the longest command with every character escaped.
 const LARGEST: u64 = 16 << 20;
@@ -80,7 +80,7 @@ impl Event {
     /// Where the command will run. Gemini CLI's shell tool has an argument for that.
     pub fn command_folder(&self) -> Result<PathBuf> {
         let folder = self.cwd()?.join(self.tool_input["dir_path"].as_str().unwrap_or_default());
-        resolved(&folder)
+        canonical(&folder)
             .context(ErrorKind::BadFolder, || format!("cannot enter {}", folder.display()))
     }
 
