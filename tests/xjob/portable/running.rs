@@ -24,7 +24,7 @@ fn every_byte_is_streamed_and_logged_and_the_streams_stay_apart() {
     let (site, bytes) = (Site::new(), actor::bytes(3_000_000));
     let ran = site.call("xrun @ complain aside bytes 3000000").ok();
     assert!(ran.bytes == bytes && ran.stderr == "aside\n");
-    assert!(site.call("xlog last --raw --stream stdout").ok().bytes == bytes);
+    assert!(site.call("xlog last --raw --stdout").ok().bytes == bytes);
 }
 
 #[test]
@@ -137,7 +137,8 @@ fn callers_at_the_same_time_each_get_their_own_job_and_all_see_its_end() {
 fn a_server_is_ready_when_its_port_is_open_or_its_probe_passes() {
     let site = Site::new();
     let ran = site.call("xbg --json --free-port PORT --wake-port any @ listen PORT forever").ok();
-    assert_eq!(ran.json()["match"], ran.json()["assigned_ports"]["PORT"].to_string());
+    let port = ran.reports(json!({ "woke": "port" })).json()["assigned_ports"]["PORT"].as_u64();
+    std::net::TcpStream::connect(("127.0.0.1", port.unwrap() as u16)).unwrap();
 
     let (actor, shell) = (words("@").join("\" \""), if cfg!(windows) { "cmd" } else { "sh" });
     let probe = format!("--wake-cmd=\"{actor}\" touch tried require up");

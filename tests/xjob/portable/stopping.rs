@@ -5,15 +5,15 @@ use crate::support::{assert_has, eventually, json};
 
 /// The middle process ends, and so leaves an orphan.
 const FAMILY: &str =
-    "@ child child live orphan forever end end child live child forever end live top";
+    "@ child child live orphan forever end end child live kid forever end live top";
 
 fn await_family(site: &Site) {
-    ["top", "child", "orphan"].into_iter().for_each(|name| site.await_file(name));
+    ["top", "kid", "orphan"].into_iter().for_each(|name| site.await_file(name));
 }
 
 #[track_caller]
 fn assert_family_has_gone(site: &Site) {
-    assert_eq!(["top", "child", "orphan"].map(|name| site.is_alive(name)), [false; 3]);
+    assert_eq!(["top", "kid", "orphan"].map(|name| site.is_alive(name)), [false; 3]);
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn a_signal_reaches_a_job_and_does_not_stop_it() {
 #[test]
 fn survivors_hold_up_no_call_and_are_listed_until_they_end() {
     let site = Site::new();
-    let ran = site.call(&format!("xrun --json {FAMILY} await child await orphan")).ok();
+    let ran = site.call(&format!("xrun --json {FAMILY} await kid await orphan")).ok();
     assert_eq!(ran.json()["survivors"].as_array().unwrap().len(), 2);
     assert!(site.is_alive("orphan"));
     site.call("xstop last").ok();
@@ -83,7 +83,8 @@ fn a_stop_reaches_a_job_that_was_started_inside_the_job() {
     site.await_file("inner");
     site.call(&format!("xstop --grace 5m {outer}")).ok();
     assert!(!site.is_alive("inner"));
-    assert_has(&site.report("inner"), json!({ "state": "stopped", "output": "tidied\n" }));
+    assert_has(&site.report("inner"), json!({ "state": "stopped" }));
+    site.call("xlog inner").ok().shows("tidied");
 }
 
 #[test]

@@ -57,7 +57,7 @@ fn the_policy_asks_before_a_command_runs() {
     let site = Site::new();
     site.call_with("xgate check --mode smart", &["git status"]).ok();
     site.call("xrun --mode smart @ touch ran").exits(76);
-    site.call("xgate list --json").ok().shows("touch ran");
+    site.call("xgate pending --json").ok().shows("touch ran");
     assert!(!site.has("ran"));
 }
 

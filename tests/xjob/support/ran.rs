@@ -112,6 +112,7 @@ impl Ran {
         self.stdout.trim().to_owned()
     }
 
+    #[cfg(unix)]
     pub fn lines(&self) -> Vec<&str> {
         self.stdout.lines().collect()
     }

@@ -1,5 +1,6 @@
 //! Groups of processes, detached processes, and the handles that those are given.
 
+use super::files::NULL_DEVICE;
 use super::job_object::JobObject;
 use super::launch::{Console, Launch};
 use super::win32::{self, check, is, raw};
@@ -9,23 +10,27 @@ use crate::stdio::Streams;
 use crate::{Ignore, Pid, Signal};
 use std::collections::{BTreeMap, HashMap};
 use std::ffi::{OsStr, OsString};
-use std::io;
-use std::os::windows::io::{AsHandle, OwnedHandle};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Write};
+use std::os::windows::io::{AsHandle, IntoRawHandle, OwnedHandle};
 use std::os::windows::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use windows_sys::Win32::Foundation::{
     ERROR_COMMITMENT_LIMIT, ERROR_NO_SYSTEM_RESOURCES, ERROR_NOT_ENOUGH_MEMORY,
-    ERROR_NOT_ENOUGH_QUOTA, ERROR_OUTOFMEMORY, ERROR_TOO_MANY_OPEN_FILES, GetHandleInformation,
-    HANDLE_FLAG_INHERIT, SetHandleInformation,
+    ERROR_NOT_ENOUGH_QUOTA, ERROR_OUTOFMEMORY, ERROR_TOO_MANY_OPEN_FILES,
 };
+use windows_sys::Win32::System::Console::{STD_INPUT_HANDLE, SetStdHandle};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
 };
 use windows_sys::Win32::System::Threading::{
     CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
 };
+
+const ON_STDIN: &str = "-";
 
 /// The job object of each group that this process has started, by its first process.
 static GROUPS: Mutex<BTreeMap<Pid, JobObject>> = Mutex::new(BTreeMap::new());
@@ -110,17 +115,23 @@ pub fn start_detached(
     handles: Vec<Handle>,
     inherits: Inherits,
 ) -> io::Result<Detached> {
-    let numbers: Vec<String> = handles.iter().map(|it| raw(&it.0).addr().to_string()).collect();
-    let (arguments, stdin) = ([flag.into(), numbers.join(",").into()], Streams::STANDARD.input);
-    let has_stdin = inherits == Inherits::Streams && !stdin.is_terminal();
-    let stdin = has_stdin.then(|| stdin.duplicate()).transpose()?;
+    // Handles that could be inherited would also reach whatever another thread starts meanwhile.
+    // So it is given its handles once it exists, and reads their numbers from its stdin.
+    let (arguments, (numbers, mut teller)) = ([flag.into(), ON_STDIN.into()], io::pipe()?);
     let mut launch = Launch::new(&arguments, Console::Hidden);
-    launch.handles = handles.iter().map(|it| it.0.as_handle()).collect();
-    launch.stdin = stdin.as_ref().map(AsHandle::as_handle);
+    launch.stdin = Some(numbers.as_handle());
     // A folder cannot be removed while it is a process's own, and the system's never is.
     let system = std::env::var_os("SystemRoot").filter(|folder| Path::new(folder).is_dir());
     launch.folder = system.as_deref().map(Path::new);
-    launch.start().map(|it| Detached { pid: it.pid, is_bound: it.is_bound })
+    let (launched, own) = (launch.start()?, Streams::STANDARD.input);
+    let has_stdin = inherits == Inherits::Streams && !own.is_terminal();
+    let stdin = if has_stdin { own.duplicate()? } else { File::open(NULL_DEVICE)? };
+    let mut line = String::new();
+    for open in [stdin.as_handle()].into_iter().chain(handles.iter().map(|it| it.0.as_handle())) {
+        line += &format!("{} ", launched.give(open)?);
+    }
+    writeln!(teller, "{line}")?;
+    Ok(Detached { pid: launched.pid, is_bound: launched.is_bound })
 }
 
 /// If these arguments, which follow the program's name, ask for work on a console, this does that
@@ -153,23 +164,24 @@ impl Handle {
     }
 }
 
-/// Takes over the handles that [`start_detached`] has named in this argument.
+/// Takes over the handles that [`start_detached`] has given, and the stdin that is meant for it.
 pub fn receive_handles(argument: &str) -> io::Result<Vec<Handle>> {
+    static IS_TAKEN: AtomicBool = AtomicBool::new(false);
+    let (mut line, missing) = (String::new(), || io::Error::other("no handles were passed on"));
+    if argument == ON_STDIN && !IS_TAKEN.swap(true, Ordering::SeqCst) {
+        BufReader::new(Streams::STANDARD.input).read_line(&mut line)?;
+    }
     let receive = |number: &str| {
         let handle = std::ptr::without_provenance_mut(number.parse().map_err(io::Error::other)?);
-        let mut flags = 0;
-        // SAFETY: no Rust value owns a handle that can be inherited, and clearing that flag keeps
-        // it from being taken twice.
-        unsafe {
-            check(GetHandleInformation(handle, &mut flags))?;
-            if flags & HANDLE_FLAG_INHERIT == 0 {
-                return Err(io::Error::other("a handle was not passed on"));
-            }
-            check(SetHandleInformation(handle, HANDLE_FLAG_INHERIT, 0))?;
-            win32::own(handle).map(Handle)
-        }
+        // SAFETY: the caller has made this handle for this process, which takes it only once.
+        unsafe { win32::own(handle) }.map(Handle)
     };
-    argument.split(',').map(receive).collect()
+    let mut handles = line.strip_suffix('\n').ok_or_else(missing)?.split_whitespace().map(receive);
+    let stdin = handles.next().ok_or_else(missing)??;
+    crate::descriptors::release_standard_streams();
+    // SAFETY: the handle is open, and no Rust value owns it from here on.
+    check(unsafe { SetStdHandle(STD_INPUT_HANDLE, stdin.0.into_raw_handle()) })?;
+    handles.collect()
 }
 
 /// Whether a start failed for want of handles or memory, whatever the program.

@@ -14,7 +14,8 @@ use std::os::windows::io::{BorrowedHandle, OwnedHandle};
 use std::path::Path;
 use std::ptr::{null, null_mut};
 use windows_sys::Win32::Foundation::{
-    ERROR_ACCESS_DENIED, HANDLE, HANDLE_FLAG_INHERIT, SetHandleInformation,
+    DUPLICATE_SAME_ACCESS, DuplicateHandle, ERROR_ACCESS_DENIED, HANDLE, HANDLE_FLAG_INHERIT,
+    SetHandleInformation,
 };
 use windows_sys::Win32::System::Console::HPCON;
 use windows_sys::Win32::System::Threading::{
@@ -36,8 +37,7 @@ pub enum Console {
 pub struct Launch<'a> {
     arguments: &'a [OsString],
     console: Console,
-    /// It has each of them under the same number.
-    pub handles: Vec<BorrowedHandle<'a>>,
+    /// It is the only handle that is inherited.
     pub stdin: Option<BorrowedHandle<'a>>,
     pub folder: Option<&'a Path>,
     /// The changes to this process's variables. `None` removes one.
@@ -53,8 +53,7 @@ pub struct Launched {
 
 impl<'a> Launch<'a> {
     pub fn new(arguments: &'a [OsString], console: Console) -> Self {
-        let (handles, variables) = Default::default();
-        Self { arguments, console, handles, stdin: None, folder: None, variables }
+        Self { arguments, console, stdin: None, folder: None, variables: Vec::new() }
     }
 
     pub fn start(&self) -> io::Result<Launched> {
@@ -73,7 +72,7 @@ impl<'a> Launch<'a> {
         let words = [OsStr::new("xjob")].into_iter().chain(self.arguments.iter().map(|it| &**it));
         let (program, mut line) = (wide(program), command_line(words));
         let (folder, variables) = (self.folder.map(wide), self.environment());
-        let handles: Vec<HANDLE> = self.handles.iter().chain(&self.stdin).map(raw).collect();
+        let handles: Vec<HANDLE> = self.stdin.iter().map(raw).collect();
 
         let mut attributes = Attributes::new()?;
         let mut startup =
@@ -130,6 +129,26 @@ impl<'a> Launch<'a> {
             own.chain(changes).map(|it| (it.0.to_ascii_uppercase(), it)).collect();
         let entry = |(name, value)| Some(wide(OsString::from_iter([name, "=".into(), value?])));
         all.into_values().filter_map(entry).flatten().chain([0, 0]).collect()
+    }
+}
+
+impl Launched {
+    /// Gives it a handle of the same open file, which its children do not inherit. Returns its number there.
+    pub fn give(&self, open: BorrowedHandle) -> io::Result<usize> {
+        let (own, mut theirs) = (win32::this_process(), null_mut());
+        // SAFETY: the handles are open, and it writes only the new one's number.
+        check(unsafe {
+            DuplicateHandle(
+                own,
+                raw(&open),
+                raw(&self.process),
+                &mut theirs,
+                0,
+                0,
+                DUPLICATE_SAME_ACCESS,
+            )
+        })?;
+        Ok(theirs.addr())
     }
 }
 

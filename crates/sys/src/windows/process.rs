@@ -1,7 +1,6 @@
 //! Single processes: ending them, waiting for them, and becoming a supervisor.
 
 use super::poll::Awaitable;
-use super::stdio::Standard;
 use super::table::Open;
 use super::win32::{self, check, raw};
 use super::{adoption, console, security, signals};
@@ -11,7 +10,6 @@ use crate::{Pid, Signal, StatusCode};
 use std::io;
 use std::os::windows::io::{AsHandle, OwnedHandle};
 use std::time::Instant;
-use windows_sys::Win32::Foundation::{HANDLE_FLAG_INHERIT, SetHandleInformation};
 use windows_sys::Win32::System::Threading::{PROCESS_TERMINATE, TerminateProcess};
 
 pub use super::adoption::reap;
@@ -83,11 +81,6 @@ pub use stand_in_as_supervisor as become_supervisor;
 
 /// For a process with a console of its own. Its descendants share that, and stay in its job object.
 pub fn stand_in_as_supervisor() -> io::Result<()> {
-    // Or each child would hold the caller's stdin, whatever it was given as its own.
-    for stream in Standard::ALL.iter().filter_map(|stream| stream.handle()) {
-        // SAFETY: the handle is open.
-        unsafe { SetHandleInformation(raw(&stream), HANDLE_FLAG_INHERIT, 0) };
-    }
     console::use_utf_8();
     signals::leave_ctrl_c_to_others();
     adoption::begin()
