@@ -81,7 +81,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 pub fn remove(path: &Path) -> io::Result<()> {
-    change(|| fs::remove_file(path))
+    change(|| files::remove_file(path))
 }
 
 pub fn remove_folder(path: &Path) -> io::Result<()> {
@@ -153,7 +153,7 @@ pub fn is_absence(error: &io::Error) -> bool {
 
 /// Reads a file, where a missing one is no error.
 pub fn read_if_present(path: &Path) -> io::Result<Option<Vec<u8>>> {
-    match fs::read(path) {
+    match files::read(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some),
     }
@@ -178,7 +178,7 @@ pub fn subfolders(folder: &Path) -> io::Result<Vec<PathBuf>> {
 
 /// Whether another open file holds the lock that excludes all others. A missing file is free.
 pub fn is_locked(path: &Path) -> io::Result<bool> {
-    match File::open(path) {
+    match files::open(path) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
         file => Ok(!try_lock(&file?, Lock::Shared)?),
     }

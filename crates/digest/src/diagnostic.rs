@@ -24,7 +24,9 @@ pub struct Place {
 impl Place {
     pub(crate) fn new(file: &str, line: &str, column: &str) -> Self {
         let file = file.strip_prefix("file://").unwrap_or(file);
-        let file = file.strip_prefix("./").unwrap_or(file).to_owned();
+        // A URL, and so Maven too, has a slash before a Windows drive.
+        let file = file.strip_prefix('/').filter(|it| it.get(1..3) == Some(":/")).unwrap_or(file);
+        let file = file.strip_prefix("./").or(file.strip_prefix(".\\")).unwrap_or(file).to_owned();
         Self { file, line: line.parse().ok(), column: column.parse().ok() }
     }
 

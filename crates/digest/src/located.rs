@@ -32,7 +32,8 @@ impl<'t> Located<'t> {
         }
         let with_column = SPELLINGS.iter().find_map(|shape| parts(text, shape));
         let [file, line, column, message, ..] = with_column.or_else(|| {
-            let [file, line, message, ..] = parts(text, "{w}:{n}: {}")?;
+            let [file, line, message, ..] =
+                parts(text, "{w}:{n}: {}").or_else(|| parts(text, "{w}({n}): {}"))?;
             Some([file, line, "", message, "", ""])
         })?;
         let message = message.trim_start_matches([' ', '-', ':']);

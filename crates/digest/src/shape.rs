@@ -156,7 +156,10 @@ fn distance(text: &str, shape: &str) -> Option<usize> {
 fn word_len(text: &str, next: Token) -> Option<usize> {
     let whole = text.bytes().take_while(|byte| !byte.is_ascii_whitespace()).count();
     let Token::Literal(next) = next else { return Some(whole) };
-    (1..=whole).find(|&len| starts_with(&text.as_bytes()[len..], next))
+    // The colon of a Windows drive is a part of its path.
+    let has_drive =
+        matches!(text.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic());
+    (if has_drive { 3 } else { 1 }..=whole).find(|&len| starts_with(&text.as_bytes()[len..], next))
 }
 
 /// Lines and literals are short, so a searcher would cost more to build than it saves.

@@ -23,6 +23,9 @@ const DETACH: u8 = 0x1c;
 /// Plain style, a visible cursor, the whole window scrolling, and no keypad, mouse, focus or paste mode.
 const RESTORE: &[u8] = b"\x1b[m\x1b[?25h\x1b7\x1b[r\x1b8\x1b[?1l\x1b>\x1b[?1000l\x1b[?1002l\x1b[?1003l\x1b[?1006l\x1b[?1004l\x1b[?2004l";
 
+/// A pseudoconsole turns on a form for keys in which the one that detaches would not be seen.
+const WINDOWS_KEYS: [&[u8]; 2] = [b"\x1b[?9001h", b"\x1b[?9001l"];
+
 /// The caller's window, if it has one to type in.
 pub fn window(streams: Streams) -> Option<WindowSize> {
     let is_person = streams.output.is_terminal() && is_in_foreground(streams.input);
@@ -55,7 +58,10 @@ impl Mirror {
             write_fully(self.terminal, &output[shown..query.start])?;
             shown = query.end;
         }
-        write_fully(self.terminal, &output[shown..])
+        write_fully(self.terminal, &output[shown..])?;
+        let [on, off] = WINDOWS_KEYS;
+        let is_turned_on = cfg!(windows) && output.windows(on.len()).any(|bytes| bytes == on);
+        write_fully(self.terminal, if is_turned_on { off } else { b"" })
     }
 }
 

@@ -78,7 +78,14 @@ pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
         let message = format!("job {id} still has processes; `xstop {id}` ends them");
         return Err(Error::new(ErrorKind::Busy, message));
     }
-    retention::remove(&caller.home, id).map_err(|error| caller.home.unusable(&error))
+    retention::remove(&caller.home, id).map_err(|error| match error.kind() {
+        std::io::ErrorKind::PermissionDenied if !xjob_sys::files::RENAMES_OPEN_FOLDERS => {
+            let message =
+                format!("some program has a file of job {id} open; close it, and try again");
+            Error::new(ErrorKind::Busy, message)
+        }
+        _ => caller.home.unusable(&error),
+    })
 }
 
 pub fn collect(caller: &Caller, keep: retention::Retention) -> Result<retention::Collected> {

@@ -42,6 +42,8 @@ impl Dialect {
 pub(crate) struct Shell {
     pub path: PathBuf,
     pub dialect: Dialect,
+    /// It runs on a terminal, where its prompts can be answered.
+    pub may_prompt: bool,
 }
 
 impl Shell {
@@ -89,7 +91,7 @@ impl Shell {
             Some("cmd") => Dialect::Cmd,
             _ => Dialect::Posix,
         };
-        Self { path, dialect }
+        Self { path, dialect, may_prompt: false }
     }
 
     fn quoting(&self) -> Quoting {
@@ -118,7 +120,7 @@ impl Shell {
             Dialect::Posix => (&[], &["-c", "--"], r#". "$XJOB_DIR/script""#),
             Dialect::Fish => (&["--no-config"], &["-c"], "source $XJOB_DIR/script $argv"),
             Dialect::PowerShell => (
-                &["-NoProfile", "-NonInteractive"],
+                if self.may_prompt { &["-NoProfile"] } else { &["-NoProfile", "-NonInteractive"] },
                 &["-Command"],
                 r#"Invoke-Expression ([IO.File]::ReadAllText("$env:XJOB_DIR/script"))"#,
             ),
@@ -148,16 +150,9 @@ impl Shell {
         length > LONGEST_ARGUMENT || cfg!(windows) && !self.dialect.is_of_windows()
     }
 
-    /// Has PowerShell run the script that is this program, since Windows cannot.
-    pub(crate) fn invoke_file(&self, program: &mut Program) {
-        let script = std::mem::replace(&mut program.name, self.path.clone().into());
-        let flags = self.manners().0.iter().chain(&["-File"]).map(OsString::from);
-        program.arguments.splice(..0, flags.chain([script]));
-    }
-
     /// cmd would silently drop all but the first line, and read the parameters as more text.
     fn refuse_for_cmd(&self, text: &[u8], parameters: &[Word]) -> Result<()> {
-        let is_one_line = !text.trim_ascii().contains(&b'\n') && text.len() <= LONGEST_ARGUMENT;
+        let is_one_line = !text.trim_ascii_end().contains(&b'\n') && text.len() <= LONGEST_ARGUMENT;
         match self.dialect != Dialect::Cmd || is_one_line && parameters.is_empty() {
             true => Ok(()),
             false => Err(Error::usage(

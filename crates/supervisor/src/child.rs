@@ -87,6 +87,8 @@ pub fn start(
             message: format!("{name}: command not found"),
         });
     };
+    // This turns its slashes round, which cmd would read as options.
+    let file = if cfg!(windows) { std::path::absolute(&file).unwrap_or(file) } else { file };
     let mut direct =
         program.command(if program.wrapper.is_empty() { file.as_os_str() } else { &program.name });
     if program.wrapper.is_empty() {

@@ -120,12 +120,13 @@ fn run_spawned(handles: &str) -> io::Result<StatusCode> {
     let Order { home, spec, plan, has_listener, has_helper } =
         serde_json::from_reader(BufReader::new(next()?.open::<pipe::Reader>()))?;
     let launcher = next()?.open();
-    let listener = has_listener.then(&mut next).transpose()?.map(Listener::receive).transpose()?;
+    let (dir, listener) = (home.job(spec.id), has_listener.then(&mut next).transpose()?);
+    let listener = listener.map(|it| Listener::receive(it, &dir.socket())).transpose()?;
     let (lock, log, state_reserve) = (next()?.open(), next()?.open(), next()?.open());
     xjob_sys::files::take_over_lock(&lock)?;
     let helper = has_helper.then(next).transpose()?.map(Handle::open);
     helper.iter().try_for_each(xjob_sys::descriptors::set_nonblocking)?;
     let connections = Connections { launcher, helper, relays: handles.map(Handle::open).collect() };
-    let job = NewJob { dir: home.job(spec.id), spec, lock, log, state_reserve, listener };
+    let job = NewJob { dir, spec, lock, log, state_reserve, listener };
     Ok(supervise(&home, job, plan, connections, detached))
 }

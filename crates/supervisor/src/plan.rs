@@ -4,7 +4,7 @@
 use crate::{Retry, StageReport};
 use serde::{Deserialize, Serialize};
 use std::ffi::{OsStr, OsString};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use xjob_common::control::{Checks, Silences};
@@ -126,6 +126,9 @@ impl Program {
             // Unlike `env_clear`, this can be read back, as a pseudoconsole needs it to be.
             std::env::vars_os().for_each(|(name, _)| _ = command.env_remove(name));
         }
+        if cfg!(windows) && would_load_wrong_modules(name.as_ref()) {
+            command.env_remove(MODULE_PATH);
+        }
         let withheld = if self.wrapper.is_empty() { &[][..] } else { &self.withheld };
         withheld.iter().for_each(|name| _ = command.env_remove(name));
         for (name, value) in self.environment.iter().filter(|(name, _)| !withheld.contains(name)) {
@@ -142,6 +145,15 @@ impl Program {
         let set = set.map(|(_, value)| value.clone());
         set.or_else(|| std::env::var_os(name).filter(|_| !self.clear_environment))
     }
+}
+
+const MODULE_PATH: &str = "PSModulePath";
+
+/// Windows PowerShell cannot load pwsh's modules. pwsh hides them only if it starts that itself.
+fn would_load_wrong_modules(program: &OsStr) -> bool {
+    let is_pwshs = |path: OsString| path.to_string_lossy().to_lowercase().contains(r"\powershell\");
+    Path::new(program).file_stem().is_some_and(|name| name.eq_ignore_ascii_case("powershell"))
+        && std::env::var_os(MODULE_PATH).is_some_and(is_pwshs)
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use super::site::{Site, words};
 use crate::support::{Call, Ran, json};
+use std::process::Stdio;
 
 /// A shim such as npm installs, beside the shell script of the same name that comes with it.
 fn install_shim(site: &Site, steps: &str) {
@@ -47,6 +48,7 @@ fn cmd_gets_its_text_as_it_stands() {
     site.call_with("xrun --shell cmd", &[r#"echo "a  b" c\&exit 7"#])
         .exits(7)
         .prints("\"a  b\" c\\\r\n");
+    site.call_with("xrun cmd /c", &[r#"echo "a b""#]).ok().prints("\"a b\"\r\n");
     site.call_with("xrun --shell cmd", &["echo one\necho two"]).exits(125).says("one line");
 }
 
@@ -92,6 +94,23 @@ fn a_job_leaves_its_callers_job_object_or_says_that_it_cannot() {
     site.call("xcheck bound --wait").exits(125).says("lost");
     site.write("go", "");
     site.call("xcheck free --wait").exits(3);
+}
+
+#[test]
+fn a_process_that_the_system_has_taken_out_of_the_job_object_is_still_the_jobs() {
+    let site = Site::new();
+    let id = site.bg("@ await go");
+    // It stands for a child of a Store program: an orphan outside, with the job's variables.
+    let mut outside = site.command("@ child live escaped forever end");
+    outside.env("XJOB_DIR", site.home.join("jobs").join(&id)).stdout(Stdio::null());
+    assert!(outside.stderr(Stdio::null()).status().unwrap().success());
+    site.await_file("escaped");
+    site.write("go", "");
+    let survivors =
+        site.call(&format!("xcheck --json --wait {id}")).ok().json()["survivors"].clone();
+    assert_eq!(survivors.as_array().unwrap().len(), 1);
+    site.call(&format!("xstop --force {id}")).ok();
+    assert!(!site.is_alive("escaped"));
 }
 
 #[test]

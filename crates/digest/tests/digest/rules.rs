@@ -164,3 +164,17 @@ fn a_pattern_makes_a_tool_known() {
         assert!(Pattern::new("house", regex).unwrap_err().contains(why), "{regex}");
     }
 }
+
+#[test]
+fn a_place_may_be_written_as_on_windows() {
+    for (line, place) in [
+        (r"C:\app\main.c:7:3: error: no", r"C:\app\main.c:7"),
+        (r"d:/app/Shop.java:7: error: no", "d:/app/Shop.java:7"),
+        (r"C:\app\main.c(7): error C2143: no", r"C:\app\main.c:7"),
+        ("[ERROR] /C:/app/Shop.java:[7,3] no", " C:/app/Shop.java:7"),
+        (r".\shop.go:7:3: no", " shop.go:7"),
+    ] {
+        let (_, text) = shown(&format!("{line}\r\n"), Ending::Failed);
+        assert!(text.replace('\n', " ").contains(place) && !text.contains(line), "{text}");
+    }
+}

@@ -45,6 +45,8 @@ impl Invocation {
     /// None if the text is not fully understood.
     pub fn of(command: &str, cwd: &Path) -> Option<Self> {
         let mut invocation = Self::default();
+        // In Windows's shells a backslash only parts folders, and the rest of a plain call is alike.
+        let command = if cfg!(windows) { &command.replace('\\', "/") } else { command };
         invocation.read(command, cwd, &[], 0)?;
         Some(invocation)
     }

@@ -173,7 +173,11 @@ impl Runner {
         const LAUNCHERS: &str = "python python3 -m npx pnpm yarn bunx exec time env";
         const WITH_OPTIONS: &str =
             "uv poetry pipenv pdm hatch pixi conda timeout xvfb-run coverage";
-        let name = |word: &'_ String| word.rsplit('/').next().unwrap_or_default().to_owned();
+        let name = |word: &'_ String| {
+            let file = word.rsplit('/').next().unwrap_or_default();
+            let bare = [".exe", ".cmd", ".bat"].iter().find_map(|ending| file.strip_suffix(ending));
+            bare.unwrap_or(file).to_owned()
+        };
         let first = name(words.first()?);
         let may_launch =
             has(LAUNCHERS, &first) || has(WITH_OPTIONS, &first) || first.starts_with("python");

@@ -28,8 +28,10 @@ pub(crate) fn no_lasting_effect(text: &str) -> Option<Hint> {
 }
 
 pub(super) fn lasts_only_in_a_terminal(word: &str) -> String {
+    let way =
+        if cfg!(windows) { "a semicolon" } else { "&&, or use a named terminal with --term NAME" };
     format!(
-        "`{word}` has no lasting effect, since each job has its own shell; join it to the next command with &&, or use a named terminal with --term NAME"
+        "`{word}` has no lasting effect, since each job has its own shell; join it to the next command with {way}"
     )
 }
 

@@ -1,17 +1,19 @@
 //! A command that was not found: the project's own copy, or the name that was probably meant.
 
 use super::Case;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 use xjob_common::spelling;
-use xjob_sys::files::is_executable;
+use xjob_sys::files::{is_executable, program_files};
 use xjob_text::clip;
 
 /// Where package managers put a project's own programs.
-const LOCAL_FOLDERS: [&str; 8] = [
+const LOCAL_FOLDERS: [&str; 10] = [
     "",
     "node_modules/.bin",
     ".venv/bin",
     "venv/bin",
+    ".venv/Scripts",
+    "venv/Scripts",
     "vendor/bin",
     "bin",
     "target/release",
@@ -46,7 +48,7 @@ pub fn command(case: &Case) -> Option<String> {
     if let Some(local) = local_copy(case, file) {
         return Some(format!("the project has its own `{file}`; run it as {}", case.shown(&local)));
     }
-    let (folders, place): (Vec<PathBuf>, _) = match name.rsplit_once('/') {
+    let (folders, place): (Vec<PathBuf>, _) = match name.rsplit_once(is_separator) {
         Some((folder, _)) => (vec![case.cwd().join(format!("{folder}/"))], "does not exist"),
         None => (std::env::split_paths(&std::env::var_os("PATH")?).collect(), "is not on PATH"),
     };
@@ -55,7 +57,7 @@ pub fn command(case: &Case) -> Option<String> {
             let folder = name.strip_suffix(file).unwrap_or_default();
             format!("`{shown}` {place}; did you mean `{folder}{near}`?")
         }
-        None if name.contains('/') => {
+        None if name.contains(is_separator) => {
             format!("`{shown}` {place}; check it from {}", case.cwd().display())
         }
         None => format!("`{shown}` {place}; install it, or give its path"),
@@ -70,6 +72,7 @@ fn missing_name<'l>(case: &Case, line: &'l str) -> Option<&'l str> {
     let name = before(": command not found")
         .or_else(|| after("command not found: "))
         .or_else(|| after("Unknown command: ").filter(|_| line.starts_with("fish")))
+        .or_else(|| Some(line.split_once("' is not recognized as ")?.0.rsplit_once('\'')?.1))
         .or_else(|| before(": not found").filter(|_| has_shell_status || line.contains("sh: ")))
         .or_else(|| before(": No such file or directory").filter(|_| has_shell_status))?;
     Some(name.trim_matches(['\'', '‘', '’'])).filter(|name| !name.is_empty())
@@ -79,15 +82,18 @@ fn local_copy(case: &Case, name: &str) -> Option<PathBuf> {
     let above =
         case.cwd().ancestors().skip(1).take_while(|above| above.starts_with(case.project()));
     let folders = std::iter::once(case.cwd()).chain(above);
-    let mut places =
+    let places =
         folders.flat_map(|folder| LOCAL_FOLDERS.map(|local| folder.join(local).join(name)));
-    places.find(|place| is_executable(place))
+    places.flat_map(program_files).find(|place| is_executable(place))
 }
 
 fn near_name(name: &str, folders: &[PathBuf]) -> Option<String> {
     let entries = folders.iter().flat_map(std::fs::read_dir).flatten().flatten();
-    let mut names: Vec<String> =
-        entries.flat_map(|entry| entry.file_name().into_string()).collect();
+    let without_ending = |file: PathBuf| match cfg!(windows) {
+        true => file.file_stem().filter(|_| is_executable(&file))?.to_str().map(String::from),
+        false => file.file_name()?.to_str().map(String::from),
+    };
+    let mut names: Vec<String> = entries.filter_map(|entry| without_ending(entry.path())).collect();
     names.sort_unstable();
     names.retain(|other| other != name);
     // A slip of the fingers, or a missing version, is likelier than any other name as close.

@@ -67,10 +67,11 @@ pub(crate) fn judge_restart(
     job: &Job,
 ) -> Result<()> {
     let recipe = Recipe::stored(&job.dir)?.unwrap_or_default();
+    // A spec has an argument vector as text for bash.
+    let is_text = matches!(recipe.command, CommandText::Shell { .. });
+    let shell = recipe.shell.as_deref().or(settings.judged_shell()).filter(|_| is_text);
     gate::admit_into(caller, settings, asking, job, || Call {
-        shell: (recipe.shell.as_deref().or(settings.judged_shell()))
-            .filter(|shell| !is_bash(shell))
-            .map(String::from),
+        shell: shell.filter(|shell| !is_bash(shell)).map(String::from),
         folder: Some(job.spec.cwd.clone()),
         helpers: helpers(&recipe),
         stops_job: true,

@@ -8,7 +8,7 @@ use super::notifier::Notifier;
 use super::terminal::{self, Entered};
 use super::{Approved, Resolved, command, login, ports, script, stages};
 use crate::piped_input::{self, Offer};
-use crate::shell::{self, Dialect, Shell};
+use crate::shell::{self, Dialect};
 use crate::{hints, wait};
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -265,11 +265,9 @@ fn invoke(
         let mut words =
             recipe.command.words().filter(|_| recipe.term.is_none()).map(|word| word.0.clone());
         (program.name, program.arguments) = (words.next().unwrap_or_default(), words.collect());
-        if cfg!(windows) && script::has_ending(program.name.as_ref(), &["ps1"]) {
-            Shell::find(None)?.invoke_file(program);
-        }
         return Ok(Invocation::default());
     };
+    shell.may_prompt = recipe.tty;
     let (mut text, parameters) = match &recipe.command {
         CommandText::Shell { text, parameters } => {
             (text.as_encoded_bytes().to_vec(), &parameters[..])

@@ -2,7 +2,7 @@
 
 use super::env_file::EnvFile;
 use super::environment::{self, Variables};
-use super::{NameClash, command, ordering};
+use super::{NameClash, command, ordering, script};
 use crate::caller::Caller;
 use crate::sandbox::Demand;
 use crate::shell::Shell;
@@ -14,6 +14,7 @@ use xjob_common::recipe::{CommandText, Recipe, StdinMode};
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::spec::Ports;
 use xjob_common::units::Size;
+use xjob_common::word::Word;
 use xjob_common::{Context, Error, ErrorKind, Job, Result};
 use xjob_settings::Settings;
 use xjob_sys::poll::Source;
@@ -90,11 +91,18 @@ pub fn resolve<'a>(
     };
 
     let (named, usual) = (recipe.shell.as_deref(), recipe.shell.as_deref().or(settings.shell()));
+    let is_powershells = |file: &Word| script::has_ending(file.as_path(), &["ps1"]);
     let shell = match (&terminal, &recipe.command) {
         (Some(terminal), _) => Some(same_shell(&terminal.shell, named)?),
         _ if recipe.term.is_some() => Some(Shell::interactive(named)?),
         _ if recipe.login => Some(Shell::of_user(named)?),
         (_, CommandText::Shell { .. }) => Some(Shell::find(usual)?),
+        // Windows cannot start such a script by itself.
+        (_, CommandText::Argv(words))
+            if cfg!(windows) && words.first().is_some_and(is_powershells) =>
+        {
+            Some(Shell::find(None)?)
+        }
         (_, CommandText::Argv(_)) => None,
     };
     let env_files = recipe.env_file.iter().map(|file| EnvFile::read(file.as_path(), request.stdin));

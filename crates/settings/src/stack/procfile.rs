@@ -30,6 +30,7 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Member>> {
         let is_server = !name.as_str().eq_ignore_ascii_case("release");
         let recipe = Recipe {
             command: CommandText::shell(command.trim()),
+            shell: (cfg!(windows) && has_sh_variable(command)).then(|| "bash".into()),
             name: Some(name.clone()),
             cwd: Some(folder.into()),
             env_file: variables.iter().map(Into::into).collect(),
@@ -49,4 +50,9 @@ pub(super) fn read(path: &Path, text: &str) -> Result<Vec<Member>> {
         server.recipe.after.clone_from(&tasks);
     }
     Ok(members)
+}
+
+/// PowerShell would take `$PORT` for a variable of its own, which is empty.
+fn has_sh_variable(command: &str) -> bool {
+    command.contains('$') && !command.to_ascii_lowercase().contains("env:")
 }

@@ -73,7 +73,9 @@ pub fn supervise(
     supervisor.run();
 
     let Supervisor {
-        context: Context { mut record, mut clients, attempt, .. }, mut signals, ..
+        context: Context { mut record, mut clients, attempt, log, .. },
+        mut signals,
+        ..
     } = supervisor;
     if record.retry_at.is_some() {
         record.save();
@@ -87,7 +89,7 @@ pub fn supervise(
         orphans::end_with_supervisor(false).ignore("a daemon is started again when it is needed");
     }
     // The lock goes before the connections, so that a client who sees them close finds it free.
-    drop(lock);
+    drop((log, lock));
     send_last_messages(&mut clients, &mut signals);
 
     draft::leave_spare(home, record.job.id()).ignore(NO_SPARE);
@@ -95,9 +97,11 @@ pub fn supervise(
     if !is_foreground || record.job.state.background || process::orphans_are_reaped() {
         record.sync();
     }
-    let collected = retention::collect_if_due(home, retention, record.job.id());
-    if !record.job.state.spared.is_empty() {
-        drop(record);
+    // On Windows, the job's folder cannot be removed while a file in it is open.
+    let (id, has_spared) = (record.job.id(), !record.job.state.spared.is_empty());
+    drop(record);
+    let collected = retention::collect_if_due(home, retention, id);
+    if has_spared {
         discard_output(attempt.capture.into_pipes(), signals);
     }
     StatusCode::from(collected.is_err())

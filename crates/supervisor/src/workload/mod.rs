@@ -146,7 +146,7 @@ impl Workload {
     /// Call it when [`Self::child`] has been reaped.
     pub fn on_exit(&mut self, context: &mut Context, exit: Exit) -> Option<Event> {
         match self {
-            Self::Process(process) => process.on_exit(),
+            Self::Process(process) => process.on_exit(context),
             Self::Shell(shell) => return shell.on_exit(context, exit),
             Self::Failed(_) | Self::TerminalCommand(_) => {}
         }

@@ -135,10 +135,10 @@ impl Process {
         }
     }
 
-    pub fn on_exit(&mut self) {
+    pub fn on_exit(&mut self, context: &mut Context) {
         self.child = None;
         if let Feed::Tty(tty) = &mut self.feed {
-            tty.pty.flush();
+            context.take_output(&tty.pty.flush());
         }
     }
 

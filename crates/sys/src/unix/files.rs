@@ -10,7 +10,7 @@ use std::time::{Duration, SystemTime};
 
 pub use crate::platform::punch_hole;
 pub use std::env::current_dir as current_folder;
-pub use std::fs::rename;
+pub use std::fs::{read, remove_file, rename};
 
 pub const NULL_DEVICE: &str = "/dev/null";
 /// Whether a folder can be renamed while a file in it is open.
@@ -67,6 +67,10 @@ pub fn changed_at(file: &Metadata) -> SystemTime {
 /// The one path of a file, with no link in it.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {
     path.canonicalize()
+}
+
+pub fn open(path: &Path) -> io::Result<File> {
+    File::open(path)
 }
 
 /// If there is no such file, it is made for this user alone.

@@ -82,8 +82,10 @@ impl Pty {
         Ok(OwnedFd::from(self.master.try_clone()?).into())
     }
 
-    /// Call it when the program has ended. All its output can be read already.
-    pub fn flush(&mut self) {}
+    /// Call it when the program has ended. It returns the output that cannot simply be read, and here there is none.
+    pub fn flush(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
 
     /// Starts a child with this as its three streams, and as the controlling terminal of a new
     /// session. Whatever an earlier program set or left unread is forgotten.

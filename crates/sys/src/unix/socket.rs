@@ -27,8 +27,8 @@ impl Listener {
         Ok(Self(listener))
     }
 
-    /// For one that another process has passed on.
-    pub fn receive(handle: crate::command::Handle) -> io::Result<Self> {
+    /// For one that another process has made at this path, and passed on.
+    pub fn receive(handle: crate::command::Handle, _path: &Path) -> io::Result<Self> {
         Ok(handle.open())
     }
 

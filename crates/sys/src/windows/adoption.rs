@@ -1,13 +1,16 @@
 //! Learning when a supervisor's children end, and when the last process of its job object has.
 //!
-//! A job object's own messages may get lost, so this waits on the processes themselves.
+//! A job object's own messages may get lost, so this waits on the processes themselves. The system takes
+//! the children of a program from the Microsoft Store out of the job object. Those are known by
+//! their parents, or by a variable that only this supervisor's descendants have.
 
 use super::job_object::JobObject;
 use super::table::Open;
 use super::win32::{self, Trigger, is, raw};
 use crate::process::Reaped;
-use crate::{Exit, Pid, Signal};
-use std::ffi::OsStr;
+use crate::tree::{Birth, Nested, Process, descendants};
+use crate::{Exit, Pid, Signal, inspect};
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::windows::io::OwnedHandle;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
@@ -19,6 +22,7 @@ use windows_sys::Win32::System::Threading::GetExitCodeProcess;
 const INTERVAL: Duration = Duration::from_millis(250);
 
 static JOB: OnceLock<JobObject> = OnceLock::new();
+static MARK: OnceLock<(OsString, OsString)> = OnceLock::new();
 static WATCHED: Mutex<Watched> =
     Mutex::new(Watched { children: Vec::new(), others: Vec::new(), next_look: None });
 
@@ -48,7 +52,15 @@ pub fn kill_on_close(kills: bool) -> io::Result<()> {
     own_job().ok_or(io::ErrorKind::NotFound)?.kill_on_close(kills)
 }
 
-pub fn recognise_by(_variable: &str, _value: &OsStr) {}
+pub fn recognise_by(variable: &str, value: &OsStr) {
+    MARK.get_or_init(|| (variable.into(), value.into()));
+}
+
+/// Whether a process that is outside the job object, and has no parent, has come from inside it.
+pub fn has_escaped(process: &Process, own_birth: Birth) -> bool {
+    let has = |mark| inspect::environment(process.pid).is_some_and(|all| all.contains(mark));
+    process.birth > own_birth && MARK.get().is_some_and(has)
+}
 
 pub fn expect_orphans() {}
 
@@ -86,7 +98,8 @@ impl Watched {
         // One that has ended since the list was made may have started another before that.
         loop {
             let known = passed_over.len();
-            for pid in job.members()? {
+            let listed = descendants(Pid::current(), Nested::Enter).into_iter().map(|it| it.pid);
+            for pid in listed.chain(job.members()?) {
                 if passed_over.contains(&pid) || self.others.iter().any(|it| it.0 == pid) {
                     continue;
                 }

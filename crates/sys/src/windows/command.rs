@@ -76,10 +76,8 @@ impl CommandOptions for Command {
         let is = |word: &OsStr, name| word.eq_ignore_ascii_case(name);
         let is_cmd = Path::new(self.get_program()).file_stem().is_some_and(|it| is(it, "cmd"));
         match words {
-            // With these flags it drops the outer quotes, and reads all between them as it stands.
-            [.., strip, run, text]
-                if is_cmd && is(strip.as_ref(), "/s") && is(run.as_ref(), "/c") =>
-            {
+            // It drops the outer quotes, and reads all between them as it stands.
+            [.., run, text] if is_cmd && is(run.as_ref(), "/c") => {
                 let quote = OsStr::new("\"");
                 let text = OsString::from_iter([quote, text.as_ref(), quote]);
                 self.args(&words[..words.len() - 1]).raw_arg(text)

@@ -16,12 +16,12 @@ use windows_sys::Win32::Foundation::{
     ERROR_SHARING_VIOLATION, GENERIC_ALL, GENERIC_WRITE, GetLastError, SetLastError,
 };
 use windows_sys::Win32::Storage::FileSystem::{
-    BY_HANDLE_FILE_INFORMATION, CREATE_NEW, CreateDirectoryW, CreateFileW, DELETE,
-    FILE_APPEND_DATA, FILE_DELETE_CHILD, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES,
-    FILE_SHARE_DELETE, FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_STANDARD_INFO, FILE_WRITE_DATA,
-    FileStandardInfo, GetCompressedFileSizeW, GetFileInformationByHandle,
-    GetFileInformationByHandleEx, INVALID_FILE_SIZE, LOCKFILE_EXCLUSIVE_LOCK,
-    LOCKFILE_FAIL_IMMEDIATELY, LockFileEx, READ_CONTROL, WRITE_DAC, WRITE_OWNER,
+    BY_HANDLE_FILE_INFORMATION, CreateDirectoryW, CreateFileW, DELETE, FILE_APPEND_DATA,
+    FILE_DELETE_CHILD, FILE_FLAG_BACKUP_SEMANTICS, FILE_READ_ATTRIBUTES, FILE_SHARE_DELETE,
+    FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_STANDARD_INFO, FILE_WRITE_DATA, FileStandardInfo,
+    GetCompressedFileSizeW, GetFileInformationByHandle, GetFileInformationByHandleEx,
+    INVALID_FILE_SIZE, LOCKFILE_EXCLUSIVE_LOCK, LOCKFILE_FAIL_IMMEDIATELY, LockFileEx, OPEN_ALWAYS,
+    READ_CONTROL, WRITE_DAC, WRITE_OWNER,
 };
 use windows_sys::Win32::System::IO::{DeviceIoControl, OVERLAPPED};
 use windows_sys::Win32::System::Ioctl::{FSCTL_SET_SPARSE, FSCTL_SET_ZERO_DATA};
@@ -165,34 +165,27 @@ pub fn current_folder() -> io::Result<PathBuf> {
 
 /// If there is no such file, it is made for this user alone.
 pub fn open_private(options: &mut OpenOptions, path: &Path) -> io::Result<File> {
-    let sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
-    loop {
-        match options.open(path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-            opened => return opened,
-        }
-        let (name, private) = (verbatim(path)?, Private::file()?);
-        // SAFETY: the path ends with a NUL, and the attributes outlive the call.
-        let made = unsafe {
-            let (name, attributes) = (name.as_ptr(), private.attributes());
-            win32::own(CreateFileW(
-                name,
-                GENERIC_WRITE,
-                sharing,
-                attributes,
-                CREATE_NEW,
-                0,
-                null_mut(),
-            ))
-        };
-        match made {
-            // A link to nothing exists, but can never be opened.
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
-                return options.open(path);
-            }
-            made => drop(made?),
-        }
+    let open = || when_free(|| options.open(path));
+    match open() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        opened => return opened,
     }
+    let (name, private) = (verbatim(path)?, Private::file()?);
+    let sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
+    // SAFETY: the path ends with a NUL, and the attributes outlive the call.
+    let create = || unsafe {
+        let (name, attributes) = (name.as_ptr(), private.attributes());
+        win32::own(CreateFileW(
+            name,
+            GENERIC_WRITE,
+            sharing,
+            attributes,
+            OPEN_ALWAYS,
+            0,
+            null_mut(),
+        ))
+    };
+    when_free(create).and_then(|_| open())
 }
 
 /// With `with_parents`, those that are missing are made too, and it may exist already.
@@ -245,8 +238,9 @@ pub fn take_over_lock(file: &File) -> io::Result<()> {
     lock(file, SECOND_BYTE, LOCKFILE_EXCLUSIVE_LOCK)
 }
 
-/// Tries again while another program has a file open in a way that forbids the change.
-fn when_free(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
+/// Tries again while another program has a file open in a way that forbids this. A name that is
+/// being removed or replaced refuses every use too, for a moment.
+fn when_free<T>(change: impl Fn() -> io::Result<T>) -> io::Result<T> {
     let started = Instant::now();
     loop {
         match change() {
@@ -259,6 +253,18 @@ fn when_free(change: impl Fn() -> io::Result<()>) -> io::Result<()> {
             changed => return changed,
         }
     }
+}
+
+pub fn open(path: &Path) -> io::Result<File> {
+    when_free(|| File::open(path))
+}
+
+pub fn read(path: &Path) -> io::Result<Vec<u8>> {
+    when_free(|| fs::read(path))
+}
+
+pub fn remove_file(path: &Path) -> io::Result<()> {
+    when_free(|| fs::remove_file(path))
 }
 
 pub fn rename(from: &Path, to: &Path) -> io::Result<()> {

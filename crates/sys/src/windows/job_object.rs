@@ -64,12 +64,15 @@ impl JobObject {
 
     /// Those of the job objects inside it too.
     pub fn members(&self) -> io::Result<Vec<Pid>> {
-        // The first word holds two counts, and each later one an id.
+        // The first word holds how many there are and how many are listed, and each later one an id.
         let mut words = vec![0_usize; 64];
         loop {
             match self.query(JobObjectBasicProcessIdList, &mut words) {
                 Err(error) if is(&error, &[ERROR_MORE_DATA]) => words.resize(4 * words.len(), 0),
                 Err(error) => return Err(error),
+                Ok(()) if words[0] as u32 as usize >= words.len() => {
+                    words.resize(4 * words.len(), 0)
+                }
                 Ok(()) => {
                     let ids = words[1..].iter().take(words[0] >> 32);
                     return Ok(ids.filter_map(|&id| Pid::from_system(id as u32)).collect());

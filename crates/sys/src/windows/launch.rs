@@ -23,7 +23,7 @@ use windows_sys::Win32::System::Threading::{
     CreateProcessW, DETACHED_PROCESS, DeleteProcThreadAttributeList, EXTENDED_STARTUPINFO_PRESENT,
     InitializeProcThreadAttributeList, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
     PROC_THREAD_ATTRIBUTE_PSEUDOCONSOLE, PROCESS_INFORMATION, ResumeThread, STARTF_USESTDHANDLES,
-    STARTUPINFOEXW, UpdateProcThreadAttribute,
+    STARTUPINFOEXW, TerminateProcess, UpdateProcThreadAttribute,
 };
 
 #[derive(Clone, Copy)]
@@ -114,7 +114,11 @@ impl<'a> Launch<'a> {
             let (process, thread) = (win32::own(started.hProcess)?, win32::own(started.hThread)?);
             // Once it runs, it joins a job object of its own.
             let is_bound = job_object::is_in_any(raw(&process));
-            ResumeThread(raw(&thread));
+            if ResumeThread(raw(&thread)) == u32::MAX {
+                let error = io::Error::last_os_error();
+                TerminateProcess(raw(&process), 1);
+                return Err(error);
+            }
             let pid = Pid::from_system(started.dwProcessId).ok_or(io::ErrorKind::InvalidData)?;
             Ok(Launched { pid, process, is_bound })
         }

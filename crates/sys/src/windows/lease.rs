@@ -31,7 +31,7 @@ impl Lease {
 
     /// `None` if nobody holds it.
     pub fn watch(path: &Path) -> io::Result<Option<Watch>> {
-        let file = File::open(path)?;
+        let file = super::files::open(path)?;
         if try_lock(&file, Lock::Shared)? {
             return Ok(None);
         }

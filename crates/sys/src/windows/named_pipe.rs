@@ -187,7 +187,7 @@ pub struct Instance {
     /// It comes first, so that it is over before the pipe closes.
     connecting: Option<Operation>,
     pub connected: Arc<Event>,
-    pub pipe: OwnedHandle,
+    pipe: OwnedHandle,
 }
 
 impl Instance {

@@ -10,6 +10,9 @@ use crate::{Pid, Signal, StatusCode};
 use std::io;
 use std::os::windows::io::{AsHandle, OwnedHandle};
 use std::time::Instant;
+use windows_sys::Win32::System::Diagnostics::Debug::{
+    SEM_FAILCRITICALERRORS, SEM_NOGPFAULTERRORBOX, SetErrorMode,
+};
 use windows_sys::Win32::System::Threading::{PROCESS_TERMINATE, TerminateProcess};
 
 pub use super::adoption::reap;
@@ -29,8 +32,9 @@ impl Pid {
             return Err(io::ErrorKind::Unsupported.into());
         }
         let process = Open::with(self, PROCESS_TERMINATE)?;
-        if signals::post(self, process.birth()?, signal) {
-            return Ok(());
+        match signals::post(self, process.birth()?, signal) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            posted => return posted,
         }
         // SAFETY: the handle is open.
         check(unsafe { TerminateProcess(raw(&process.0), signal.shell_status()) })
@@ -81,6 +85,8 @@ pub use stand_in_as_supervisor as become_supervisor;
 
 /// For a process with a console of its own. Its descendants share that, and stay in its job object.
 pub fn stand_in_as_supervisor() -> io::Result<()> {
+    // SAFETY: it takes a number. A missing library or a crash then opens no dialog that nobody would close.
+    unsafe { SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX) };
     console::use_utf_8();
     signals::leave_ctrl_c_to_others();
     adoption::begin()

@@ -11,7 +11,6 @@ use crate::poll::{Poll, Pollable, Source, is_due};
 use crate::pty::{InputMode, WindowSize};
 use crate::stdio::Streams;
 use crate::{Ignore, Pid, StatusCode};
-use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Read};
@@ -58,8 +57,6 @@ pub struct Pty {
     console: Option<HPCON>,
     /// Absent once the console's host has left.
     output: Option<Reader>,
-    /// What the host wrote as it left.
-    last_output: VecDeque<u8>,
     keyboard: Writer,
 }
 
@@ -71,21 +68,14 @@ impl Pty {
         match unsafe {
             CreatePseudoConsole(size.coordinates(), raw(&keys), raw(&screen), 0, &mut console)
         } {
-            0.. => Ok(Self {
-                console: Some(console),
-                output: Some(output),
-                last_output: VecDeque::new(),
-                keyboard,
-            }),
+            0.. => Ok(Self { console: Some(console), output: Some(output), keyboard }),
             failure => Err(io::Error::from_raw_os_error(failure)),
         }
     }
 
     /// Returns 0 if there is no output for now.
     pub fn read(&mut self, buffer: &mut [u8]) -> usize {
-        let Some(output) = self.output.as_mut().filter(|_| self.last_output.is_empty()) else {
-            return self.last_output.read(buffer).unwrap_or(0);
-        };
+        let Some(output) = &mut self.output else { return 0 };
         let length = output.read(buffer);
         self.output.take_if(|_| matches!(length, Ok(0)));
         length.unwrap_or(0)
@@ -104,17 +94,18 @@ impl Pty {
     }
 
     /// Call it when the program has ended. The host draws in its own time, and only closing the
-    /// console makes it write the rest. That ends any process that is still on it.
-    pub fn flush(&mut self) {
+    /// console makes it write the rest, which is returned. That ends any process that is still on it.
+    pub fn flush(&mut self) -> Vec<u8> {
         self.close();
-        let deadline = Some(Instant::now() + TIME_TO_FLUSH);
+        let (deadline, mut rest) = (Some(Instant::now() + TIME_TO_FLUSH), Vec::new());
         while let Some(output) = self.output.as_mut().filter(|_| !is_due(deadline)) {
             let mut poll = Poll::new();
             poll.readable((), output.source());
             poll.wait(deadline).ignore("the read tells");
-            let read = io::copy(output, &mut self.last_output);
+            let read = output.read_to_end(&mut rest);
             self.output.take_if(|_| read.is_ok());
         }
+        rest
     }
 
     fn close(&mut self) {

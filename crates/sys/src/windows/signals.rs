@@ -128,12 +128,12 @@ pub(super) fn interrupt_consoles(targets: HashSet<Pid>) {
     }
 }
 
-/// Whether that process has an inbox for the signal, which then has it.
-pub(super) fn post(pid: Pid, birth: Birth, signal: Signal) -> bool {
+/// It fails with `NotFound` if that process has no inbox for the signal.
+pub(super) fn post(pid: Pid, birth: Birth, signal: Signal) -> io::Result<()> {
     let name = name_for(signal.0, pid, birth);
     // SAFETY: the name ends with a NUL.
     let event = unsafe { win32::own(OpenEventW(EVENT_MODIFY_STATE, 0, name.as_ptr())) };
-    event.map(|event| Event(event).set()).is_ok()
+    event.map(|event| Event(event).set())
 }
 
 /// Gives a signal to each of this process's inboxes that catches it. Says whether there was one.

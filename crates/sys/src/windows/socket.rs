@@ -3,7 +3,7 @@
 use super::named_pipe::{self, Direction, End, Instance};
 use super::poll::Awaitable;
 use super::security::Private;
-use super::win32::{self, check, is, raw, wide};
+use super::win32::{self, is, wide};
 use crate::poll::{Pollable, Source, is_due};
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -11,14 +11,16 @@ use std::os::windows::io::OwnedHandle;
 use std::path::Path;
 use std::time::{Duration, Instant};
 use windows_sys::Win32::Foundation::ERROR_PIPE_BUSY;
-use windows_sys::Win32::Storage::FileSystem::{FileNameInfo, GetFileInformationByHandleEx};
 use windows_sys::Win32::System::Pipes::WaitNamedPipeW;
 
 /// A pipe has no queue of callers, so each waits for the one before it to be accepted.
 const LONGEST_TURN: Duration = Duration::from_secs(3);
 
 /// It has one instance of its pipe that has not been accepted yet.
-pub struct Listener(Instance);
+pub struct Listener {
+    name: String,
+    instance: Instance,
+}
 
 /// One end of a connection. Reads and writes never block.
 pub struct Stream(End);
@@ -30,63 +32,50 @@ impl Listener {
         let pipe = named_pipe::create(&name, Direction::Both, true, &Private::channel()?)?;
         crate::files::open_private(File::options().write(true), path)?
             .write_all(name.as_bytes())?;
-        Instance::listen(pipe).map(Self)
+        Ok(Self { name, instance: Instance::listen(pipe)? })
     }
 
-    /// For one that another process has passed on.
-    pub fn receive(handle: crate::command::Handle) -> io::Result<Self> {
-        Instance::listen(handle.open()).map(Self)
+    /// For one that another process has made at this path, and passed on.
+    pub fn receive(handle: crate::command::Handle, path: &Path) -> io::Result<Self> {
+        Ok(Self { name: name_at(path)?, instance: Instance::listen(handle.open())? })
     }
 
     /// The system has refused other users already.
     pub fn accept(&mut self) -> io::Result<Option<Stream>> {
-        let instance = &mut self.0;
+        let Self { name, instance } = self;
         if !win32::is_signalled(&*instance.connected) {
             return Err(io::ErrorKind::WouldBlock.into());
         }
         // The next instance is made first, or the name could lapse in between.
-        let name = name_of(instance)?;
-        let next = named_pipe::create(&name, Direction::Both, false, &Private::channel()?)?;
+        let next = named_pipe::create(name, Direction::Both, false, &Private::channel()?)?;
         Ok(Some(std::mem::replace(instance, Instance::listen(next)?).into_pipe().into()))
     }
 }
 
-fn name_of(instance: &Instance) -> io::Result<String> {
-    /// `FILE_NAME_INFO`, with room for the name.
-    #[repr(C)]
-    struct Name {
-        bytes: u32,
-        text: [u16; 128],
-    }
-    let mut name = Name { bytes: 0, text: [0; 128] };
-    // SAFETY: it writes no more than the record's size.
-    check(unsafe {
-        let (record, size) = ((&raw mut name).cast(), win32::size::<Name>());
-        GetFileInformationByHandleEx(raw(&instance.pipe), FileNameInfo, record, size)
-    })?;
-    Ok(format!(r"\\.\pipe{}", String::from_utf16_lossy(win32::until_nul(&name.text))))
+/// A name of any other kind could lead to another machine.
+fn name_at(path: &Path) -> io::Result<String> {
+    let name = String::from_utf8_lossy(&crate::files::read(path)?).into_owned();
+    let is_random = |end: &str| end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_ours = name.strip_prefix(named_pipe::PREFIX).is_some_and(is_random);
+    is_ours.then_some(name).ok_or_else(|| io::ErrorKind::ConnectionRefused.into())
 }
 
 impl Pollable for Listener {
     fn source(&self) -> Source<'_> {
-        self.0.connected.source()
+        self.instance.connected.source()
     }
 }
 
 impl From<Listener> for OwnedHandle {
     fn from(listener: Listener) -> Self {
-        listener.0.into_pipe()
+        listener.instance.into_pipe()
     }
 }
 
 impl Stream {
     /// It waits only while another caller is being accepted, and gives up on a suspended listener.
     pub fn connect(path: &Path) -> io::Result<Self> {
-        let (name, deadline) = (std::fs::read_to_string(path)?, Instant::now() + LONGEST_TURN);
-        let is_ours = |end: &str| end.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if !name.strip_prefix(named_pipe::PREFIX).is_some_and(is_ours) {
-            return Err(io::ErrorKind::ConnectionRefused.into());
-        }
+        let (name, deadline) = (name_at(path)?, Instant::now() + LONGEST_TURN);
         loop {
             match named_pipe::open(&name, Direction::Both, true) {
                 Err(error) if is(&error, &[ERROR_PIPE_BUSY]) && !is_due(Some(deadline)) => {

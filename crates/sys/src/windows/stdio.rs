@@ -13,8 +13,8 @@ use std::os::windows::io::{BorrowedHandle, FromRawHandle};
 use std::sync::OnceLock;
 use std::time::Duration;
 use windows_sys::Wdk::Storage::FileSystem::{
-    FILE_PIPE_CLOSING_STATE, FILE_PIPE_LOCAL_INFORMATION, FilePipeLocalInformation,
-    NtQueryInformationFile,
+    FILE_PIPE_CLOSING_STATE, FILE_PIPE_DISCONNECTED_STATE, FILE_PIPE_LOCAL_INFORMATION,
+    FilePipeLocalInformation, NtQueryInformationFile,
 };
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::Win32::Storage::FileSystem::{FILE_TYPE_DISK, FILE_TYPE_PIPE, GetFileType};
@@ -81,7 +81,7 @@ fn is_closing(pipe: BorrowedHandle) -> bool {
     unsafe {
         NtQueryInformationFile(raw(&pipe), &mut status, record, size, FilePipeLocalInformation)
     };
-    facts.NamedPipeState == FILE_PIPE_CLOSING_STATE
+    [FILE_PIPE_CLOSING_STATE, FILE_PIPE_DISCONNECTED_STATE].contains(&facts.NamedPipeState)
 }
 
 impl Streams {
@@ -95,10 +95,10 @@ impl Streams {
 impl Source<'_> {
     pub fn kind(self) -> FileKind {
         // SAFETY: the handle is open.
-        match self.0.handle().map(|handle| unsafe { GetFileType(raw(&handle)) }) {
-            Some(FILE_TYPE_PIPE) => FileKind::Pipe,
-            Some(FILE_TYPE_DISK) => FileKind::Regular,
-            _ if self.is_terminal() => FileKind::Terminal,
+        match self.0.handle().map(|handle| (unsafe { GetFileType(raw(&handle)) }, handle)) {
+            Some((FILE_TYPE_PIPE, _)) => FileKind::Pipe,
+            Some((FILE_TYPE_DISK, _)) => FileKind::Regular,
+            Some((_, handle)) if console::mode(handle).is_ok() => FileKind::Terminal,
             _ => FileKind::Other,
         }
     }
@@ -129,7 +129,7 @@ impl Source<'_> {
     }
 
     pub fn is_terminal(self) -> bool {
-        self.0.handle().is_some_and(|handle| console::mode(handle).is_ok())
+        self.kind() == FileKind::Terminal
     }
 
     /// `None` if the stream is missing.

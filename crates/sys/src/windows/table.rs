@@ -1,5 +1,6 @@
 //! The process table. A process keeps its parent's id for ever, so job objects tell whose an orphan is.
 
+use super::adoption::has_escaped;
 use super::job_object::{self, JobObject};
 use super::win32::{self, check, raw};
 use crate::Pid;
@@ -156,13 +157,16 @@ pub fn processes() -> Vec<Process> {
     }
     jobs.sort_by_key(|(_, members)| members.len());
     let births: HashMap<Pid, Birth> = all.iter().map(|it| (it.pid, it.birth)).collect();
-    let groups = super::command::group_members();
+    let (groups, own_birth) = (super::command::group_members(), births.get(&Pid::current()));
     for process in &mut all {
         let (pid, birth) = (process.pid, process.birth);
         process.parent.take_if(|parent| births.get(parent).is_none_or(|&its| its > birth));
         let job = jobs.iter().find(|(leader, members)| *leader != pid && members.contains(&pid));
         if let Some((supervisor, members)) = job {
             process.parent = process.parent.filter(|it| members.contains(it)).or(Some(*supervisor));
+        }
+        if process.parent.is_none() && own_birth.is_some_and(|&own| has_escaped(process, own)) {
+            process.parent = Some(Pid::current());
         }
         process.group = groups.get(&pid).copied();
     }

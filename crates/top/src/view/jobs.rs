@@ -82,7 +82,7 @@ fn cells(app: &App, report: &Report, width: u16) -> [String; 7] {
     let project = match app.snapshot.filter.scope {
         Scope::Project => None,
         Scope::Repository => worktrees.get(&report.project).filter(|_| worktrees.are_several()),
-        Scope::Everywhere => report.project.as_str().rsplit('/').next(),
+        Scope::Everywhere => report.project.as_str().rsplit(std::path::is_separator).next(),
     };
     // Of a pending job, what it waits for matters more than its command.
     let reason = report.reason.as_ref().filter(|_| report.state == JobState::Pending);
