@@ -268,6 +268,7 @@ mod tests {
         let (hidden, visible) = (folder.path().join("hidden"), folder.path().join("visible"));
         std::fs::create_dir(&hidden).unwrap();
         std::fs::write(JobDir::at(&hidden).spec(), "7").unwrap();
+        std::fs::write(JobDir::at(&hidden).lock(), "").unwrap();
         let dir = JobDir::at(&visible);
         let read_and_arrive = || {
             let found = read_record::<u8>(&dir, &dir.spec());
@@ -281,7 +282,7 @@ mod tests {
         std::fs::remove_file(dir.spec()).unwrap();
         let read = || read_record::<u8>(&dir, &dir.spec());
         assert_eq!(read_required(&dir, read).unwrap_err().kind, ErrorKind::BadRecord);
-        std::fs::remove_dir(&visible).unwrap();
+        std::fs::remove_dir_all(&visible).unwrap();
         assert_eq!(read_required(&dir, read).unwrap_err().kind, ErrorKind::UnknownJob);
     }
 }

@@ -28,6 +28,8 @@ use windows_sys::core::BOOL;
 pub const PREFIX: &str = r"\\.\pipe\xjob-";
 /// The system takes the memory only while a pipe holds that much.
 const CAPACITY: u32 = 256 << 10;
+/// Each write has a cost of its own, and a client that is suspended is sent many of one byte.
+const CAPACITY_BOTH_WAYS: u32 = 4 << 10;
 /// It is copied, so it is bounded.
 const LARGEST_WRITE: usize = 64 << 10;
 const OTHER_END_HAS_GONE: [WIN32_ERROR; 3] =
@@ -49,10 +51,10 @@ pub fn new_name() -> io::Result<String> {
 
 /// Makes an instance for one client. With `is_first`, it fails if the name is in use.
 pub fn create(name: &str, way: Direction, is_first: bool, of: &Private) -> io::Result<OwnedHandle> {
-    let access = match way {
-        Direction::In => PIPE_ACCESS_INBOUND,
-        Direction::Out => PIPE_ACCESS_OUTBOUND,
-        Direction::Both => PIPE_ACCESS_DUPLEX,
+    let (access, capacity) = match way {
+        Direction::In => (PIPE_ACCESS_INBOUND, CAPACITY),
+        Direction::Out => (PIPE_ACCESS_OUTBOUND, CAPACITY),
+        Direction::Both => (PIPE_ACCESS_DUPLEX, CAPACITY_BOTH_WAYS),
     };
     let first = if is_first { FILE_FLAG_FIRST_PIPE_INSTANCE } else { 0 };
     // SAFETY: the name ends with a NUL, and the attributes outlive the call.
@@ -62,8 +64,8 @@ pub fn create(name: &str, way: Direction, is_first: bool, of: &Private) -> io::R
             access | first | FILE_FLAG_OVERLAPPED,
             PIPE_REJECT_REMOTE_CLIENTS,
             PIPE_UNLIMITED_INSTANCES,
-            CAPACITY,
-            CAPACITY,
+            capacity,
+            capacity,
             0,
             of.attributes(),
         ))
