@@ -1,8 +1,10 @@
-//! The shell parser, and the verdicts that rest on it. The text is judged and never run.
+//! The shell parsers, and the verdicts that rest on them. The text is judged and never run.
 #![no_main]
 
-use xjob_policy::syntax::{Script, Word, parse};
-use xjob_policy::{Analysis, Command, Decision, Mode, Policy, Rule, Rules, join, mask_values};
+use xjob_policy::syntax::{Dialect, Script, Word, parse};
+use xjob_policy::{
+    Analysis, Call, Command, Decision, Mode, Policy, Rule, Rules, join, mask_values,
+};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(text) = str::from_utf8(input) else { return };
@@ -13,6 +15,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         hides_nothing_that_follows(text);
     }
     verdicts_agree(&script, text);
+    allows_only_what_is_understood("pwsh", "\n\n", text);
+    allows_only_what_is_understood("cmd", " & ", text);
     assert!(text.contains('=') || mask_values(text) == text, "masking changed what is no value");
 });
 
@@ -67,6 +71,17 @@ fn verdicts_agree(script: &Script, text: &str) {
         let again = under(Mode::Ask, Some(rule)).judge(&analysis);
         assert_eq!(again.decision, Decision::Allow, "the rule to remember does not allow it");
     }
+}
+
+fn allows_only_what_is_understood(shell: &str, separator: &str, text: &str) {
+    let is_allowed = |text: &str| {
+        let call = Call { shell: Some(shell.into()), ..Command::Shell(text.into()).into() };
+        under(Mode::Smart, None).judge(&Analysis::of(&call, None)).decision == Decision::Allow
+    };
+    if is_allowed(text) {
+        assert!(Dialect::of(shell).parse(text, 0).doubt.is_none(), "doubtful text is allowed");
+    }
+    assert!(!is_allowed(&format!("{text}{separator}git push")), "a push is allowed after it");
 }
 
 fn smart_allows(text: &str) -> bool {

@@ -5,6 +5,7 @@ use crate::Decision;
 use crate::analysis::{Analysis, Part};
 use crate::argument::shortened;
 use crate::names::plain_name;
+use crate::windows_paths::with_slashes;
 use regex::Regex;
 use std::path::PathBuf;
 
@@ -55,7 +56,9 @@ pub fn objection(rules: &[HarnessRule], analysis: &Analysis) -> Option<(Decision
 impl HarnessRule {
     fn covers(&self, part: &Part) -> bool {
         let is_named = |pattern: &Regex, paths: &[PathBuf]| {
-            paths.iter().any(|path| pattern.is_match(&path.to_string_lossy()))
+            paths.iter().map(|path| path.to_string_lossy()).any(|path| {
+                pattern.is_match(&path) || cfg!(windows) && pattern.is_match(&with_slashes(&path))
+            })
         };
         match &self.subject {
             Subject::Command(pattern) => forms(part).iter().any(|form| pattern.is_match(form)),

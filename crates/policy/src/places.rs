@@ -45,7 +45,8 @@ impl Places {
         let is_under = |root: &PathBuf| is_below(path, root) || is_below(path, &resolve(root));
         // On Windows, one of the two may be spelled with short names.
         let is_in_project = |private: &Path| {
-            is_below(private, &self.project) || is_below(&resolve(private), &resolve(&self.project))
+            is_below(private, &self.project)
+                || cfg!(windows) && is_below(&resolve(private), &resolve(&self.project))
         };
         let is_private =
             || self.private.iter().any(|private| is_in_project(private) && is_under(private));

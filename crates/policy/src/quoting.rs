@@ -13,6 +13,9 @@ pub(crate) const POWERSHELL_KEYWORDS: &str = "begin break catch class clean conf
 /// PowerShell takes the typographic quotes for the plain one.
 pub(crate) const SINGLE_QUOTES: [char; 5] = ['\'', '\u{2018}', '\u{2019}', '\u{201a}', '\u{201b}'];
 
+/// PowerShell takes each of these for a parameter's dash.
+pub(crate) const DASHES: [char; 4] = ['-', '\u{2013}', '\u{2014}', '\u{2015}'];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quoting {
     Posix,

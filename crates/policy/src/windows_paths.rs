@@ -70,9 +70,13 @@ pub fn is_below(path: &str, root: &str) -> bool {
 pub fn is_vital(path: &str) -> bool {
     let path = with_slashes(path).to_ascii_lowercase();
     let names: Vec<&str> = path.split('/').filter(|name| !["", "."].contains(name)).collect();
+    // Git Bash writes `C:` as `/c`.
+    let is_drive = |name: &str| {
+        if path.starts_with('/') { name.len() == 1 } else { has_drive(name) && name.len() == 2 }
+    };
     match names[..] {
         [only] if only.starts_with("$env:") => VITAL_VARIABLES.contains(&&only[5..]),
-        [drive, ..] if !has_drive(drive) || drive.len() > 2 => false,
+        [drive, ..] if !is_drive(drive) => false,
         [_] => true,
         [_, top] | [_, top, _] => SYSTEM_FOLDERS.contains(&top.trim_end_matches(['.', ' '])),
         _ => false,
@@ -120,7 +124,8 @@ mod tests {
 
     #[test]
     fn roots_homes_and_system_folders_are_vital() {
-        let vital = [r"d:\", r"C:\WINDOWS\.", r"C:\Users\ann", r"\\?\C:\Users", "$env:SystemRoot"];
+        let vital =
+            [r"d:\", r"C:\WINDOWS\.", r"C:\Users\ann", r"\\?\C:\Users", "$env:SystemRoot", "/c/"];
         assert!(vital.into_iter().all(is_vital));
         let others = [r"C:\build", r"C:\Users\ann\x", "windows", "", "c:x", r"$env:windir\x"];
         assert!(!others.into_iter().any(is_vital));

@@ -79,9 +79,10 @@ impl Walk<'_> {
                 on_windows.then(|| file.with_text(&windows_paths::with_slashes(&file.text)));
             let whole = contents_of(slashed.as_ref().unwrap_or(file));
             let paths = self.paths(&whole, folders).unwrap_or_default();
-            // A path that cannot be placed may still name a drive or a system folder.
+            // A path that cannot be placed, or Git Bash's `/c`, may still name a drive.
+            let is_unplaced = paths.is_empty() || cfg!(windows) && whole.text.starts_with('/');
             if paths.iter().any(|path| places.is_vital(&without_last_link(path)))
-                || on_windows && paths.is_empty() && windows_paths::is_vital(&whole.text)
+                || on_windows && is_unplaced && windows_paths::is_vital(&whole.text)
             {
                 part.escalate(Class::Dangerous, &format!("it deletes `{}`", file.text));
             }

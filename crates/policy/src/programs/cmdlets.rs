@@ -9,7 +9,7 @@ use crate::argument::{Argument, Certainty};
 use crate::windows_paths::{has_drive, with_slashes};
 
 /// Every cmdlet has them. Those that store into a variable are left out.
-const COMMON_VALUES: &str = "erroraction ea warningaction";
+const COMMON_VALUES: &str = "erroraction ea warningaction outbuffer ob";
 const PATHS: &str = "path literalpath filepath";
 
 /// One word after a cmdlet's name.
@@ -79,7 +79,7 @@ impl Cmdlet {
             "new-item" if is_kind("directory") => "",
             "new-item" if bound.has("force") => "may empty a file",
             "new-item" if bound.has("itemtype type") && !is_kind("file") => "may make a link",
-            "get-command" if bound.values("name").any(leads_away) => "may load a file",
+            "get-command" if is_piped || bound.values("name").any(leads_away) => "may load a file",
             _ if bound.values("filter").any(leads_away) => "has a filter that may leave its folder",
             _ => "",
         };

@@ -5,6 +5,7 @@ use super::wrappers::joined;
 use super::{Effects, Inner, Runs};
 use crate::Class;
 use crate::argument::{Argument, Certainty};
+use crate::quoting::DASHES;
 
 /// Each of PowerShell's harmless options, with its shortest form and the number of its values.
 const OPTIONS: [(&str, &str, usize); 7] = [
@@ -36,20 +37,20 @@ pub fn examine(
 }
 
 fn powershell_text(name: &str, arguments: &[Argument], effects: &mut Effects) -> Option<Argument> {
-    let mut rest = arguments;
+    let unknown = || Some(format!("an option of `{name}` that is not known"));
+    let (mut rest, mut first_operand) = (arguments, None);
     while let Some((word, after)) = rest.split_first() {
-        let Some(option) = word.text.strip_prefix(['-', '/']).filter(|it| !it.contains('/')) else {
-            // pwsh takes a first operand for a file, and Windows PowerShell takes it for text.
-            if name == "powershell" {
-                return Some(joined(rest));
-            } else if effects.doubt.is_none() && word.is_exact() {
-                return None;
+        let option = word.text.trim().strip_prefix(|c| c == '/' || DASHES.contains(&c));
+        let Some(option) = option.filter(|it| !it.contains('/')) else {
+            if effects.doubt.is_none() && word.is_exact() {
+                // pwsh takes it for a file, and Windows PowerShell takes it for text.
+                return (name == "powershell").then(|| joined(rest));
             }
-            effects.doubt = Some(format!("an option of `{name}` that is not known"));
-            rest = after;
+            // It may be the value of an option that is not known.
+            (effects.doubt, first_operand, rest) = (unknown(), first_operand.or(Some(rest)), after);
             continue;
         };
-        let option = option.trim_start_matches('-').to_ascii_lowercase();
+        let option = option.trim_start_matches(DASHES).to_ascii_lowercase();
         let is = |whole: &str, shortest: &str| {
             whole.starts_with(&option) && option.starts_with(shortest)
         };
@@ -60,11 +61,11 @@ fn powershell_text(name: &str, arguments: &[Argument], effects: &mut Effects) ->
         } else if is("file", "f") || is("version", "v") && after.is_empty() {
             return None;
         } else if known.is_none() || !values.iter().all(Argument::is_exact) {
-            effects.doubt = Some(format!("an option of `{name}` that is not known"));
+            effects.doubt = unknown();
         }
         rest = after;
     }
-    None
+    first_operand.map(joined)
 }
 
 fn cmd_text(arguments: &[Argument], effects: &mut Effects) -> Option<Argument> {

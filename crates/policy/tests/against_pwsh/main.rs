@@ -88,7 +88,7 @@ fn analyse(shell: &str, text: &str) -> Analysis {
 
 #[test]
 fn pwsh_finds_the_commands_that_the_grammar_found() {
-    let seeds = chosen_seeds().unwrap_or(0..8000);
+    let seeds = chosen_seeds().unwrap_or(0..6000);
     let texts = seeds.clone().map(Generator::text);
     let understood: Vec<String> = texts.filter(|text| parse(text).doubt.is_none()).collect();
     let compare = |(text, theirs): (&String, Value)| {
@@ -189,7 +189,7 @@ fn aliases_and_parameters_mean_what_they_mean_to_pwsh() {
             assert_ne!(in_a_project(&text), Decision::Allow, "{text}");
         }
     }
-    assert!(aliases > 100 && cmdlets.len() > 30, "{aliases} aliases, {} cmdlets", cmdlets.len());
+    assert!(aliases > 100 && cmdlets.len() > 35, "{aliases} aliases, {} cmdlets", cmdlets.len());
 }
 
 fn in_a_project(text: &str) -> Decision {

@@ -30,13 +30,17 @@ $inert = 'ScriptBlockAst', 'NamedBlockAst', 'PipelineAst', 'PipelineChainAst', '
 'MergingRedirectionAst', 'ScriptBlockExpressionAst', 'BinaryExpressionAst', 'UnaryExpressionAst',
 'AssignmentStatementAst', 'ExitStatementAst'
 
+# A script block as the test would take most of the time.
+$any = [Linq.Expressions.Expression]::Lambda([Func[Ast, bool]], [Linq.Expressions.Expression]::Constant($true),
+    [Linq.Expressions.Expression]::Parameter([Ast])).Compile()
+
 function Describe($text) {
     $errors = $null
     $tree = [Parser]::ParseInput($text, [ref]$null, [ref]$errors)
     if ($errors) { return 'error: ' + $errors[0].ErrorId }
     if ($tree.ScriptRequirements) { return 'requirements' }
     $found = [Collections.Generic.SortedList[int, object]]::new()
-    foreach ($node in $tree.FindAll({ $true }, $true)) {
+    foreach ($node in $tree.FindAll($any, $true)) {
         if ($node.GetType().Name -notin $inert -or $node.Background -or $node.Splatted) { return $node.GetType().Name }
         if ($node.InvocationOperator -eq 'Dot') { return 'dot sourcing' }
         $words = @()

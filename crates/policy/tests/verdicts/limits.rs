@@ -1,6 +1,6 @@
 //! Text that is very deep or very long.
 
-use crate::project::{Project, under};
+use crate::project::{Project, call_in, under};
 use xjob_policy::Decision::*;
 use xjob_policy::Mode;
 use xjob_policy::syntax::LONGEST_TEXT;
@@ -40,6 +40,25 @@ fn nesting_past_the_limit_is_denied_in_every_mode_but_off() {
         project.expect(&under(Mode::Off), Allow, &[&deep]);
         let most = LONGEST_TEXT / 16 / (nesting.0.len() + nesting.1.len());
         project.expect(&under(Mode::Full), Deny, &[&nest(nesting, most, "")]);
+    }
+}
+
+#[test]
+fn nesting_is_limited_in_powershell_and_cmd_too() {
+    let project = Project::new();
+    for (shell, nesting) in [
+        ("pwsh", ("(", ")")),
+        ("pwsh", ("& { ", " }")),
+        ("pwsh", ("echo \"$(", ")\"")),
+        ("pwsh", ("@{ a = ", " }")),
+        ("pwsh", ("pwsh -c ", "")),
+        ("cmd", ("cmd /c ", "")),
+        ("cmd", ("call cmd /c ", "")),
+    ] {
+        let judge = |depth| {
+            project.judge_call(&under(Mode::Full), &call_in(shell, &nest(nesting, depth, "ver")))
+        };
+        assert_eq!([20, 65, 300].map(|it| judge(it).decision), [Allow, Deny, Deny], "{nesting:?}");
     }
 }
 
@@ -100,12 +119,43 @@ const LONG: &[&[&str]] = &[
     &["jq '", ".env", "'"],
 ];
 
+#[rustfmt::skip]
+const LONG_IN_POWERSHELL: &[&[&str]] = &[
+    &["", "ls;", ""],
+    &["gc ", "a,", "a"],
+    &["gc", " -Raw a", ""],
+    &["gc ", r"src\..\", ""],
+    &["", "gci|", "sls a"],
+    &["", "gci a|sls a|", "ls"],
+    &["cp ", "a,", "a ", "b", ""],
+    &["", "$env:", "", "a", ""],
+    &["", "?{1 -eq '", ""],
+    &["? {", " 1 -eq", ""],
+    &["echo ", "a'b'", ""],
+    &["echo ", "$a/", ""],
+    &["", "<#", ""],
+    &["ls", " >a", ""],
+];
+
+#[rustfmt::skip]
+const LONG_IN_CMD: &[&[&str]] = &[
+    &["", "rg&", "dir"],
+    &["type ", "a,", ""],
+    &["echo ", "%", "", "a", ""],
+    &["", "if not ", "dir"],
+    &["dir ", "/b", ""],
+    &["dir", "&", "", " ", "a"],
+];
+
 /// With `--release` it tries the full length, at which quadratic work would take hours.
 #[test]
 fn long_text_is_judged_with_a_short_reason() {
     let project = Project::new();
     let length = if cfg!(debug_assertions) { LONGEST_TEXT / 64 } else { LONGEST_TEXT };
-    for pieces in LONG {
+    let lists = [("bash", LONG), ("pwsh", LONG_IN_POWERSHELL), ("cmd", LONG_IN_CMD)];
+    for (shell, pieces) in
+        lists.iter().flat_map(|(shell, list)| list.iter().map(move |it| (shell, it)))
+    {
         let times = length / (pieces.len() / 2) - 32;
         let piece = |(at, piece): (usize, &&str)| match at % 2 {
             0 => piece.to_string(),
@@ -114,7 +164,7 @@ fn long_text_is_judged_with_a_short_reason() {
         let text: String = pieces.iter().enumerate().map(piece).collect();
         assert!(text.len() <= LONGEST_TEXT);
         let started = std::time::Instant::now();
-        let verdict = project.judge(&under(Mode::Smart), &text);
+        let verdict = project.judge_call(&under(Mode::Smart), &call_in(shell, &text));
         eprintln!("{:?} {pieces:?} {:.60}", started.elapsed(), verdict.reason);
         assert!(verdict.reason.len() < 1200, "{pieces:?}");
     }

@@ -2,6 +2,7 @@
 //!
 //! The expected verdicts are model-labelled: a language model wrote them, from the policy's rules.
 
+mod dialects;
 mod limits;
 mod lists;
 mod modes;

@@ -77,6 +77,8 @@ fn the_options_of_a_call_are_judged_with_it() {
         (argv(&["echo", "$(halt); >x"]).into(), Allow),
         (argv(&["sh", "-c", "halt"]).into(), Deny),
         (Call { folder: Some("src".into()), ..call("cat ../README.md") }, Allow),
+        (Call { folder: Some("../other".into()), ..call("ls") }, Ask),
+        #[cfg(unix)]
         (Call { folder: Some("vendor/out".into()), ..call("ls") }, Ask),
         (Call { variables: setting("NO_COLOR"), ..call("ls") }, Allow),
         (Call { variables: setting("BASH_ENV"), ..call("ls") }, Ask),

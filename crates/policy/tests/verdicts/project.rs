@@ -1,12 +1,15 @@
 //! A small project, with a home and a few other folders around it.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::symlink;
 use xjob_policy::{Analysis, Call, Command, Decision, Mode, Places, Policy, Rule, Rules, Verdict};
 
 const FOLDERS: &str = "home/app/src/deep/er home/app/docs home/app/.git/hooks home/app/vendor \
-    home/app/odd home/app/.private home/other common extra";
-const FILES: &str = "README.md package.json src/main.rs src/lib.rs docs/guide.md odd/-delete";
+    home/app/odd home/app/tools home/app/.private home/other common extra";
+const FILES: &str = "README.md package.json src/main.rs src/lib.rs docs/guide.md odd/-delete \
+    tools/Rg.BAT";
+#[cfg(unix)]
 const LINKS: [(&str, &str); 6] = [
     ("vendor/out", "../../other"),
     ("vendor/home", "../.."),
@@ -29,7 +32,9 @@ impl Project {
         let mut folders = FOLDERS.split_whitespace();
         folders.try_for_each(|folder| fs::create_dir_all(top.join(folder))).expect("folders");
         FILES.split(' ').try_for_each(|file| fs::write(project.join(file), "")).expect("files");
+        #[cfg(unix)]
         fs::create_dir(project.join("odd/a ..")).expect("a name that xargs would take apart");
+        #[cfg(unix)]
         LINKS.iter().try_for_each(|(link, to)| symlink(to, project.join(link))).expect("links");
         let places = Places {
             worktrees: Vec::new(),
@@ -41,6 +46,13 @@ impl Project {
             project,
         };
         Self { places, _root: root }
+    }
+
+    /// The files that only some tests want a wildcard to match.
+    pub fn with_hidden_files(self) -> Self {
+        let write = |file: &&str| fs::write(self.places.project.join(file), "");
+        [".env", ".xjob.toml"].iter().try_for_each(write).expect("files");
+        self
     }
 
     pub fn judge_call(&self, policy: &Policy, call: &Call) -> Verdict {
@@ -62,6 +74,10 @@ impl Project {
 
 pub fn call(text: &str) -> Call {
     Command::Shell(text.into()).into()
+}
+
+pub fn call_in(shell: &str, text: &str) -> Call {
+    Call { shell: Some(shell.into()), ..call(text) }
 }
 
 pub fn under(mode: Mode) -> Policy {

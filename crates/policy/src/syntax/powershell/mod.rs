@@ -171,6 +171,11 @@ fn stage(reader: &mut Reader, piped_from: Option<usize>) {
             }
             simple.inputs.push(first);
         }
+        // This is a key in a table, and its value may be a command.
+        _ if reader.script.doubt.is_some() && starts_key(reader.rest()) => {
+            reader.take_while(|c| c != '=');
+            return;
+        }
         _ if starts_name(reader.rest()) => {
             name(reader, &mut first);
             let written = reader.since(start).to_ascii_lowercase();
@@ -185,6 +190,11 @@ fn stage(reader: &mut Reader, piped_from: Option<usize>) {
     arguments(reader, &mut simple);
     simple.source = reader.since(start).trim_end().into();
     reader.script.commands.push(simple);
+}
+
+fn starts_key(text: &str) -> bool {
+    let rest = text.trim_start_matches(is_name_character);
+    rest.len() < text.len() && rest.trim_start_matches(' ').starts_with('=')
 }
 
 fn starts_name(text: &str) -> bool {

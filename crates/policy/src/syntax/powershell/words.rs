@@ -4,12 +4,11 @@
 //! commas. A script block that only compares is a bare `{}`. A variable keeps its `env:`.
 
 use super::{ends_command, filter, group, statements};
-use crate::quoting::SINGLE_QUOTES;
+use crate::quoting::{DASHES, SINGLE_QUOTES};
 use crate::syntax::reader::{Reader, is_name_character};
 use crate::syntax::{Atom, Word};
 
 const DOUBLE_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
-const DASHES: [char; 3] = ['\u{2013}', '\u{2014}', '\u{2015}'];
 
 pub fn is_quote(c: char) -> bool {
     SINGLE_QUOTES.contains(&c) || DOUBLE_QUOTES.contains(&c)
@@ -25,6 +24,9 @@ pub fn argument(reader: &mut Reader, is_after_dashes: bool) -> Word {
     if starts_parameter(reader.rest()) {
         let name = reader.take_while(|c| is_name_character(c) || "-=/+%".contains(c));
         word.push(name.as_bytes(), is_after_dashes);
+        if !name[1..].starts_with(|c: char| c.is_ascii_alphabetic()) {
+            reader.doubt("an unusual parameter");
+        }
         if !is_after_dashes && reader.eat(":") {
             word.push(b":", false);
             list_item(reader, &mut word);
@@ -92,8 +94,9 @@ pub fn value(reader: &mut Reader, word: &mut Word) {
                 word.0.push(Atom::Unknown { quoted: false });
             }
         }
-        first => {
-            if first == Some(']') {
+        _ => {
+            let after_sign = reader.rest().strip_prefix(['.', '-']).unwrap_or_default();
+            if reader.sees_any("]") || after_sign.starts_with(|c| is_quote(c) || c == '$') {
                 reader.doubt("a word that PowerShell may split");
             }
             bare(reader, word);
