@@ -97,7 +97,10 @@ pub fn effects(words: &[Argument], input: Option<&Argument>, dialect: Dialect) -
         _ if wrappers::examine(name, arguments, input, &mut effects) => {}
         _ => match row(name) {
             Some(known) => known.examine(name, arguments, &mut effects),
-            None => effects.unknown_program(name, arguments),
+            None => {
+                let as_written = program.text.rsplit('/').next().unwrap_or_default();
+                effects.unknown_program(as_written, arguments);
+            }
         },
     }
     if !system_name(program).is_some_and(|own| own == name || dialect.may_be_on_windows()) {

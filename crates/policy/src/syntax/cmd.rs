@@ -17,7 +17,7 @@ pub fn whole(reader: &mut Reader) {
     if reader.rest().contains("\\\"") || reader.rest().contains("\"\"") {
         reader.doubt("a quote that cmd and a program read differently");
     }
-    while !reader.rest().trim_start().is_empty() {
+    while reader.peek().is_some() {
         command(reader);
         if ["&&", "||", "&", "|"].iter().any(|operator| reader.eat(operator)) {
             reader.script.is_chain = true;
@@ -27,6 +27,7 @@ pub fn whole(reader: &mut Reader) {
         } else if reader.take().is_some_and(|c| "()".contains(c)) {
             reader.doubt("brackets");
         }
+        reader.take_while(|c| " \t\r\n".contains(c));
     }
 }
 

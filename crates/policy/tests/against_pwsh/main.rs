@@ -11,11 +11,12 @@ mod generate;
 use generate::Generator;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::process::{ExitCode, Stdio};
 use xjob_policy::syntax::{Atom, Dialect, Script, Simple, Word};
 use xjob_policy::{Analysis, Call, Class, Command, Decision, Policy, Quoting, Rules};
-use xjob_test_runner::needs;
+use xjob_test_runner::skip;
 
 fn main() -> ExitCode {
     xjob_test_runner::main()
@@ -23,7 +24,6 @@ fn main() -> ExitCode {
 
 /// The lines that one of the scripts beside this file prints.
 fn pwsh(script: &str, texts: &[String]) -> Vec<String> {
-    needs("pwsh");
     let folder = tempfile::tempdir().expect("a temporary folder");
     let (script_file, texts_file) = (folder.path().join("x.ps1"), folder.path().join("x.json"));
     std::fs::write(&script_file, script).expect("the script is written");
@@ -33,8 +33,11 @@ fn pwsh(script: &str, texts: &[String]) -> Vec<String> {
         .args([script_file, texts_file])
         .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
         .stdin(Stdio::null())
-        .output()
-        .expect("pwsh runs");
+        .output();
+    let output = match output {
+        Err(error) if error.kind() == ErrorKind::NotFound => skip("pwsh is not installed"),
+        output => output.expect("pwsh runs"),
+    };
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && errors.is_empty(), "{errors:.2000}");
     String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()

@@ -17,7 +17,8 @@ function Show($node) {
         'VariableExpressionAst' { return '<' + $node.Extent.Text + '>' }
         'ExpandableStringExpressionAst' {
             $format = $node.GetType().GetProperty('FormatExpression', [Reflection.BindingFlags]'Instance,NonPublic')
-            return $format.GetValue($node) -f @(foreach ($part in $node.NestedExpressions) { Show $part })
+            $parts = @(foreach ($part in $node.NestedExpressions) { Show $part })
+            try { return $format.GetValue($node) -f $parts } catch { return '<?>' }
         }
         'ScriptBlockExpressionAst' { return '{}' }
     }
@@ -53,9 +54,9 @@ function Describe($text) {
             foreach ($redirect in $redirects) {
                 if ($redirect -is [FileRedirectionAst]) { $words += '<>>' + (Show $redirect.Location) }
             }
-            if ($words -and $node.Parent -is [PipelineAst] -and $node.Parent.PipelineElements[0] -ne $node) { $words += '<|>' }
+            if ($words.Count -and $node.Parent -is [PipelineAst] -and $node.Parent.PipelineElements[0] -ne $node) { $words += '<|>' }
         }
-        if ($words) { $found.Add($node.Extent.EndOffset, $words) }
+        if ($words.Count) { $found.Add($node.Extent.EndOffset, $words) }
     }
     , @($found.Values)
 }

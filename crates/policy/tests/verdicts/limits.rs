@@ -140,6 +140,7 @@ const LONG_IN_POWERSHELL: &[&[&str]] = &[
 #[rustfmt::skip]
 const LONG_IN_CMD: &[&[&str]] = &[
     &["", "rg&", "dir"],
+    &["", "\n", "dir"],
     &["type ", "a,", ""],
     &["echo ", "%", "", "a", ""],
     &["", "if not ", "dir"],

@@ -100,6 +100,7 @@ fn a_reason_names_what_decided() {
     for (text, reason) in [
         ("ls", "it only reads"),
         ("ls; make", "`make` is not known to be read-only"),
+        ("Rscript x", "`Rscript` is not known to be read-only"),
         ("ls --odd", "`ls --odd` is not known to be harmless"),
         ("timeout 5 sort -o x", "`sort -o` writes or runs something"),
         ("A=1 ls", "it sets `A`, which can change what runs"),

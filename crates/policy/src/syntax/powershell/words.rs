@@ -71,6 +71,7 @@ fn list_item(reader: &mut Reader, word: &mut Word) {
 }
 
 pub fn value(reader: &mut Reader, word: &mut Word) {
+    let start = reader.at;
     match reader.peek() {
         Some(c) if is_quote(c) => string(reader, word),
         Some('$') => {
@@ -95,12 +96,25 @@ pub fn value(reader: &mut Reader, word: &mut Word) {
             }
         }
         _ => {
-            let after_sign = reader.rest().strip_prefix(['.', '-']).unwrap_or_default();
-            if reader.sees_any("]") || after_sign.starts_with(|c| is_quote(c) || c == '$') {
+            bare(reader, word);
+            // PowerShell has tokens that start in these ways, and reads quotes after them differently.
+            let (written, opens) = (reader.since(start), |c| is_quote(c) || c == '$');
+            if written.starts_with(']')
+                || written.strip_prefix(['.', '-']).is_some_and(|rest| rest.starts_with(opens))
+                || written.starts_with(':') && written.contains(opens)
+                || written == "--" && !ends_word(reader)
+            {
                 reader.doubt("a word that PowerShell may split");
             }
-            bare(reader, word);
         }
+    }
+    // In a bare word with a variable, PowerShell may take a quoted `{0}` for that variable's place.
+    let written = reader.since(start);
+    if !written.starts_with(|c| is_quote(c) || c == '{')
+        && written.contains('$')
+        && written.contains(['{', '}'])
+    {
+        reader.doubt("a word with both a variable and a brace");
     }
 }
 
