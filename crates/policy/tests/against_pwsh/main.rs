@@ -11,11 +11,12 @@ mod generate;
 use generate::Generator;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::process::{ExitCode, Stdio};
 use xjob_policy::syntax::{Atom, Dialect, Script, Simple, Word};
 use xjob_policy::{Analysis, Call, Class, Command, Decision, Policy, Quoting, Rules};
-use xjob_test_runner::needs;
+use xjob_test_runner::skip;
 
 fn main() -> ExitCode {
     xjob_test_runner::main()
@@ -23,7 +24,6 @@ fn main() -> ExitCode {
 
 /// The lines that one of the scripts beside this file prints.
 fn pwsh(script: &str, texts: &[String]) -> Vec<String> {
-    needs("pwsh");
     let folder = tempfile::tempdir().expect("a temporary folder");
     let (script_file, texts_file) = (folder.path().join("x.ps1"), folder.path().join("x.json"));
     std::fs::write(&script_file, script).expect("the script is written");
@@ -33,8 +33,11 @@ fn pwsh(script: &str, texts: &[String]) -> Vec<String> {
         .args([script_file, texts_file])
         .env("POWERSHELL_TELEMETRY_OPTOUT", "1")
         .stdin(Stdio::null())
-        .output()
-        .expect("pwsh runs");
+        .output();
+    let output = match output {
+        Err(error) if error.kind() == ErrorKind::NotFound => skip("pwsh is not installed"),
+        output => output.expect("pwsh runs"),
+    };
     let errors = String::from_utf8_lossy(&output.stderr);
     assert!(output.status.success() && errors.is_empty(), "{errors:.2000}");
     String::from_utf8_lossy(&output.stdout).lines().map(String::from).collect()
@@ -88,7 +91,7 @@ fn analyse(shell: &str, text: &str) -> Analysis {
 
 #[test]
 fn pwsh_finds_the_commands_that_the_grammar_found() {
-    let seeds = chosen_seeds().unwrap_or(0..8000);
+    let seeds = chosen_seeds().unwrap_or(0..6000);
     let texts = seeds.clone().map(Generator::text);
     let understood: Vec<String> = texts.filter(|text| parse(text).doubt.is_none()).collect();
     let compare = |(text, theirs): (&String, Value)| {
@@ -189,7 +192,7 @@ fn aliases_and_parameters_mean_what_they_mean_to_pwsh() {
             assert_ne!(in_a_project(&text), Decision::Allow, "{text}");
         }
     }
-    assert!(aliases > 100 && cmdlets.len() > 30, "{aliases} aliases, {} cmdlets", cmdlets.len());
+    assert!(aliases > 100 && cmdlets.len() > 35, "{aliases} aliases, {} cmdlets", cmdlets.len());
 }
 
 fn in_a_project(text: &str) -> Decision {

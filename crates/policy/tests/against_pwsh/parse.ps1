@@ -17,7 +17,8 @@ function Show($node) {
         'VariableExpressionAst' { return '<' + $node.Extent.Text + '>' }
         'ExpandableStringExpressionAst' {
             $format = $node.GetType().GetProperty('FormatExpression', [Reflection.BindingFlags]'Instance,NonPublic')
-            return $format.GetValue($node) -f @(foreach ($part in $node.NestedExpressions) { Show $part })
+            $parts = @(foreach ($part in $node.NestedExpressions) { Show $part })
+            try { return $format.GetValue($node) -f $parts } catch { return '<?>' }
         }
         'ScriptBlockExpressionAst' { return '{}' }
     }
@@ -30,13 +31,17 @@ $inert = 'ScriptBlockAst', 'NamedBlockAst', 'PipelineAst', 'PipelineChainAst', '
 'MergingRedirectionAst', 'ScriptBlockExpressionAst', 'BinaryExpressionAst', 'UnaryExpressionAst',
 'AssignmentStatementAst', 'ExitStatementAst'
 
+# A script block as the test would take most of the time.
+$any = [Linq.Expressions.Expression]::Lambda([Func[Ast, bool]], [Linq.Expressions.Expression]::Constant($true),
+    [Linq.Expressions.Expression]::Parameter([Ast])).Compile()
+
 function Describe($text) {
     $errors = $null
     $tree = [Parser]::ParseInput($text, [ref]$null, [ref]$errors)
     if ($errors) { return 'error: ' + $errors[0].ErrorId }
     if ($tree.ScriptRequirements) { return 'requirements' }
     $found = [Collections.Generic.SortedList[int, object]]::new()
-    foreach ($node in $tree.FindAll({ $true }, $true)) {
+    foreach ($node in $tree.FindAll($any, $true)) {
         if ($node.GetType().Name -notin $inert -or $node.Background -or $node.Splatted) { return $node.GetType().Name }
         if ($node.InvocationOperator -eq 'Dot') { return 'dot sourcing' }
         $words = @()
@@ -49,9 +54,9 @@ function Describe($text) {
             foreach ($redirect in $redirects) {
                 if ($redirect -is [FileRedirectionAst]) { $words += '<>>' + (Show $redirect.Location) }
             }
-            if ($words -and $node.Parent -is [PipelineAst] -and $node.Parent.PipelineElements[0] -ne $node) { $words += '<|>' }
+            if ($words.Count -and $node.Parent -is [PipelineAst] -and $node.Parent.PipelineElements[0] -ne $node) { $words += '<|>' }
         }
-        if ($words) { $found.Add($node.Extent.EndOffset, $words) }
+        if ($words.Count) { $found.Add($node.Extent.EndOffset, $words) }
     }
     , @($found.Values)
 }

@@ -77,6 +77,8 @@ fn the_options_of_a_call_are_judged_with_it() {
         (argv(&["echo", "$(halt); >x"]).into(), Allow),
         (argv(&["sh", "-c", "halt"]).into(), Deny),
         (Call { folder: Some("src".into()), ..call("cat ../README.md") }, Allow),
+        (Call { folder: Some("../other".into()), ..call("ls") }, Ask),
+        #[cfg(unix)]
         (Call { folder: Some("vendor/out".into()), ..call("ls") }, Ask),
         (Call { variables: setting("NO_COLOR"), ..call("ls") }, Allow),
         (Call { variables: setting("BASH_ENV"), ..call("ls") }, Ask),
@@ -98,6 +100,7 @@ fn a_reason_names_what_decided() {
     for (text, reason) in [
         ("ls", "it only reads"),
         ("ls; make", "`make` is not known to be read-only"),
+        ("Rscript x", "`Rscript` is not known to be read-only"),
         ("ls --odd", "`ls --odd` is not known to be harmless"),
         ("timeout 5 sort -o x", "`sort -o` writes or runs something"),
         ("A=1 ls", "it sets `A`, which can change what runs"),

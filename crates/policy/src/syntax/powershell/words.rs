@@ -4,12 +4,11 @@
 //! commas. A script block that only compares is a bare `{}`. A variable keeps its `env:`.
 
 use super::{ends_command, filter, group, statements};
-use crate::quoting::SINGLE_QUOTES;
+use crate::quoting::{DASHES, SINGLE_QUOTES};
 use crate::syntax::reader::{Reader, is_name_character};
 use crate::syntax::{Atom, Word};
 
 const DOUBLE_QUOTES: [char; 4] = ['"', '\u{201c}', '\u{201d}', '\u{201e}'];
-const DASHES: [char; 3] = ['\u{2013}', '\u{2014}', '\u{2015}'];
 
 pub fn is_quote(c: char) -> bool {
     SINGLE_QUOTES.contains(&c) || DOUBLE_QUOTES.contains(&c)
@@ -25,6 +24,9 @@ pub fn argument(reader: &mut Reader, is_after_dashes: bool) -> Word {
     if starts_parameter(reader.rest()) {
         let name = reader.take_while(|c| is_name_character(c) || "-=/+%".contains(c));
         word.push(name.as_bytes(), is_after_dashes);
+        if !name[1..].starts_with(|c: char| c.is_ascii_alphabetic()) {
+            reader.doubt("an unusual parameter");
+        }
         if !is_after_dashes && reader.eat(":") {
             word.push(b":", false);
             list_item(reader, &mut word);
@@ -69,6 +71,7 @@ fn list_item(reader: &mut Reader, word: &mut Word) {
 }
 
 pub fn value(reader: &mut Reader, word: &mut Word) {
+    let start = reader.at;
     match reader.peek() {
         Some(c) if is_quote(c) => string(reader, word),
         Some('$') => {
@@ -92,12 +95,26 @@ pub fn value(reader: &mut Reader, word: &mut Word) {
                 word.0.push(Atom::Unknown { quoted: false });
             }
         }
-        first => {
-            if first == Some(']') {
+        _ => {
+            bare(reader, word);
+            // PowerShell has tokens that start in these ways, and reads quotes after them differently.
+            let (written, opens) = (reader.since(start), |c| is_quote(c) || c == '$');
+            if written.starts_with(']')
+                || written.strip_prefix(['.', '-']).is_some_and(|rest| rest.starts_with(opens))
+                || written.starts_with(':') && written.contains(opens)
+                || written == "--" && !ends_word(reader)
+            {
                 reader.doubt("a word that PowerShell may split");
             }
-            bare(reader, word);
         }
+    }
+    // In a bare word with a variable, PowerShell may take a quoted `{0}` for that variable's place.
+    let written = reader.since(start);
+    if !written.starts_with(|c| is_quote(c) || c == '{')
+        && written.contains('$')
+        && written.contains(['{', '}'])
+    {
+        reader.doubt("a word with both a variable and a brace");
     }
 }
 
