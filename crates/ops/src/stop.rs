@@ -342,7 +342,7 @@ impl<'h> Stop<'h> {
         };
         let seen = self.looks.borrow()[0].as_ref().map(|census| self.processes_in(census));
         let strays = seen.unwrap_or_else(|| self.look());
-        signals.iter().for_each(|&signal| send_to_each(&Vec::from_iter(&strays), signal));
+        signals.iter().for_each(|&signal| send_to_each(&Vec::from_iter(&strays), &[], signal));
         match self.manner {
             Manner::Graceful(_) => Progress::Direct(strays, Instant::now()),
             Manner::Signal(_) if strays.is_empty() => {

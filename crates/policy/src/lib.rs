@@ -19,10 +19,11 @@ pub mod syntax;
 mod verdict;
 mod windows_paths;
 
-pub use analysis::{Analysis, Class, Part, only_inspects, only_prints_files};
+pub use analysis::{Analysis, Class, Part, only_inspects, only_prints_files, readings};
 pub use call::{Call, Command};
 pub use harness_rules::{HarnessRule, Subject, objection};
 pub use mask::mask_values;
+pub use names::plain_name;
 pub use places::Places;
 pub use quoting::{Quoting, join, quote};
 pub use rules::{Prefix, Rule, Rules};

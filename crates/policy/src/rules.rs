@@ -84,6 +84,11 @@ impl Prefix {
             if perhaps && !word.is_exact() {
                 return true;
             }
+            // To a Unix program, `-d` and `-D` are two options.
+            let is_short_option = own.starts_with('-') && !own.starts_with("--");
+            if is_short_option && part.dialect == Dialect::Bash && word.text != *own {
+                return false;
+            }
             let (own, text) = (folded(own), folded(&word.text));
             let is_same = if position == 0 {
                 let name = without_extension(&own);

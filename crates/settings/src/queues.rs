@@ -2,7 +2,7 @@
 
 use crate::{Settings, Source};
 use xjob_common::queue::{QueueName, QueueRequest, Slots};
-use xjob_policy::{Analysis, Command, Prefix};
+use xjob_policy::{Analysis, Prefix, plain_name, readings};
 
 /// One file's table for one queue.
 pub struct QueueTable {
@@ -29,14 +29,14 @@ impl Settings {
         let mut tables: Vec<_> = self.queues.iter().filter(|it| !it.commands.is_empty()).collect();
         tables.first()?;
         tables.sort_by_key(|table| !table.is_users);
-        let parts = Analysis::of(&Command::Shell(text.into()).into(), None).parts;
+        let readings: Vec<Analysis> = readings(text).collect();
         // What another call of xjob starts takes a turn of its own.
         let is_own = |part: &&xjob_policy::Part| {
-            let program = part.words().next().and_then(|word| word.rsplit('/').next());
-            !matches!(program, Some("xrun" | "xbg" | "xjob"))
+            let program = part.words().next().map(plain_name);
+            !matches!(program.as_deref(), Some("xrun" | "xbg" | "xjob"))
         };
-        let is_listed =
-            |prefix: &Prefix| parts.iter().take_while(is_own).any(|it| prefix.begins(it));
+        let parts = || readings.iter().flat_map(|it| it.parts.iter().take_while(is_own));
+        let is_listed = |prefix: &Prefix| parts().any(|it| prefix.begins(it));
         tables.into_iter().find(|table| table.commands.iter().any(is_listed)).map(|it| &it.name)
     }
 }

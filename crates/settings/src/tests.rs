@@ -26,7 +26,11 @@ fn error(variables: &[(&str, &str)], user: impl AsRef<[u8]>) -> String {
 /// Each value in force for `key`, with the last part of its source.
 fn shown(settings: &Settings, key: &str) -> Vec<String> {
     let line = |setting: &Setting| {
-        format!("{} {}", setting.value, setting.source.to_string().rsplit(std::path::is_separator).next().unwrap())
+        format!(
+            "{} {}",
+            setting.value,
+            setting.source.to_string().rsplit(std::path::is_separator).next().unwrap()
+        )
     };
     settings.in_force().filter(|setting| setting.key == key).map(line).collect()
 }

@@ -15,6 +15,7 @@ use xjob_common::{Home, Job, JobDir, store};
 use xjob_sys::Ignore;
 use xjob_sys::StatusCode;
 use xjob_sys::command::{Detached, Handle, Inherits, receive_handles, start_detached};
+use xjob_sys::files::{hand_over_lock, take_over_lock};
 use xjob_sys::pipe;
 use xjob_sys::process::{self, Forked};
 use xjob_sys::socket::{Listener, Stream};
@@ -76,7 +77,7 @@ pub fn launch(
     let confirmed =
         connection.await_reply(RequestId::LAUNCH, Instant::now().checked_add(LAUNCH_TIMEOUT));
     confirmed.ignore("the job's state then shows no process, or shows the job lost");
-    drop(lock);
+    lock.map_or(Ok(()), hand_over_lock).ignore("it ends with this process");
     Ok(Launched { job: held, connection, relays, supervisor })
 }
 
@@ -123,7 +124,7 @@ fn run_spawned(handles: &str) -> io::Result<StatusCode> {
     let (dir, listener) = (home.job(spec.id), has_listener.then(&mut next).transpose()?);
     let listener = listener.map(|it| Listener::receive(it, &dir.socket())).transpose()?;
     let (lock, log, state_reserve) = (next()?.open(), next()?.open(), next()?.open());
-    xjob_sys::files::take_over_lock(&lock)?;
+    take_over_lock(&lock)?;
     let helper = has_helper.then(next).transpose()?.map(Handle::open);
     helper.iter().try_for_each(xjob_sys::descriptors::set_nonblocking)?;
     let connections = Connections { launcher, helper, relays: handles.map(Handle::open).collect() };

@@ -14,6 +14,7 @@ use xjob_common::spec::Spec;
 use xjob_common::units::Delay;
 use xjob_sys::activity::program_name;
 use xjob_sys::poll::{earliest, is_due};
+use xjob_sys::signals::send_to_each;
 use xjob_sys::tree::{Nested, Process, signal_groups};
 use xjob_sys::{Ignore, Pid, Signal};
 
@@ -232,9 +233,9 @@ impl Stopping {
     }
 }
 
-fn ask_consoles(Targets { to_end, .. }: &Targets, has_asked: bool) {
+fn ask_consoles(Targets { to_end, spared }: &Targets, has_asked: bool) {
     if !has_asked {
-        return signal_groups(to_end, Signal::TERMINATE);
+        return send_to_each(&Vec::from_iter(to_end), spared, Signal::TERMINATE);
     }
     // Once a batch file's program has ended, cmd asks "Terminate batch job?" and waits for an answer.
     let parents: HashSet<_> = to_end.iter().filter_map(|process| process.parent).collect();

@@ -274,8 +274,10 @@ impl Census {
 /// cross sessions.
 pub fn signal_groups<'a>(descendants: impl IntoIterator<Item = &'a Process>, signal: Signal) {
     let (mut signalled, mut ungrouped) = (HashSet::new(), Vec::new());
+    // Windows can only end a group.
+    let reaches_groups = !cfg!(windows) || signal == Signal::KILL;
     for process in descendants {
-        match process.group.filter(|&group| group != Pid::current()) {
+        match process.group.filter(|&group| reaches_groups && group != Pid::current()) {
             Some(group) if signalled.insert(group) => {
                 group.signal_group(signal).ignore("whoever needs them to end looks again")
             }
@@ -283,5 +285,5 @@ pub fn signal_groups<'a>(descendants: impl IntoIterator<Item = &'a Process>, sig
             None => ungrouped.push(process),
         }
     }
-    crate::signals::send_to_each(&ungrouped, signal);
+    crate::signals::send_to_each(&ungrouped, &[], signal);
 }

@@ -41,6 +41,17 @@ fn text_arrives_exactly_and_output_is_utf_8() {
 }
 
 #[test]
+fn the_policy_reads_the_text_as_powershell() {
+    needs("pwsh");
+    let site = Site::new();
+    site.write("notes.txt", "a note");
+    let line = if cfg!(windows) { "xrun --mode smart" } else { "xrun --mode smart --shell pwsh" };
+    site.call_with(line, &["Get-Content notes.txt"]).ok().shows("a note");
+    site.call_with(line, &["Get-Content notes.txt | Out-File copy.txt; iex 'x'"]).exits(76);
+    assert!(!site.has("copy.txt"));
+}
+
+#[test]
 fn a_scripts_arguments_stay_text() {
     needs("pwsh");
     let site = Site::new();

@@ -1,6 +1,6 @@
 //! Stops, survivors and lost jobs.
 
-use super::site::Site;
+use super::site::{Site, actor_path};
 use crate::support::{assert_has, eventually, json};
 
 /// The middle process ends, and so leaves an orphan.
@@ -85,6 +85,25 @@ fn a_stop_reaches_a_job_that_was_started_inside_the_job() {
     assert!(!site.is_alive("inner"));
     assert_has(&site.report("inner"), json!({ "state": "stopped" }));
     site.call("xlog inner").ok().shows("tidied");
+}
+
+#[test]
+fn a_spared_daemon_outlives_a_stop_and_may_still_print() {
+    let site = Site::new();
+    let daemon = site.project.join("cache").with_extension(std::env::consts::EXE_EXTENSION);
+    // A copy could still be open for writing in a child that another test is forking.
+    cfg_select! {
+        unix => std::os::unix::fs::symlink(actor_path(), daemon).unwrap(),
+        _ => _ = std::fs::copy(actor_path(), daemon).unwrap(),
+    }
+    let id = site.bg(
+        "--spare cache @ live top run ./cache --act live daemon await go print over touch done",
+    );
+    site.await_file("daemon");
+    site.call(&format!("xstop --grace 300ms {id}")).ok().says("cache");
+    assert!(!site.is_alive("top") && site.is_alive("daemon"));
+    site.write("go", "");
+    site.await_file("done");
 }
 
 #[test]

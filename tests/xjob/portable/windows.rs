@@ -1,7 +1,7 @@
 //! What only Windows has: batch files, wide statuses, names in any letter case, and job objects.
 
 use super::site::{Site, words};
-use crate::support::{Call, Ran, json};
+use crate::support::{Call, Ran, json, needs};
 use std::process::Stdio;
 
 /// A shim such as npm installs, beside the shell script of the same name that comes with it.
@@ -111,6 +111,14 @@ fn a_process_that_the_system_has_taken_out_of_the_job_object_is_still_the_jobs()
     assert_eq!(survivors.as_array().unwrap().len(), 1);
     site.call(&format!("xstop --force {id}")).ok();
     assert!(!site.is_alive("escaped"));
+}
+
+#[test]
+fn a_cmdlet_that_only_reads_opens_no_failure() {
+    needs("pwsh");
+    let site = Site::new();
+    site.call_with("xrun", &[r"Get-Content .\no\such.txt"]).exits(1);
+    site.call("xcheck --green").ok();
 }
 
 #[test]

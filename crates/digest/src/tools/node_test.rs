@@ -96,7 +96,9 @@ fn tap_result(draft: &mut Draft, at: &mut At) -> Option<usize> {
     } else {
         let mut diagnostic = Diagnostic::over(lines);
         diagnostic.test = (!is_suite).then(|| name.to_owned());
-        let place = field("location:").first().and_then(|it| Place::parse(it));
+        // It is quoted, which doubles the backslashes of a Windows path.
+        let place =
+            field("location:").first().and_then(|it| Place::parse(&it.replace(r"\\", r"\")));
         diagnostic.place = place.map(|place| Place { column: None, ..place });
         let file = diagnostic.place.as_ref().map(|it| it.file.clone()).unwrap_or_default();
         let stack: Vec<String> =

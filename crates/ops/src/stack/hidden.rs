@@ -5,7 +5,7 @@ use crate::start::command_as_text;
 use std::path::Path;
 use xjob_common::Project;
 use xjob_common::recipe::Recipe;
-use xjob_policy::{Analysis, Command};
+use xjob_policy::{plain_name, readings};
 use xjob_settings::Settings;
 use xjob_settings::stack::Stack;
 
@@ -17,12 +17,12 @@ pub fn hidden_commands(
     text: &str,
 ) -> Vec<String> {
     let mut commands = Vec::new();
-    if !text.contains("xjob") {
+    if !text.to_ascii_lowercase().contains("xjob") {
         return commands;
     }
-    for part in Analysis::of(&Command::Shell(text.into()).into(), None).parts {
+    for part in readings(text).flat_map(|it| it.parts) {
         let mut words = part.words().flat_map(|word| word.splitn(2, '='));
-        if words.next().and_then(|program| program.rsplit('/').next()) != Some("xjob") {
+        if words.next().is_none_or(|program| plain_name(program) != "xjob") {
             continue;
         }
         match &words.skip_while(|word| !["up", "restart"].contains(word)).collect::<Vec<_>>()[..] {
@@ -37,6 +37,8 @@ pub fn hidden_commands(
             [] => {}
         }
     }
+    let mut seen = std::collections::HashSet::new();
+    commands.retain(|command| seen.insert(command.clone()));
     commands
 }
 

@@ -124,28 +124,35 @@ fn exact_text(call: &Call) -> Option<String> {
     })
 }
 
+/// A job's record does not say which shell had its text. On Windows that may be PowerShell too.
+pub fn readings(text: &str) -> impl Iterator<Item = Analysis> {
+    let shells = [None].into_iter().chain(cfg!(windows).then(|| Some("pwsh".into())));
+    shells.map(|shell| Analysis::of(&Call { shell, ..Command::Shell(text.into()).into() }, None))
+}
+
 /// Whether a non-zero status of this shell text is an answer, such as "no match", and no failure.
 pub fn only_inspects(text: &str) -> bool {
     /// They read nothing, so they have nothing to answer.
     const NO_QUESTION: [&str; 4] = ["false", "exit", "sleep", "yes"];
-    let analysis = Analysis::of(&Command::Shell(text.into()).into(), None);
     let asks = |part: &Part| {
         part.only_reads && part.words.first().is_none_or(|name| !NO_QUESTION.contains(&&*name.text))
     };
-    analysis.doubt.is_none() && analysis.excess.is_none() && analysis.parts.iter().all(asks)
+    readings(text).any(|it| it.doubt.is_none() && it.excess.is_none() && it.parts.iter().all(asks))
 }
 
 /// Whether this shell text only prints files or their differences, as `cat` and `git diff` do.
 pub fn only_prints_files(text: &str) -> bool {
-    const PRINTERS: [&str; 8] = ["cat", "head", "tail", "sed", "nl", "bat", "diff", "xlog"];
+    const PRINTERS: [&str; 10] =
+        ["cat", "head", "tail", "sed", "nl", "bat", "diff", "xlog", "get-content", "gc"];
     const BETWEEN: [&str; 4] = ["cd", "echo", "printf", "wc"];
-    let parts = Analysis::of(&Command::Shell(text.into()).into(), None).parts;
-    let program = |part: &Part| Some(part.words().next()?.rsplit('/').next()?.to_owned());
+    let program = |part: &Part| part.words().next().map(plain_name);
     let prints = |part: &Part| match program(part).as_deref() {
         Some("git") => part.words().any(|word| ["diff", "show", "blame"].contains(&word)),
         name => name.is_some_and(|name| PRINTERS.contains(&name)),
     };
     let stands_between = |part: &Part| program(part).is_some_and(|name| BETWEEN.contains(&&*name));
-    parts.iter().any(prints)
-        && parts.iter().all(|part| part.only_reads && (prints(part) || stands_between(part)))
+    readings(text).any(|Analysis { parts, .. }| {
+        parts.iter().any(prints)
+            && parts.iter().all(|part| part.only_reads && (prints(part) || stands_between(part)))
+    })
 }

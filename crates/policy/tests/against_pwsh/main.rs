@@ -28,7 +28,10 @@ fn pwsh(script: &str, texts: &[String]) -> Vec<String> {
     let (script_file, texts_file) = (folder.path().join("x.ps1"), folder.path().join("x.json"));
     std::fs::write(&script_file, script).expect("the script is written");
     std::fs::write(&texts_file, json!(texts).to_string()).expect("the texts are written");
-    let output = std::process::Command::new("pwsh")
+    let mut command = std::process::Command::new("pwsh");
+    // On Windows it needs a console, and must not change the tester's.
+    xjob_sys::pty::start_session(&mut command, false);
+    let output = command
         .args(["-NoProfile", "-NonInteractive", "-File"])
         .args([script_file, texts_file])
         .env("POWERSHELL_TELEMETRY_OPTOUT", "1")

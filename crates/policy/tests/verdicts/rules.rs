@@ -23,6 +23,13 @@ fn the_longest_match_wins_and_a_tie_denies() {
 }
 
 #[test]
+fn a_deny_rule_ignores_letter_case_except_in_a_short_option() {
+    let (project, policy) = (Project::new(), with_rules(Mode::Off, &[], &["git branch -D"]));
+    project.expect(&policy, Deny, &["git branch -D x", "Git.exe BRANCH -D x"]);
+    project.expect(&policy, Allow, &["git branch -d x"]);
+}
+
+#[test]
 fn a_deny_rule_holds_in_every_mode_wherever_the_command_sits() {
     let project = Project::new();
     for mode in [Mode::Off, Mode::Ask, Mode::Smart, Mode::Full, Mode::Explore] {

@@ -101,6 +101,11 @@ pub fn take_over_lock(_file: &File) -> io::Result<()> {
     Ok(())
 }
 
+/// The other half of [`take_over_lock`].
+pub fn hand_over_lock(_file: File) -> io::Result<()> {
+    Ok(())
+}
+
 /// Removes a folder and all in it, even folders that have been made read-only.
 pub fn remove_tree(path: &Path) -> io::Result<()> {
     match fs::remove_dir_all(path) {

@@ -54,8 +54,8 @@ impl Signal {
     }
 }
 
-/// Signals each of these processes that is still alive.
-pub fn send_to_each(processes: &[&Process], signal: Signal) {
+/// Signals each of these processes that is still alive, which reaches no other.
+pub fn send_to_each(processes: &[&Process], _spared: &[Process], signal: Signal) {
     processes.iter().for_each(|process| process.signal(signal));
 }
 

@@ -4,7 +4,7 @@ use super::files::NULL_DEVICE;
 use super::job_object::JobObject;
 use super::launch::{Console, Launch};
 use super::win32::{self, check, is, raw};
-use super::{pty, signals};
+use super::{interrupter, pty};
 use crate::command::{CommandOptions, Detached, Inherits};
 use crate::stdio::Streams;
 use crate::{Ignore, Pid, Signal};
@@ -136,10 +136,8 @@ pub fn start_detached(
 /// work and never returns. Every program must call it first.
 pub fn run_if_console_helper(arguments: &[OsString]) {
     match arguments {
-        [flag, ids @ ..] if flag == signals::INTERRUPTER_FLAG => {
-            signals::interrupt_consoles(
-                ids.iter().filter_map(|id| id.to_str()?.parse().ok()).collect(),
-            );
+        [flag, targets, spared] if flag == interrupter::FLAG => {
+            interrupter::serve([targets, spared]);
             crate::process::exit_now(0)
         }
         [flag, program, arguments @ ..] if flag == pty::FIRST_PROCESS_FLAG => {

@@ -21,9 +21,9 @@ use windows_sys::Win32::Storage::FileSystem::{
     FILE_SHARE_READ, FILE_SHARE_WRITE, FILE_STANDARD_INFO, FILE_WRITE_DATA, FileStandardInfo,
     GetCompressedFileSizeW, GetFileInformationByHandle, GetFileInformationByHandleEx,
     INVALID_FILE_SIZE, LOCKFILE_EXCLUSIVE_LOCK, LOCKFILE_FAIL_IMMEDIATELY, LockFileEx, OPEN_ALWAYS,
-    READ_CONTROL, WRITE_DAC, WRITE_OWNER,
+    READ_CONTROL, UnlockFileEx, WRITE_DAC, WRITE_OWNER,
 };
-use windows_sys::Win32::System::IO::{DeviceIoControl, OVERLAPPED};
+use windows_sys::Win32::System::IO::{DeviceIoControl, OVERLAPPED, OVERLAPPED_0_0};
 use windows_sys::Win32::System::Ioctl::{FSCTL_SET_SPARSE, FSCTL_SET_ZERO_DATA};
 
 pub const NULL_DEVICE: &str = "NUL";
@@ -202,10 +202,14 @@ pub fn create_private_folder(path: &Path, with_parents: bool) -> io::Result<()> 
     created.or_else(|error| if with_parents && path.is_dir() { Ok(()) } else { Err(error) })
 }
 
-fn lock(file: &File, bytes: Range<u32>, flags: u32) -> io::Result<()> {
+fn place_of(bytes: &Range<u32>) -> OVERLAPPED {
     let mut place = OVERLAPPED::default();
-    (place.Anonymous.Anonymous.Offset, place.Anonymous.Anonymous.OffsetHigh) =
-        (bytes.start, LOCK_PLACE);
+    place.Anonymous.Anonymous = OVERLAPPED_0_0 { Offset: bytes.start, OffsetHigh: LOCK_PLACE };
+    place
+}
+
+fn lock(file: &File, bytes: Range<u32>, flags: u32) -> io::Result<()> {
+    let mut place = place_of(&bytes);
     // SAFETY: the file is not overlapped, so the call is over when it returns.
     check(unsafe { LockFileEx(raw(file), flags, 0, bytes.end - bytes.start, 0, &mut place) })
 }
@@ -236,6 +240,12 @@ pub(super) fn await_exclusive_lock(file: &File) -> io::Result<()> {
 /// A lock stays with the process that took it, so this takes a second before that lets go.
 pub fn take_over_lock(file: &File) -> io::Result<()> {
     lock(file, SECOND_BYTE, LOCKFILE_EXCLUSIVE_LOCK)
+}
+
+/// The other half of [`take_over_lock`]. Closing a file that stays open elsewhere need not unlock it.
+pub fn hand_over_lock(file: File) -> io::Result<()> {
+    // SAFETY: the file is not overlapped, so the call is over when it returns.
+    check(unsafe { UnlockFileEx(raw(&file), 0, 1, 0, &mut place_of(&FIRST_BYTE)) })
 }
 
 /// Tries again while another program has a file open in a way that forbids this. A name that is

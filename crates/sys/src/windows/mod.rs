@@ -11,6 +11,7 @@ mod console;
 pub mod descriptors;
 pub mod files;
 pub mod input;
+mod interrupter;
 pub mod job_object;
 mod launch;
 pub mod lease;

@@ -1,31 +1,22 @@
 //! What stands for signals: a console's events, and named events between xjob's own processes.
 
+use super::interrupter;
 use super::job_object::name_for;
-use super::launch::{Console, Launch};
 use super::security::Private;
 use super::table::Open;
 use super::win32::{self, Event, Trigger, check};
 use crate::poll::{Pollable, Source};
 use crate::tree::{Birth, Process};
 use crate::{Ignore, Pid, Signal};
-use std::collections::HashSet;
-use std::ffi::OsString;
 use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Once, PoisonError, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use windows_sys::Win32::Foundation::STATUS_CONTROL_C_EXIT;
-use windows_sys::Win32::System::Console::{
-    AttachConsole, CTRL_BREAK_EVENT, CTRL_C_EVENT, FreeConsole, GenerateConsoleCtrlEvent,
-    GetConsoleProcessList, SetConsoleCtrlHandler,
-};
+use windows_sys::Win32::System::Console::{CTRL_BREAK_EVENT, CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::Win32::System::Threading::{CreateEventW, EVENT_MODIFY_STATE, OpenEventW};
 use windows_sys::core::BOOL;
 
-pub(super) const INTERRUPTER_FLAG: &str = "--xjob-interrupt";
-const TIME_TO_INTERRUPT: Duration = Duration::from_secs(2);
-/// A command line has room for this many ids.
-const MOST_INTERRUPTED: usize = 2500;
 /// Windows ends a process when its handler returns from a closing console, and after 5 s at most.
 const TIME_TO_HANG_UP: Duration = Duration::from_secs(5);
 
@@ -82,49 +73,14 @@ impl Signal {
 }
 
 /// Signals each of these processes that is still alive. INT and TERM are Ctrl-C, once for each
-/// console, and are not sent to a console that other processes are on too.
-pub fn send_to_each(processes: &[&Process], signal: Signal) {
+/// console. That reaches all who are on it, so none is sent to a console with a `spared` process.
+pub fn send_to_each(processes: &[&Process], spared: &[Process], signal: Signal) {
     let is_ctrl_c = [Signal::INTERRUPT, Signal::TERMINATE].contains(&signal);
     let (by_console, singly): (Vec<&Process>, Vec<_>) =
         processes.iter().partition(|process| is_ctrl_c && !process.is_supervisor);
     singly.iter().for_each(|process| process.signal(signal));
-    let ids = by_console.iter().filter(|it| it.is_alive()).map(|it| it.pid.to_string().into());
-    let words: Vec<OsString> =
-        [INTERRUPTER_FLAG.into()].into_iter().chain(ids.take(MOST_INTERRUPTED)).collect();
-    // A process is on one console at a time, and this one must keep its own.
-    let interrupter = (words.len() > 1).then(|| Launch::new(&words, Console::None).start());
-    if let Some(Ok(interrupter)) = interrupter {
-        win32::is_signalled_by(&interrupter.process, Some(Instant::now() + TIME_TO_INTERRUPT));
-    }
-}
-
-/// The work of the process that [`send_to_each`] starts.
-pub(super) fn interrupt_consoles(targets: HashSet<Pid>) {
-    let is_expected = |pid: &Pid| {
-        let is_harmless =
-            |it: Process| it.is_supervisor || it.parent.is_some_and(|it| targets.contains(&it));
-        targets.contains(pid)
-            || *pid == Pid::current()
-            || Process::find(*pid).is_none_or(is_harmless)
-    };
-    let (mut reached, mut ids) = (HashSet::new(), vec![0; 2 * MOST_INTERRUPTED]);
-    for target in &targets {
-        // SAFETY: these take numbers, and the list is written only if it has room.
-        unsafe {
-            if reached.contains(target) || AttachConsole(target.to_system()) == 0 {
-                continue;
-            }
-            // This process is on the console now too. Attaching has removed its handlers.
-            SetConsoleCtrlHandler(None, 1);
-            let count = GetConsoleProcessList(ids.as_mut_ptr(), ids.len() as u32) as usize;
-            let attached = ids.get(..count).unwrap_or_default().iter();
-            let attached: Vec<Pid> = attached.filter_map(|&id| Pid::from_system(id)).collect();
-            if !attached.is_empty() && attached.iter().all(is_expected) {
-                GenerateConsoleCtrlEvent(CTRL_C_EVENT, 0);
-            }
-            reached.extend(attached);
-            FreeConsole();
-        }
+    if !by_console.is_empty() {
+        interrupter::run(&by_console, spared).ignore("whoever needs them to end kills them later");
     }
 }
 
