@@ -79,11 +79,15 @@ fn is_path(value: &OsStr) -> bool {
 
 /// The `NAME=VALUE` words in shell text, at any depth of quoting, whose values are written out.
 /// Only upper-case names count, since `tokenizer=NAME` is as likely an option as a variable.
+/// PowerShell's `$env:Name = VALUE` is always a variable.
 pub fn assignments(text: &str) -> impl Iterator<Item = (OsString, OsString)> {
     let is_in_name = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_';
     text.match_indices('=').filter_map(move |(at, _)| {
-        let (before, rest) = (text[..at].trim_end_matches(is_in_name), &text[at + 1..]);
-        let name = Some(&text[before.len()..at]).filter(|name| !name.is_empty())?;
+        let (start, rest) = (&text[..at], &text[at + 1..]);
+        let plain = || (&start[start.trim_end_matches(is_in_name).len()..], rest);
+        let (name, rest) =
+            powershell_variable(start).map_or_else(plain, |it| (it, rest.trim_start()));
+        (!name.is_empty()).then_some(())?;
         // The quote may be around the value, or around the whole word.
         let opener = rest.strip_prefix(['\'', '"']).map(|inside| (rest.chars().next(), inside));
         let (quote, rest) = opener.unwrap_or((None, rest));
@@ -92,6 +96,15 @@ pub fn assignments(text: &str) -> impl Iterator<Item = (OsString, OsString)> {
         let value = rest[..rest.floor_char_boundary(LONGEST_ASSIGNED)].split(ends).next()?;
         (quote == Some('\'') || !value.contains(['$', '`'])).then(|| (name.into(), value.into()))
     })
+}
+
+/// The name in the `$env:NAME` with which the text ends.
+fn powershell_variable(text: &str) -> Option<&str> {
+    let text = text.trim_end_matches([' ', '\t', '}']);
+    let before = text.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+    let (sign, drive) = before.split_at_checked(before.len().checked_sub("env:".len())?)?;
+    (drive.eq_ignore_ascii_case("env:") && sign.trim_end_matches('{').ends_with('$'))
+        .then(|| &text[before.len()..])
 }
 
 #[cfg(test)]
@@ -126,5 +139,8 @@ mod tests {
             .map(|(name, value)| format!("{}:{}", name.display(), value.display()))
             .collect();
         assert_eq!(found, ["A:1", "B:x $y", "C:2", "F:p q", "G:"]);
+        let text = r#"$env:Api_Token = 'a b'; ${Env:B}="c"; $c = 'd'; $env:D = $c"#;
+        let expected = [("Api_Token".into(), "a b".into()), ("B".into(), "c".into())];
+        assert_eq!(Vec::from_iter(assignments(text)), expected);
     }
 }

@@ -161,8 +161,8 @@ impl Shell {
         }
     }
 
-    /// `parameters` are the text's `$0` and its arguments. `definitions` are read before the text. With no text, the next argument names a file to run.
-    /// Returns what must be stored as the job's script.
+    /// `parameters` are the text's `$0` and its arguments. `definitions` are read before the text.
+    /// With no text, the first parameter names a file to run. Returns what must be stored as the job's script.
     pub(crate) fn invoke(
         &self,
         program: &mut Program,

@@ -102,6 +102,7 @@ impl Case<'_> {
     fn shown(&self, path: &Path) -> String {
         let near = path.strip_prefix(self.cwd()).map(|rest| Path::new(".").join(rest));
         let path: PathBuf = near.unwrap_or_else(|_| path.to_owned());
-        xjob_policy::quote(&path.to_string_lossy())
+        // Windows takes `/` too, and that needs no quotes.
+        xjob_policy::quote(&path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
     }
 }
