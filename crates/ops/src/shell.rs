@@ -122,7 +122,7 @@ impl Shell {
             Dialect::PowerShell => (
                 if self.may_prompt { &["-NoProfile"] } else { &["-NoProfile", "-NonInteractive"] },
                 &["-Command"],
-                r#"Invoke-Expression ([IO.File]::ReadAllText("$env:XJOB_DIR/script"))"#,
+                r#"& ([scriptblock]::Create([IO.File]::ReadAllText("$env:XJOB_DIR/script")))"#,
             ),
             // It would read a file by other rules than its text, so it is given none.
             Dialect::Cmd => (&["/d"], &["/s", "/c"], ""),
@@ -188,12 +188,18 @@ impl Shell {
         };
         self.refuse_for_cmd(&text, parameters)?;
         program.arguments.extend(words(run));
+        let mut feed = "";
         if self.dialect == Dialect::PowerShell {
+            // It reads stdin only if its own text names `$input`, and a block gets none unless it is fed.
+            if names_input(&String::from_utf8_lossy(&text)) {
+                feed = "$input | ";
+            }
             text.extend(["\n\n", POWERSHELL_STATUS].concat().bytes());
             // It would read any later argument as more text.
             if let [_name, arguments @ ..] = std::mem::take(&mut parameters) {
                 let quoted: Vec<Vec<u8>> = arguments.iter().map(|word| self.quote(word)).collect();
-                text = [b"& {\n", &text[..], b"\n} ", &quoted.join(&b' ')].concat();
+                text =
+                    [feed.as_bytes(), b"& {\n", &text[..], b"\n} ", &quoted.join(&b' ')].concat();
             }
         }
         let text = os_text::from_bytes(text);
@@ -201,7 +207,7 @@ impl Shell {
             // Through `eval`, so that the text is read only once its aliases exist.
             (read_script.into(), Some([&definitions, &b"\neval "[..], &self.quote(&text)].concat()))
         } else if self.reads_from_file(text.len()) {
-            (read_script.into(), Some(text.into_encoded_bytes()))
+            ([feed, read_script].concat().into(), Some(text.into_encoded_bytes()))
         } else {
             (text, None)
         };
@@ -209,6 +215,12 @@ impl Shell {
         program.arguments.extend(parameters.iter().map(|word| word.0.clone()));
         Ok(script)
     }
+}
+
+/// `$inputFile` is another variable, and feeding its text would take stdin from its programs.
+fn names_input(text: &str) -> bool {
+    let goes_on = |rest: &str| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+    text.to_ascii_lowercase().split("$input").skip(1).any(|rest| !goes_on(rest))
 }
 
 fn locate(name: &str) -> Option<PathBuf> {

@@ -52,6 +52,18 @@ fn the_policy_reads_the_text_as_powershell() {
 }
 
 #[test]
+fn piped_input_reaches_long_text_and_text_with_parameters() {
+    needs("pwsh");
+    let (site, text) = (Site::new(), r#"$Input | ForEach-Object { "[$_$args]" }"#);
+    site.write("short", text);
+    site.write("long", format!("# {}\n{text}", "long ".repeat(22_000)));
+    for arguments in ["short x", "long", "long x"] {
+        let line = format!("xrun --shell pwsh --stdin inherit --script {arguments}");
+        site.feed(&line, "one\ntwo\n".into()).ok().shows("[one").shows("[two");
+    }
+}
+
+#[test]
 fn a_scripts_arguments_stay_text() {
     needs("pwsh");
     let site = Site::new();
