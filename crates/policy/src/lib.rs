@@ -25,6 +25,7 @@ pub use harness_rules::{HarnessRule, Subject, objection};
 pub use mask::mask_values;
 pub use names::plain_name;
 pub use places::Places;
+pub use programs::aliases::names_of_cmdlet;
 pub use quoting::{Quoting, join, quote};
 pub use rules::{Prefix, Rule, Rules};
 pub use verdict::{Decision, Mode, Policy, Verdict};

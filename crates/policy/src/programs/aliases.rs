@@ -33,8 +33,13 @@ const ALSO_PROGRAMS: &str = "ac cat clear compare cp cpp curl diff kill lp ls ma
 
 /// The cmdlet that has this name or alias, if it has any alias. Both are in lower case.
 pub fn cmdlet_of(name: &str) -> Option<&'static str> {
-    let names_it = |entry: &&str| entry.split([':', ',']).any(|it| it == name);
-    ALIASES.split(' ').filter(|entry| entry.contains(name)).find(names_it)?.split(':').next()
+    names_of_cmdlet(name)?.next()
+}
+
+/// That cmdlet's name, and then its aliases.
+pub fn names_of_cmdlet(name: &str) -> Option<impl Iterator<Item = &'static str> + use<>> {
+    let mut all = ALIASES.split(' ').filter(|it| it.contains(name)).map(|it| it.split([':', ',']));
+    all.find(|names| names.clone().any(|it| it == name))
 }
 
 pub fn may_be_program(alias: &str) -> bool {
