@@ -74,7 +74,8 @@ impl Tool for Xrun {
         let ((mut request, asking), own) =
             (self.start.into_request::<Self>(console)?, Streams::STANDARD);
         let has_pty = request.recipe.has_pty();
-        request.recipe.split |= streams && !has_pty && !are_one_file(own.output, own.errors);
+        let can_split = request.recipe.can_split();
+        request.recipe.split |= streams && can_split && !are_one_file(own.output, own.errors);
         let preview = self.preview.over(&settings);
         let waiting = Waiting {
             delivery: if streams { Delivery::Stream(own) } else { Delivery::Preview(&preview) },

@@ -30,7 +30,10 @@ impl DirectoryKey {
     }
 
     pub fn hash(&self, values: Key) -> String {
-        let hash = SipHasher::new_with_key(&self.0).hash(values.to_string().as_bytes());
-        format!("keyed-{hash:016x}")
+        format!("keyed-{:016x}", self.number(values.to_string().as_bytes()))
+    }
+
+    pub(crate) fn number(&self, bytes: &[u8]) -> u64 {
+        SipHasher::new_with_key(&self.0).hash(bytes)
     }
 }

@@ -7,7 +7,7 @@ use crate::index::Entry;
 use crate::recipe::Recipe;
 use crate::spec::Spec;
 use crate::store::{self, Lock};
-use crate::{Home, JobDir, JobId};
+use crate::{Home, Job, JobDir, JobId};
 use std::fs::File;
 use std::io;
 use std::path::PathBuf;
@@ -88,6 +88,27 @@ impl NewJob {
         Self::build(home, &hidden, draft).inspect_err(|_| {
             store::remove_folder(hidden.path()).ignore("the next collection removes it");
         })
+    }
+
+    /// For a detached job. `None` if it has a supervisor after all.
+    pub fn reopen(job: &Job) -> io::Result<Option<Self>> {
+        let (dir, lock) = (job.dir.clone(), store::open(&job.dir.lock())?);
+        // Each reader takes a shared lock for a moment, to see whether there is a supervisor.
+        while !store::try_lock(&lock, Lock::Exclusive)? {
+            if dir.is_supervised()? {
+                return Ok(None);
+            }
+            std::thread::yield_now();
+        }
+        store::remove(&dir.socket()).ignore("a supervisor that left in good order has removed it");
+        Ok(Some(Self {
+            spec: job.spec.clone(),
+            lock,
+            log: store::open(&dir.log())?,
+            state_reserve: reserve_state(&dir)?,
+            listener: Some(store::listen(&dir.socket())?),
+            dir,
+        }))
     }
 
     fn build(home: &Home, hidden: &JobDir, draft: Draft) -> io::Result<Self> {

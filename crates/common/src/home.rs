@@ -196,6 +196,16 @@ impl Home {
         self.path.join("ports")
     }
 
+    /// Slurm's latest list of jobs, which all of this directory's drivers share.
+    pub fn slurm_lists(&self) -> PathBuf {
+        self.path.join("slurm-lists")
+    }
+
+    /// For each job that another machine has asked for over ssh, its id here.
+    pub fn remote_names(&self) -> PathBuf {
+        self.path.join("remote-names")
+    }
+
     pub fn jobs(&self) -> PathBuf {
         self.path.join("jobs")
     }
@@ -346,6 +356,11 @@ impl JobDir {
     /// Where in the log each attempt begins.
     pub fn attempts(&self) -> PathBuf {
         self.path.join("attempts")
+    }
+
+    /// How far a remote job's output has been stored.
+    pub fn bookmark(&self) -> PathBuf {
+        self.path.join("output.bookmark")
     }
 
     pub fn gap(&self) -> PathBuf {

@@ -1,6 +1,7 @@
 //! A job as a reader finds it at one moment.
 
 use crate::error::cause;
+use crate::remote::{self, Contact};
 use crate::spec::{Changes, Spec};
 use crate::state::{Condition, Hindrance, Pending, State, Status, Stopper};
 use crate::store::Lock;
@@ -88,6 +89,20 @@ impl Job {
         self.status().pending().is_some()
     }
 
+    /// It is on another machine, and has no supervisor here until a call attaches to it.
+    pub fn is_detached(&self) -> bool {
+        self.state.remote.as_ref().is_some_and(|placement| placement.contact == Contact::Detached)
+    }
+
+    /// Gives it a new supervisor if it is detached.
+    pub fn attach(&mut self) -> Result<()> {
+        if self.is_detached() {
+            remote::attach(&self.dir)?;
+            self.refresh()?;
+        }
+        Ok(())
+    }
+
     /// When its command first started, or else when the job was made.
     pub fn started_at(&self) -> Timestamp {
         self.state.began_at.unwrap_or(self.spec.started_at)
@@ -150,7 +165,8 @@ impl Job {
     /// `census` is called only if there may be some.
     pub fn strays<C: Borrow<Census>>(&self, census: impl FnOnce() -> C) -> Vec<Process> {
         let may_have_some = matches!(self.status(), Status::Lost) || self.state.has_survivors;
-        if !may_have_some || self.dir.is_supervised().unwrap_or(false) {
+        if !may_have_some || self.spec.remote.is_some() || self.dir.is_supervised().unwrap_or(false)
+        {
             return Vec::new();
         }
         let (lineage, census) = (self.state.process.as_ref(), census());
@@ -196,11 +212,14 @@ fn read_state(dir: &JobDir, spec: &Spec) -> Result<State> {
     let read = || read_record(dir, &dir.state()).map(|it| it.unwrap_or_else(|| first_state(spec)));
     let mut state = read()?;
     let attempt = || format!("cannot tell whether job {} is running", dir.id);
-    if state.status.is_running() && !dir.is_supervised().context(ErrorKind::Io, attempt)? {
+    let needs_supervisor = state.status.is_running() || state.open_placement().is_some();
+    if needs_supervisor && !dir.is_supervised().context(ErrorKind::Io, attempt)? {
         // The supervisor may have recorded the end and left between the two looks.
         state = read()?;
         if !dir.exists() {
             return Err(missing(dir));
+        } else if let Some(placement) = state.remote.as_mut().filter(|it| it.is_open) {
+            placement.contact = Contact::Detached;
         } else if state.status.is_running() {
             state.status = Status::Lost;
         }

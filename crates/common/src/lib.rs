@@ -17,6 +17,7 @@ pub mod job;
 pub mod log;
 pub mod queue;
 pub mod recipe;
+pub mod remote;
 pub mod sandbox;
 pub mod secrets;
 pub mod seen;

@@ -6,6 +6,7 @@
 use crate::attempts::Retries;
 use crate::control::WantedPort;
 use crate::queue::QueueRequest;
+use crate::remote::{EngineKind, RemoteRequest};
 use crate::sandbox::SandboxRequest;
 use crate::units::{Delay, Size};
 use crate::word::Word;
@@ -130,6 +131,9 @@ pub struct Recipe {
     #[command(flatten)]
     #[serde(flatten)]
     pub confinement: SandboxRequest,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub remote: RemoteRequest,
 }
 
 pub fn variable_name(text: &str) -> Result<String, &'static str> {
@@ -154,6 +158,11 @@ impl Recipe {
 
     pub fn has_pty(&self) -> bool {
         self.tty || self.term.is_some()
+    }
+
+    /// A terminal has one stream for both, and so has a Kubernetes log.
+    pub fn can_split(&self) -> bool {
+        !self.has_pty() && self.remote.on.as_ref().is_none_or(|on| on.engine != EngineKind::Kube)
     }
 
     /// The recipe as it may be stored. Any of its texts may have a secret written out in it.

@@ -94,13 +94,13 @@ pub struct SandboxRequest {
     /// Also let it write this folder, or with :ro read it (repeatable)
     #[arg(long, value_name = "DIR[:ro]", help_heading = "Sandbox")]
     pub mount: Vec<Mount>,
-    /// The container's image
+    /// The image of a container, or for --on kube
     #[arg(long, help_heading = "Sandbox")]
     pub image: Option<String>,
-    /// Its memory limit
+    /// Its memory limit, on Slurm and Kubernetes too
     #[arg(long, value_name = "SIZE", help_heading = "Sandbox")]
     pub memory: Option<Size>,
-    /// How many cores it may use
+    /// How many cores it gets, on Slurm and Kubernetes too
     #[arg(long, value_name = "N", value_parser = crate::units::parse_positive, help_heading = "Sandbox")]
     pub cpus: Option<f64>,
     /// How many processes it may have

@@ -2,6 +2,7 @@
 
 use crate::ids::Key;
 use crate::queue::Membership;
+use crate::remote::Destination;
 use crate::sandbox::{Confinement, Method};
 use crate::spare::Spare;
 use crate::terminal::TerminalPart;
@@ -58,6 +59,7 @@ pub struct Spec {
     #[serde(default)]
     pub command_hash: Option<String>,
     /// A keyed hash of the variables given with `--env` and `--env-file`, if there are any.
+    /// For a remote job it also covers where that runs.
     #[serde(default)]
     pub variables_hash: Option<String>,
     /// The jobs that must be ready before its command starts.
@@ -76,6 +78,9 @@ pub struct Spec {
     /// For a job of a stack, the length of the longest chain of jobs that it waits for.
     #[serde(skip_serializing_if = "Option::is_none", default)]
     pub stack_depth: Option<usize>,
+    /// Set if it runs on another machine.
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub remote: Option<Box<Destination>>,
 }
 
 impl Spec {

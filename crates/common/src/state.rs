@@ -3,6 +3,7 @@
 use crate::attempts::{AttemptNumber, AttemptStart};
 use crate::control::Survivor;
 use crate::inbox::Seq;
+use crate::remote::Placement;
 use crate::terminal::ShellState;
 use crate::time::{Moment, Timestamp};
 use crate::{FORMAT_VERSION, JobId};
@@ -94,6 +95,8 @@ pub struct State {
     /// When its command first started, if it had to wait for that.
     #[serde(skip_serializing_if = "Option::is_none", default)]
     pub began_at: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none", default)]
+    pub remote: Option<Box<Placement>>,
 }
 
 impl Default for State {
@@ -122,7 +125,15 @@ impl Default for State {
             attempt_start: AttemptStart::default(),
             failed_attempts: 0,
             began_at: None,
+            remote: None,
         }
+    }
+}
+
+impl State {
+    /// The job's place on its engine, for as long as that may hold something of it.
+    pub fn open_placement(&self) -> Option<&Placement> {
+        self.remote.as_deref().filter(|placement| placement.is_open)
     }
 }
 
@@ -186,7 +197,9 @@ impl Status {
     pub fn is_failure(&self) -> bool {
         match self {
             Self::Pending(_) | Self::Running | Self::Skipped(_) => false,
-            Self::Stopped(end) => end.is_out_of_memory(),
+            Self::Stopped(end) => {
+                matches!(end.stopped_by, Some(Stopper::Memory | Stopper::Engine))
+            }
             Self::Exited(end) => end.shell_status() != 0,
             Self::TimedOut(_) | Self::Lost => true,
         }
@@ -212,6 +225,8 @@ pub enum Hindrance {
     Turn,
     /// The end of the delay, if it has one, after an attempt that failed with this status.
     Retry { at: Option<Timestamp>, status: StatusCode },
+    /// Its engine, with the reason that this gives, if any.
+    Engine(Option<String>),
 }
 
 /// Why a job was skipped.
@@ -337,8 +352,10 @@ pub enum Stopper {
     Tie,
     /// Its supervisor was told to terminate, as by an enclosing job.
     Signal,
-    /// Its processes used more than `--max-memory`.
+    /// Its processes used more than `--max-memory`, or than their engine allows.
     Memory,
+    /// Its engine, or somebody else on that, as by a preemption or an eviction.
+    Engine,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

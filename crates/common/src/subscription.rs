@@ -80,6 +80,7 @@ impl Subscription {
     }
 
     fn reconnect(&mut self) -> Result<()> {
+        self.job.attach()?;
         if let Ok(Some(mut connection)) = Connection::open(&self.job.dir) {
             self.watches_output.then(|| connection.send(Request::WatchOutput));
             (self.connection, self.sent_state) = (Some(connection), None);

@@ -106,7 +106,9 @@ fn removable_job(home: &Home, id: JobId) -> Option<Job> {
         return None;
     }
     // A record that cannot be read may be a pinned one, or a newer format: `xjob rm` removes it.
-    Job::load(home, id).ok().filter(|job| !job.spec.pinned && job.strays(JobDir::census).is_empty())
+    let job = Job::load(home, id).ok().filter(|job| !job.spec.pinned)?;
+    // One that runs with no supervisor is on another machine.
+    (!job.is_running() && job.strays(JobDir::census).is_empty()).then_some(job)
 }
 
 /// What must be written down before a job goes, so that no owner's standing changes.

@@ -8,10 +8,11 @@ use std::net::SocketAddr;
 use xjob_common::Job;
 use xjob_common::control::{Connection, Reply, Request, Survivor};
 use xjob_common::log::Log;
+use xjob_common::remote::Contact;
 use xjob_common::seen::Seen;
 use xjob_common::state::{Activity, Status};
 use xjob_common::time::Timestamp;
-use xjob_report::Report;
+use xjob_report::{RemoteReport, Report};
 use xjob_text::Offset;
 
 impl Caller {
@@ -46,6 +47,8 @@ pub(crate) fn with_log(
     let listeners = if needs_ports { survey.listeners(job) } else { Vec::new() };
     let addresses: Vec<_> = listeners.iter().map(|listener| listener.address).collect();
     let ports: BTreeSet<u16> = addresses.iter().map(SocketAddr::port).collect();
+    let placement = job.state.remote.as_deref();
+    let address = placement.map(|placement| placement.address.clone()).unwrap_or_default();
     Report {
         id: spec.id,
         name: spec.name.clone(),
@@ -67,7 +70,8 @@ pub(crate) fn with_log(
         truncated: false,
         digest: None,
         total_bytes: span.end - span.start,
-        dropped_bytes: gap.map_or(0, |gap| gap.end - gap.start),
+        dropped_bytes: gap.map_or(0, |gap| gap.end - gap.start)
+            + placement.map_or(0, |placement| placement.dropped_bytes),
         unread_bytes: span.end - read_to,
         log: job.dir.log().to_string_lossy().into_owned(),
         pinned: spec.pinned,
@@ -83,7 +87,7 @@ pub(crate) fn with_log(
         urls: job.state.urls.iter().map(|url| url.reaching(&addresses).to_string()).collect(),
         ports: ports.into_iter().collect(),
         probe_status: job.state.probe_status,
-        pid: job.state.process.as_ref().map(|process| process.pid),
+        pid: job.state.process.as_ref().filter(|_| placement.is_none()).map(|process| process.pid),
         supervisor_pid: job.supervisor().map(|process| process.supervisor_pid),
         survivors: survivors(survey, job),
         spared: job.state.spared.clone(),
@@ -91,6 +95,11 @@ pub(crate) fn with_log(
         attempt: job.state.attempt,
         assigned_ports: spec.ports.clone(),
         usage: end.and_then(|end| end.usage),
+        remote: spec.remote.as_ref().map(|destination| RemoteReport {
+            engine: destination.on.engine,
+            id: address.id,
+            host: address.host,
+        }),
         own_port: spec.own_port,
         is_own: caller.owns(job),
         is_unmet: false,
@@ -111,6 +120,16 @@ pub(crate) fn survivors(survey: &Survey, job: &Job) -> Vec<Survivor> {
 }
 
 fn reason(survey: &Survey, job: &Job, log: Option<&Log>) -> Option<String> {
+    let open = job.spec.remote.as_ref().zip(job.state.open_placement());
+    match open.map(|(destination, placement)| (&destination.on, &placement.contact)) {
+        Some((on, Contact::Reconnecting(why))) => {
+            return Some(format!("reconnecting to {on}: {why}"));
+        }
+        Some((on, Contact::Detached)) => {
+            return Some(format!("detached from {on}; a call that names the job attaches again"));
+        }
+        _ => {}
+    }
     match job.status() {
         Status::Pending(it) => Some(pending::reason(survey, job, &it.waits_for)),
         Status::Skipped(end) => end.skip.as_ref().map(|skip| skip.reason.clone()),

@@ -1,16 +1,22 @@
 //! From an id, a name or `last` to a job.
 
 use crate::caller::Caller;
+use crate::subscription::{Subscription, block};
 use std::collections::HashSet;
+use std::time::{Duration, Instant};
 use xjob_common::index::{Entries, HeldIndex, Index};
+use xjob_common::remote::{Contact, Placement};
 use xjob_common::{Error, ErrorKind, Job, JobId, JobName, JobRef, Result, spelling};
+use xjob_sys::poll::is_due;
 
 /// How many of the project's newest jobs are looked at for a word that was probably meant.
 const SUGGESTION_REACH: usize = 50;
+const TIME_TO_CATCH_UP: Duration = Duration::from_secs(5);
 
 impl Caller {
+    /// Attaches to the job if it is detached.
     pub fn find(&self, job: &JobRef) -> Result<Job> {
-        Job::load(&self.home, self.find_id(job)?)
+        Ok(self.find_all(std::slice::from_ref(job))?.swap_remove(0))
     }
 
     /// Like [`Self::find`], but a name means the job that runs under it, whoever owns that.
@@ -43,6 +49,7 @@ impl Caller {
                 found.push(Job::load(&self.home, id)?);
             }
         }
+        catch_up(found.iter_mut().filter(|job| job.is_detached()).collect())?;
         Ok(found)
     }
 
@@ -148,6 +155,30 @@ impl Caller {
         }
         words
     }
+}
+
+/// Attaches to these jobs, and gives their engines a moment to tell what has happened meanwhile.
+fn catch_up(mut detached: Vec<&mut Job>) -> Result<()> {
+    let open = |job: &&mut Job| Subscription::open((**job).clone(), false);
+    let subscriptions = detached.iter().map(open).collect::<Result<Vec<_>>>()?;
+    let deadline = Instant::now().checked_add(TIME_TO_CATCH_UP);
+    let is_behind = |job: &Job| {
+        let is_passing = |it: &Placement| match it.contact {
+            Contact::Reconnecting(_) => false,
+            Contact::Connected => it.outcome.is_some(),
+            Contact::Connecting | Contact::Detached => true,
+        };
+        job.is_running() && job.state.remote.as_deref().is_some_and(is_passing)
+    };
+    for (job, mut subscription) in detached.iter_mut().zip(subscriptions) {
+        while is_behind(&subscription.job) && !is_due(deadline) {
+            block(&mut [&mut subscription], deadline, &[])?;
+        }
+        **job = subscription.job;
+        // Nothing that has ended is subscribed to.
+        job.attach()?;
+    }
+    Ok(())
 }
 
 pub(crate) fn name_in_use(name: &JobName, holder: &Job, advice: &str) -> Error {

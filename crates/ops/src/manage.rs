@@ -6,6 +6,7 @@ use std::time::Instant;
 use xjob_common::control::{Connection, NoAnswer, REPLY_TIMEOUT, Reply, Request};
 use xjob_common::inbox::Inbox;
 use xjob_common::index::Entry;
+use xjob_common::remote::{Contact, Placement};
 use xjob_common::spec::Changes;
 use xjob_common::store::{self, Lock};
 use xjob_common::{Error, ErrorKind, Job, JobDir, JobId, JobRef, Result, job};
@@ -67,6 +68,9 @@ pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
         Err(error) if error.kind == ErrorKind::Io => return Err(error),
         job => (caller.home.job(id), job.ok()),
     };
+    if let Some(placement) = job.as_ref().and_then(|job| job.state.open_placement()) {
+        abandon(&dir, placement)?;
+    }
     let is_over = job.as_ref().is_some_and(|job| !job.is_running() && !job.state.has_survivors);
     if is_over && let Ok(Some(mut connection)) = Connection::open(&dir) {
         // Its supervisor is a moment from leaving, and closes the connection when it has.
@@ -86,6 +90,20 @@ pub fn remove(caller: &Caller, id: JobId) -> Result<()> {
         }
         _ => caller.home.unusable(&error),
     })
+}
+
+/// Gives up on a remote job, but only once a stop has been tried and its engine is out of reach.
+fn abandon(dir: &JobDir, placement: &Placement) -> Result<()> {
+    let is_cut_off = matches!(placement.contact, Contact::Reconnecting(_) | Contact::Detached);
+    if placement.stopping.is_none() || !is_cut_off {
+        let message = format!("job {0} is still on its engine; `xstop {0}` ends it", dir.id);
+        return Err(Error::new(ErrorKind::Busy, message));
+    }
+    if let Some(mut connection) = Connection::open(dir)? {
+        connection.send(Request::Abandon);
+        connection.await_close(Instant::now().checked_add(REPLY_TIMEOUT));
+    }
+    Ok(())
 }
 
 pub fn collect(caller: &Caller, keep: retention::Retention) -> Result<retention::Collected> {

@@ -24,6 +24,12 @@ pub(crate) fn reason(survey: &Survey, job: &Job, hindrance: &Hindrance) -> Strin
             Some(queue) => format!("in queue {}", queue.name),
             None => "in a queue".into(),
         }),
+        Hindrance::Engine(reason) => {
+            let on = job.spec.remote.as_ref().map_or(String::new(), |it| it.on.to_string());
+            reason
+                .as_ref()
+                .map_or_else(|| format!("starting on {on}"), |why| format!("on {on}: {why}"))
+        }
         Hindrance::Retry { at, status } => {
             let next = at.map_or("never starts".into(), |at| {
                 format!("starts in {}", rough_duration(at.since(Timestamp::now())))

@@ -33,6 +33,8 @@ const TIME_TO_END_UNREAD: Duration = Duration::from_millis(100);
 const TIME_FOR_LAST_WRITE: Duration = Duration::from_millis(500);
 /// A supervisor leaves well within this once its job is over, unless it is collecting old jobs.
 const TIME_TO_LEAVE: Duration = Duration::from_millis(200);
+/// Every remote job is pending for a moment, which is no news.
+const TIME_TO_BE_PLACED: Duration = Duration::from_secs(4);
 
 #[derive(Clone, Copy)]
 pub enum Delivery<'p> {
@@ -177,8 +179,6 @@ pub fn run(
     let _raw = terminal.map(|streams| RawMode::enter(streams.input)).transpose()?;
     let job = Attended::begin(caller, prepared, waiting.streams().is_some())?;
     let id = job.watch.job().id();
-    let on_pending = waiting.on_pending.filter(|_| job.watch.job().is_pending());
-    on_pending.inspect(|tell| tell(&caller.report(job.watch.job())));
     attend(caller, job, waiting, signals, terminal, sink).map_err(|error| naming(id, error))
 }
 
@@ -205,7 +205,7 @@ fn attend(
 
     let mut foreground =
         Foreground { job, signals, streaming, interrupted_by: None, is_unread: false };
-    let otherwise = foreground.wait(waiting, sink)?;
+    let otherwise = foreground.wait(caller, waiting, sink)?;
     foreground.finish_streaming()?;
     drop(keys);
 
@@ -219,6 +219,9 @@ fn attend(
     is_unread |= watch.is_sink_closed();
     let outcome = watch.finish(caller, Some(otherwise), sink)?;
     let (id, leaving) = (outcome.job.id(), Leaving::of(to_reap, &outcome.job));
+    let is_streamed_whole = outcome.job.state.remote.as_ref().is_none_or(|placement| {
+        streaming.is_none() || placement.gaps == 0 && outcome.job.state.releases == 0
+    });
     let streamed_to =
         streaming.as_ref().map(|streaming| Offset(streaming.copied())).or(outcome.followed_to);
     let output = match waiting.delivery {
@@ -231,6 +234,12 @@ fn attend(
     match streaming.as_ref().and_then(Streaming::error) {
         Some(error) if error.kind() != io::ErrorKind::BrokenPipe => {
             return Err(unwritten(id, error));
+        }
+        None if !is_streamed_whole && shown.exit_status == 0 && !is_unread => {
+            let message = format!(
+                "job {id} has passed, but not all of its output has come through; `xlog {id}` has what was kept"
+            );
+            return Err(Error::new(ErrorKind::Io, message));
         }
         None if !is_unread && shown.report.stopped_by != Some(Stopper::OutputClosed) => {}
         _ => shown.exit_status = exit_status::OUTPUT_CLOSED,
@@ -271,12 +280,23 @@ enum Rang {
 
 impl Foreground {
     /// Waits, acting on signals and on the fate of the streams. Returns why, if the job gave no reason.
-    fn wait(&mut self, waiting: Waiting, sink: &mut Sink) -> Result<Woke> {
+    fn wait(&mut self, caller: &Caller, waiting: Waiting, sink: &mut Sink) -> Result<Woke> {
+        let job = self.job.watch.job();
+        let delay = if job.spec.remote.is_some() { TIME_TO_BE_PLACED } else { Duration::ZERO };
+        let mut tell_at =
+            waiting.on_pending.filter(|_| job.is_pending()).map(|_| Instant::now() + delay);
         let mut deadline = waiting.bg_after.deadline();
         let mut watched_output = waiting.streams().map(|streams| streams.output);
         let (mut is_copying, mut is_stopping, mut unread_stop_at) =
             (self.streaming.is_some(), false, None);
         let otherwise = loop {
+            if tell_at.take_if(|at| is_due(Some(*at))).is_some() {
+                let job = self.job.watch.job();
+                waiting
+                    .on_pending
+                    .filter(|_| job.is_pending())
+                    .inspect(|tell| tell(&caller.report(job)));
+            }
             let news = self.streaming.as_ref().filter(|_| is_copying).map(Streaming::news);
             let all = [
                 Some((Rang::Signal, Alarm::Readable(self.signals.source()))),
@@ -285,10 +305,13 @@ impl Foreground {
                 waiting.release.filter(|_| !is_stopping).map(|alarm| (Rang::Release, alarm)),
             ];
             let (meanings, alarms): (Vec<_>, Vec<_>) = all.into_iter().flatten().unzip();
-            let (watches, until) =
-                (std::slice::from_mut(&mut self.job.watch), earliest([deadline, unread_stop_at]));
+            let (watches, until) = (
+                std::slice::from_mut(&mut self.job.watch),
+                earliest([deadline, unread_stop_at, tell_at]),
+            );
 
             let (stopper, signal) = match wait::wait(watches, Quorum::All, until, &alarms, sink)? {
+                Waited::Deadline if !is_due(earliest([deadline, unread_stop_at])) => continue,
                 Waited::Deadline if !is_due(deadline) => (Stopper::OutputClosed, None),
                 Waited::Woke | Waited::Deadline | Waited::SinkClosed => break Woke::Deadline,
                 Waited::Alarm(position) => match meanings[position] {

@@ -93,7 +93,8 @@ fn all_among(caller: &Caller, unsettled: Vec<JobId>) -> Result<AllJobs> {
 
 /// An ended job may be holding nothing but jobs that were started inside it, perhaps by others.
 fn holds_only_jobs(survey: &Survey, job: &Job) -> bool {
-    describe::survivors(survey, job).is_empty()
+    job.state.open_placement().is_none()
+        && describe::survivors(survey, job).is_empty()
         && tree::blind_spot(survey.table(), job.state.process.as_ref()).is_none()
 }
 
@@ -132,7 +133,7 @@ pub(crate) fn admit(
 }
 
 /// For a stop that is part of a call that has been let through.
-pub(crate) fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
+pub fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Stopped> {
     let looks = Looks::default();
     // The pending jobs go first, or the end of the others would start them or have them skipped.
     // A job is newer than those that it waits for.
@@ -202,7 +203,8 @@ enum Progress {
 
 impl<'h> Stop<'h> {
     fn begin(home: &'h Home, looks: &'h Looks, id: JobId, manner: Manner) -> Self {
-        let job = Job::load(home, id).ok();
+        let mut job = Job::load(home, id).ok();
+        let attached = job.as_mut().map_or(Ok(()), Job::attach);
         let grace = match manner {
             Manner::Graceful(grace) => {
                 grace.or(job.as_ref().map(|job| job.spec.grace)).unwrap_or(USUAL_GRACE)
@@ -221,7 +223,9 @@ impl<'h> Stop<'h> {
             answer_by,
             progress: Progress::Done(Left::Nothing),
         };
-        if stop.had_processes() {
+        if let Err(error) = attached {
+            stop.progress = unconfirmed(error.message);
+        } else if stop.had_processes() {
             stop.progress = stop.ask();
         }
         stop
@@ -229,6 +233,13 @@ impl<'h> Stop<'h> {
 
     fn had_processes(&self) -> bool {
         self.job.as_ref().is_none_or(Job::may_have_processes)
+    }
+
+    /// Its engine may hold something of it, which no look at this machine would show.
+    fn is_remote(&self) -> bool {
+        let is_open = |job: Job| job.state.open_placement().is_some();
+        self.job.as_ref().is_some_and(|job| job.spec.remote.is_some())
+            && Job::load(self.home, self.dir.id).ok().is_none_or(is_open)
     }
 
     fn lineage(&self) -> Option<&Lineage> {
@@ -313,6 +324,10 @@ impl<'h> Stop<'h> {
                 Progress::Done(Left::Unknown(Doubt::Hidden))
             }
             (Ok(Reply::NotStopped { remaining }), _) => Progress::Done(Left::Processes(remaining)),
+            (Ok(Reply::Unconfirmed { reason }), _) => unconfirmed(reason),
+            (Ok(Reply::Refused { reason }), Manner::Signal(_)) if self.is_remote() => {
+                Progress::Done(Left::Unknown(Doubt::Unsent(reason)))
+            }
             (Ok(Reply::Refused { reason }), Manner::Signal(_)) if !self.has_ended() => {
                 unreachable(reason)
             }
@@ -331,6 +346,8 @@ impl<'h> Stop<'h> {
     fn ask_processes(&self) -> Progress {
         if self.has_ended() {
             return Progress::Done(Left::Nothing);
+        } else if self.is_remote() {
+            return unconfirmed("its supervisor does not answer".into());
         }
         let signals = match self.manner {
             Manner::Signal(signal) => vec![signal],
@@ -429,6 +446,10 @@ impl<'h> Stop<'h> {
 
 fn unreachable(cause: String) -> Progress {
     Progress::Done(Left::Unknown(Doubt::Unreachable(cause)))
+}
+
+fn unconfirmed(cause: String) -> Progress {
+    Progress::Done(Left::Unknown(Doubt::Unconfirmed(cause)))
 }
 
 /// No supervisor is left to say that the job is over.

@@ -61,7 +61,7 @@ impl<'c> Survey<'c> {
             let host = Job::load(&self.caller.home, host).ok().filter(|_| job.is_running());
             return host.map_or(Vec::new(), |host| self.processes(&host));
         }
-        let lineage = job.state.process.as_ref();
+        let lineage = job.state.process.as_ref().filter(|_| job.spec.remote.is_none());
         match lineage.filter(|_| job.is_running() || job.state.has_survivors) {
             Some(lineage) if job.dir.is_supervised().unwrap_or(true) => {
                 lineage.supervisor().map_or(Vec::new(), |root| self.below(root.pid, job))

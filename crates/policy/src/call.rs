@@ -20,8 +20,17 @@ pub struct Call {
     pub stops_job: bool,
     /// Options that open its sandbox up, such as `--mount DIR`.
     pub widenings: Vec<String>,
+    pub elsewhere: Option<Elsewhere>,
     /// The variables that `--secret` names. They change no verdict, only what is said of it.
     pub secret_names: Vec<String>,
+}
+
+/// The values of `--on`, `--remote-dir` and `--on-arg`.
+#[derive(Clone, Debug)]
+pub struct Elsewhere {
+    pub on: String,
+    pub folder: Option<String>,
+    pub arguments: Vec<String>,
 }
 
 impl Call {
@@ -45,6 +54,7 @@ impl From<Command> for Call {
             helpers: Vec::new(),
             stops_job: false,
             widenings: Vec::new(),
+            elsewhere: None,
             secret_names: Vec::new(),
         }
     }

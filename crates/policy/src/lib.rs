@@ -20,7 +20,7 @@ mod verdict;
 mod windows_paths;
 
 pub use analysis::{Analysis, Class, Part, only_inspects, only_prints_files, readings};
-pub use call::{Call, Command};
+pub use call::{Call, Command, Elsewhere};
 pub use harness_rules::{HarnessRule, Subject, objection};
 pub use mask::mask_values;
 pub use names::plain_name;

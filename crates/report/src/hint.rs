@@ -34,4 +34,8 @@ pub enum HintKind {
     LimitIgnored,
     Flaky,
     BoundToCaller,
+    Preempted,
+    Evicted,
+    Remote,
+    OutputLost,
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use xjob_common::attempts::AttemptNumber;
 use xjob_common::control::Survivor;
 use xjob_common::queue::QueueName;
+use xjob_common::remote::EngineKind;
 use xjob_common::sandbox::Method;
 use xjob_common::spec::Ports;
 use xjob_common::state::{Activity, Condition, Status, Stopper, Usage};
@@ -41,7 +42,7 @@ pub struct Report {
     pub signal: Option<Signal>,
     /// Why the command could not be started.
     pub launch_error: Option<String>,
-    /// Who had it stopped: request, interrupt, output_closed, tie, signal or memory.
+    /// Who had it stopped: request, interrupt, output_closed, tie, signal, memory or engine.
     #[schemars(with = "Option<String>")]
     pub stopped_by: Option<Stopper>,
     /// RFC 3339. When its command first started or, until then, when the job was made.
@@ -119,6 +120,9 @@ pub struct Report {
     /// Null until it has ended, and if its command never ran or ran in a named terminal.
     #[serde(default)]
     pub usage: Option<Usage>,
+    /// Where it runs; null on this machine.
+    #[serde(default)]
+    pub remote: Option<RemoteReport>,
     /// The first port that was assigned to this very job.
     #[serde(skip)]
     pub own_port: Option<u16>,
@@ -136,6 +140,15 @@ pub struct Report {
     pub unmentioned_loss: u64,
     #[serde(skip)]
     pub abridged: Option<Abridged>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RemoteReport {
+    pub engine: EngineKind,
+    /// The id or name of its latest attempt there; null until the engine has taken it.
+    pub id: Option<String>,
+    /// The ssh host, or the node; null until that is known.
+    pub host: Option<String>,
 }
 
 /// How a preview stands in for longer output, other than by leaving out lines.
@@ -236,6 +249,14 @@ impl Report {
     /// Each assigned port, as `NAME=port`.
     pub fn port_variables(&self) -> impl Iterator<Item = String> {
         self.assigned_ports.iter().map(|(name, port)| format!("{name}={port}"))
+    }
+
+    /// Where it runs, such as `slurm job 4711 on node7`, unless that is this machine.
+    pub fn place(&self) -> Option<String> {
+        let RemoteReport { engine, id, host } = self.remote.as_ref()?;
+        let id = id.as_ref().map_or(String::new(), |id| format!(" job {id}"));
+        let host = host.as_ref().map_or(String::new(), |host| format!(" on {host}"));
+        Some(format!("{}{id}{host}", engine.word()))
     }
 
     /// Its id, with its name if it has one.

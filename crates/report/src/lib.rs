@@ -17,7 +17,7 @@ mod wording;
 pub use digest::{DiagnosticReport, DigestReport, Severity};
 pub use event::{Event, EventKind};
 pub use hint::{Hint, HintKind};
-pub use job::{Abridged, JobState, Report, Woke};
+pub use job::{Abridged, JobState, RemoteReport, Report, Woke};
 pub use markdown::Purpose;
 pub use next_step::{Face, NextStep, Notice};
 pub use queue::Queue;

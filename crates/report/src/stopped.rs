@@ -33,6 +33,10 @@ pub enum Doubt {
     Hidden,
     /// Its supervisor lives, but cannot be asked. With the cause.
     Unreachable(String),
+    /// Its engine has not said that it is gone. With the cause.
+    Unconfirmed(String),
+    /// A signal could not be passed on to its engine. With the cause.
+    Unsent(String),
 }
 
 impl Stopped {
@@ -88,6 +92,11 @@ impl Stopped {
             Doubt::Unseen(BlindSpot::OtherNamespace) => {
                 format!("it was started in another pid namespace; {there}")
             }
+            Doubt::Unconfirmed(cause) => format!(
+                "its engine has not confirmed the stop ({cause}); xjob keeps trying, and if that machine is gone for good, `xjob rm {}` gives up",
+                self.id
+            ),
+            Doubt::Unsent(cause) => format!("the signal was not sent, since {cause}"),
             Doubt::Hidden => {
                 "it has a process that the system hides, and that could not be ended".into()
             }

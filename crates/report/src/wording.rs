@@ -77,6 +77,9 @@ impl Report {
         if self.is_unmet && self.state != JobState::Skipped {
             text += ", before its wake condition was met";
         }
+        if let Some(place) = self.place().filter(|_| self.launch_error.is_none()) {
+            text += &format!(" [{place}]");
+        }
         Notice { text, next }
     }
 
@@ -112,6 +115,7 @@ impl Report {
             Some(Stopper::Tie) => ", because the process it was tied to ended",
             Some(Stopper::Signal) => ", by a signal to its supervisor",
             Some(Stopper::Memory) => ", because it used too much memory",
+            Some(Stopper::Engine) => ", by its engine",
             Some(Stopper::Request) | None => "",
         }
     }

@@ -228,6 +228,7 @@ keys! {
     "shell" = "", User, optional_text => pub shell: Option<String> = None;
     "env" = [], User, assignments => pub env: Vec<String> = Vec::new();
     "spare" = [], User, texts => pub spare: Vec<String> = Vec::new();
+    "slurm_dir" = "", User, optional_text => pub slurm_dir: Option<String> = None;
     "max_log" = "4GiB", User, size => pub max_log: Size = Size(4 << 30);
     "keep_for" = "14d", User, duration => pub keep_for: Delay = Delay::seconds(14 * 24 * 3600);
     "keep_size" = "20GiB", User, size => pub keep_size: Size = Size(20 << 30);

@@ -70,8 +70,21 @@ impl Attempt {
         (self.activity, self.others_ports) =
             (ActivityWatch::new(plan.silences, input), others_ports);
         self.began = Instant::now();
-        self.timeout = plan.timeout.and_then(|it| Some((self.began.checked_add(it.after)?, it)));
-        self.memory = spec.max_memory.map(|limit| MemoryWatch::new(limit).into());
+        if spec.remote.is_none() {
+            self.arm(plan.timeout);
+            self.memory = spec.max_memory.map(|limit| MemoryWatch::new(limit).into());
+        }
+    }
+
+    /// For a remote command that has started. The far side keeps a timeout that nothing can lift.
+    pub fn restart_clocks(&mut self, plan: &Plan) {
+        self.began = Instant::now();
+        self.activity.restart();
+        self.arm(plan.timeout.filter(|timeout| timeout.foreground_only));
+    }
+
+    fn arm(&mut self, timeout: Option<Timeout>) {
+        self.timeout = timeout.and_then(|it| Some((self.began.checked_add(it.after)?, it)));
     }
 
     /// For one that another will follow. Returns how long it has lasted.

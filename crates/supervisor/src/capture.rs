@@ -2,9 +2,11 @@
 
 use crate::markers::MarkerWatch;
 use crate::relay::Relay;
-use std::io::Read;
+use serde::{Deserialize, Serialize};
+use std::io::{self, Read};
 use std::time::{Duration, Instant};
-use xjob_common::log::{LogWriter, Stream};
+use xjob_common::log::{LogPosition, LogWriter, Stream};
+use xjob_common::{JobDir, store};
 use xjob_sys::descriptors::{bytes_waiting, grow_pipe};
 use xjob_sys::pipe;
 use xjob_sys::poll::{Poll, Pollable};
@@ -45,6 +47,13 @@ enum Decoding {
     Active(Box<(LogWriter, [Decoder; 2])>),
 }
 
+/// How far a job's logs have been written.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct CapturePosition {
+    pub exact: LogPosition,
+    decoded: Option<LogPosition>,
+}
+
 pub struct Capture {
     pub markers: MarkerWatch,
     pub urls: UrlScanner,
@@ -80,9 +89,10 @@ impl Capture {
         for (channel, pipe) in self.channels.iter_mut().zip(pipes) {
             let (stream, pipe) = (channel.stream, channel.pipe.replace(pipe));
             earlier.push(Channel { stream, pipe, relay: None });
-            channel.relay.iter_mut().for_each(|relay| relay.allowance = 0);
         }
-        let current = earlier.len().max(1);
+        self.channels.iter_mut().flat_map(|it| &mut it.relay).for_each(|relay| relay.allowance = 0);
+        // Output that is handed in has channels with no pipe.
+        let current = if earlier.is_empty() { self.channels.len() } else { earlier.len() };
         earlier.extend(self.channels.drain(current..));
         self.channels.extend(earlier.into_iter().filter(|channel| channel.pipe.is_some()));
         (self.markers, self.urls, self.has_large_pipes) = (markers, UrlScanner::default(), false);
@@ -91,6 +101,37 @@ impl Capture {
     /// How far the exact bytes reach, if the log has their decoded text.
     pub fn exact_end(&self) -> Option<Offset> {
         if let Decoding::Active(active) = &self.decoding { Some(active.0.end()) } else { None }
+    }
+
+    pub fn position(&self, log: &LogWriter) -> CapturePosition {
+        match &self.decoding {
+            Decoding::Active(active) => {
+                CapturePosition { exact: active.0.position(), decoded: Some(log.position()) }
+            }
+            _ => CapturePosition { exact: log.position(), decoded: None },
+        }
+    }
+
+    /// Goes on with the logs that an earlier supervisor has written.
+    pub fn resume(
+        &mut self,
+        log: &mut LogWriter,
+        dir: &JobDir,
+        position: CapturePosition,
+    ) -> io::Result<()> {
+        log.resume(position.exact)?;
+        match (position.decoded, &self.decoding) {
+            (Some(decoded), &Decoding::Undecided(encoding)) => {
+                let encoding = encoding.unless_marked(&log.first_bytes(3));
+                let exact = log.resume_decoding()?;
+                self.decoding =
+                    Decoding::Active((exact, [(); 2].map(|()| encoding.decoder())).into());
+                log.resume(decoded)
+            }
+            // The output that began it is to come again.
+            _ if dir.decoded().exists() => store::remove_folder(dir.decoded().path()),
+            _ => Ok(()),
+        }
     }
 
     pub fn enlist<'a, Label: From<Flow>>(&'a self, poll: &mut Poll<'a, Label>) {
@@ -169,8 +210,14 @@ impl Capture {
 
     /// Output that was read elsewhere.
     pub fn take(&mut self, log: &mut LogWriter, bytes: &[u8]) {
+        self.take_from(log, Stream::Stdout, bytes);
+    }
+
+    /// The same, for either stream. Unless the job is split, the two are one.
+    pub fn take_from(&mut self, log: &mut LogWriter, stream: Stream, bytes: &[u8]) {
         if !bytes.is_empty() {
-            self.pass_on(log, 0, bytes);
+            let position = self.channels.iter().position(|channel| channel.stream == stream);
+            self.pass_on(log, position.unwrap_or(0), bytes);
         }
     }
 

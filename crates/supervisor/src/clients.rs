@@ -7,6 +7,7 @@ use xjob_common::control::{Link, Numbered, Reply, Request, RequestId};
 use xjob_common::state::State;
 use xjob_sys::poll::{Poll, Pollable};
 use xjob_sys::socket::{Listener, Stream};
+use xjob_text::Offset;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ClientId(u64);
@@ -55,13 +56,15 @@ pub struct Clients {
     newest: ClientId,
     /// Descriptors have run out; callers stay queued until a client leaves.
     is_full: bool,
+    /// How far the log may grow, by the word of the last client that has asked.
+    pace: Option<(ClientId, Offset)>,
 }
 
 impl Clients {
     pub fn new(listener: Option<Listener>, launcher: Stream) -> Self {
         let launcher = Client { link: Link::new(launcher), watches_output: false };
         let connected = BTreeMap::from([(ClientId::LAUNCHER, launcher)]);
-        Self { listener, connected, newest: ClientId::LAUNCHER, is_full: false }
+        Self { listener, connected, newest: ClientId::LAUNCHER, is_full: false, pace: None }
     }
 
     pub fn enlist<'a, Label: From<Call>>(&'a self, poll: &mut Poll<'a, Label>) {
@@ -132,6 +135,14 @@ impl Clients {
             client.watches_output = true;
             client.link.notify();
         }
+    }
+
+    pub fn pace(&mut self, id: ClientId, until: Offset) {
+        self.pace = Some((id, until));
+    }
+
+    pub fn allow_output_at(&self, log_end: Offset) -> bool {
+        self.pace.is_none_or(|(id, until)| log_end < until || !self.is_connected(id))
     }
 
     pub fn notify_all(&mut self) {

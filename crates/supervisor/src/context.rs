@@ -61,7 +61,9 @@ impl Context {
 
     /// Records what the output has shown since the last call: URLs, and markers that matched.
     pub fn record_findings(&mut self) {
-        for url in self.attempt.capture.urls.take() {
+        // Another machine's loopback is out of reach from here.
+        let is_local = self.job().spec.remote.is_none();
+        for url in self.attempt.capture.urls.take().into_iter().filter(|_| is_local) {
             let url = url.masked(|text: &str| self.log.mask_quote(text));
             self.change_state().urls.push(url);
         }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use std::ffi::OsString;
 use std::io::{self, BufReader, Write};
 use std::time::{Duration, Instant};
-use xjob_common::control::{Connection, RequestId};
+use xjob_common::control::{Connection, Reply, RequestId};
 use xjob_common::draft::NewJob;
 use xjob_common::spec::Spec;
 use xjob_common::state::State;
@@ -76,7 +76,10 @@ pub fn launch(
     let mut connection = Connection::over(near);
     let confirmed =
         connection.await_reply(RequestId::LAUNCH, Instant::now().checked_add(LAUNCH_TIMEOUT));
-    confirmed.ignore("the job's state then shows no process, or shows the job lost");
+    // With no answer, the job's state shows no process, or shows the job lost.
+    if let Ok(Reply::Refused { reason }) = confirmed {
+        return Err(io::Error::other(reason));
+    }
     lock.map_or(Ok(()), hand_over_lock).ignore("it ends with this process");
     Ok(Launched { job: held, connection, relays, supervisor })
 }

@@ -6,7 +6,8 @@
 //! - `life` is the table of phases and events. It decides what happens next, and touches nothing.
 //! - `supervisor` is the loop. It turns what it sees into events, and carries out the table's actions.
 //! - `prerequisites` is what a pending job waits for, and `retry` says whether it runs again.
-//! - `workload` is what runs: a process, a named terminal's shell, or a command in such a terminal.
+//! - `workload` is what runs: a process, a named terminal's shell, a command in such a terminal, or
+//!   a job on another machine.
 //! - `attempt` watches one run: its output, its wake conditions, its silence and its timeout.
 //! - `context` holds what all of these share: the record, the log and the clients.
 
@@ -39,7 +40,9 @@ mod workload;
 pub use child::find_program;
 pub use launch::{Launched, launch, run_if_supervisor};
 pub use markers::{MarkerWatch, Wakes};
-pub use plan::{Launcher, Plan, ProcessPlan, Program, ShellPlan, Timeout, WorkloadPlan};
+pub use plan::{
+    Launcher, Plan, ProcessPlan, Program, RemotePlan, ShellPlan, Timeout, WorkloadPlan,
+};
 pub use retry::Retry;
 pub use stages::StageReport;
 pub use stopping::{HEAD_START, LONGEST_KILL, longest_kill};

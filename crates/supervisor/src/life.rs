@@ -30,7 +30,7 @@ pub enum Phase {
     /// Those are being stopped.
     Clearing,
     Over,
-    /// The supervisor leaves with no end on record, so readers find the job lost.
+    /// The supervisor leaves with no end on record, so readers find the job lost, or detached.
     Lost,
 }
 
@@ -77,6 +77,8 @@ pub enum Event {
     Skip,
     /// A terminal's command has no status if its shell had to be restarted.
     CommandEnded(Option<Exit>),
+    /// A remote job's engine has told how its command ended, and why.
+    EndedElsewhere(Ending),
     /// The moment that the command's other processes were given has passed.
     Settled,
     NoProcessLeft,
@@ -85,6 +87,8 @@ pub enum Event {
     GaveUp,
     /// Nobody can tell any more how the command ends, as when its terminal is killed.
     ContactLost,
+    /// A remote job is left to itself, for a later supervisor to take over.
+    Detach,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -122,6 +126,7 @@ pub fn next(
     let by = |cause| Ending { exit: None, cause: Some(cause) };
     let goes_on = |cause| cause == Cause::Restart || is_retried(by(cause));
     match (phase, event) {
+        (_, Detach) => (Lost, vec![]),
         (Pending, Started) => (Running, vec![]),
         (Pending, FailedToStart(exit)) => {
             (Over, vec![end(Ending { exit: Some(exit), cause: None }, false)])
@@ -139,6 +144,9 @@ pub fn next(
         (Restarting(ending), CommandEnded(exit)) => {
             (Restarting(Ending { exit, ..ending }), vec![StopTheRest])
         }
+        (Restarting(ending), EndedElsewhere(Ending { exit, .. })) => {
+            (Restarting(Ending { exit, ..ending }), vec![])
+        }
         (Restarting(ending), NoProcessLeft) => (Pending, vec![EndAttempt(ending)]),
         (Restarting(ending), GaveUp) => (Lingering, vec![end(ending, true)]),
         (Restarting(ending), Stop(cause)) if !goes_on(cause) => {
@@ -154,12 +162,21 @@ pub fn next(
         (Running, CommandEnded(exit)) => {
             (Settling(Ending { exit, cause: None }), vec![BeginSettling])
         }
+        (Running, EndedElsewhere(ending)) => (Settling(ending), vec![BeginSettling]),
         (Running, Stop(cause)) => (Stopping(by(cause)), vec![BeginStop]),
         (Running, NoProcessLeft) => (Over, vec![end(Ending::default(), false)]),
         (Running | Stopping(_), ContactLost) => (Lost, vec![]),
 
         (Stopping(ending), CommandEnded(exit)) => {
             (Stopping(Ending { exit, ..ending }), vec![StopTheRest])
+        }
+        (Stopping(own), EndedElsewhere(told)) => {
+            // It may have ended there before the stop arrived, and then keeps its own status.
+            let is_by_this_stop = told.cause == Some(Cause::Stop(Stopper::Request));
+            (
+                Stopping(if is_by_this_stop { Ending { exit: told.exit, ..own } } else { told }),
+                vec![],
+            )
         }
         (Stopping(ending), NoProcessLeft) => (Over, vec![end(ending, false), ReplyStopped]),
         (Stopping(ending), GaveUp) => (Lingering, vec![end(ending, true), ReplyNotStopped]),
@@ -211,6 +228,16 @@ mod tests {
         assert_eq!(ends(&[ended, stop, gone]), [Ending { exit, cause: None }]);
         let later = Event::Stop(Cause::Timeout);
         assert_eq!(ends(&[stop, later, ended, gone]), [Ending { exit, cause: Some(REQUEST) }]);
+    }
+
+    #[test]
+    fn a_remote_job_that_ended_before_its_stop_arrived_keeps_its_own_status() {
+        let (stop, exit) = (Event::Stop(Cause::Timeout), Some(Exit::Code(0)));
+        let told = |cause| {
+            ends(&[stop, Event::EndedElsewhere(Ending { exit, cause }), Event::NoProcessLeft])
+        };
+        assert_eq!(told(None), [Ending { exit, cause: None }]);
+        assert_eq!(told(Some(REQUEST)), [Ending { exit, cause: Some(Cause::Timeout) }]);
     }
 
     fn event() -> impl Strategy<Value = Event> {

@@ -3,7 +3,7 @@
 
 use std::time::{Duration, Instant};
 use xjob_common::log::Stream;
-use xjob_common::state::Met;
+use xjob_common::state::{Condition, Met};
 use xjob_sys::poll::is_due;
 use xjob_text::{MarkerKind, MarkerMatch, Markers, Offset};
 
@@ -61,6 +61,17 @@ impl MarkerWatch {
     pub fn repeat(&mut self, wakes: Wakes) {
         let all = || self.scanners[0].markers.clone().map(|markers| (markers, wakes));
         self.repeated = self.repeated.take().or_else(all);
+    }
+
+    /// Takes note of a match that is on record already.
+    pub fn recall(&mut self, met: &Met) {
+        let kind = match met.condition {
+            Condition::Marker => MarkerKind::Wake,
+            Condition::FailMarker => MarkerKind::Fail,
+            Condition::Port | Condition::Url | Condition::Probe => return,
+        };
+        self.accept(MarkerMatch { kind, line: String::new(), end: met.offset }, met.offset);
+        (self.met, self.latest) = (Vec::new(), None);
     }
 
     pub fn feed(&mut self, stream: Stream, mut bytes: &[u8], log_end: Offset) {

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 use xjob_common::control::{Checks, Silences};
+use xjob_common::remote::protocol::Work;
 use xjob_common::secrets::SecretNames;
+use xjob_common::state::State;
 use xjob_common::units::Size;
 use xjob_common::word::{self, Word};
 use xjob_common::{JobDir, JobId};
@@ -46,6 +48,10 @@ pub struct Plan {
 }
 
 impl Plan {
+    pub(crate) fn remote(&self) -> Option<&RemotePlan> {
+        if let WorkloadPlan::Remote(remote) = &self.workload { Some(remote) } else { None }
+    }
+
     pub fn wants_wake(&self) -> bool {
         !self.wake.is_empty() || !self.checks.is_empty()
     }
@@ -75,6 +81,17 @@ pub enum WorkloadPlan {
     Shell(ShellPlan),
     /// A command in the named terminal that has this job.
     TerminalCommand(JobId),
+    Remote(RemotePlan),
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct RemotePlan {
+    #[serde(with = "word")]
+    pub driver: PathBuf,
+    /// Absent if the job was detached, and its values went with its first supervisor.
+    pub work: Option<Box<Work>>,
+    /// The state that an earlier supervisor has left, if this one takes over from that.
+    pub earlier: Option<Box<State>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

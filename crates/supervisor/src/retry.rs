@@ -32,7 +32,7 @@ impl Retry {
         let has_failed = match ending.cause {
             // A server is not meant to end at all.
             None => ending.exit != Some(Exit::Code(0)) || job.spec.expect_quiet,
-            Some(cause) => cause.is_limit(),
+            Some(cause) => cause.is_limit() || cause == Cause::Stop(Stopper::Engine),
         };
         has_failed && self.retries.allow_another(job.state.failed_attempts)
     }
@@ -60,6 +60,7 @@ impl Ending {
         match (self.cause, self.exit) {
             (Some(Cause::Timeout), _) => exit_status::TIMED_OUT,
             (Some(Cause::Stop(Stopper::Memory)), _) => exit_status::OUT_OF_MEMORY,
+            (Some(Cause::Stop(Stopper::Engine)), _) => exit_status::STOPPED,
             (_, Some(Exit::Code(code))) => code,
             (_, Some(Exit::Signal(signal))) => signal.shell_status(),
             (_, None) => exit_status::OWN_FAILURE,

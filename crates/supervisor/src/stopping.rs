@@ -31,12 +31,18 @@ const NESTED_TIME_TO_STOP: Duration = Duration::from_millis(2500);
 pub const LONGEST_KILL: Duration = Duration::from_secs(3);
 /// Each signal for a container is a call to its engine, which takes seconds on a busy machine.
 const LONGEST_KILL_IN_CONTAINER: Duration = Duration::from_secs(20);
+/// An engine takes several calls and some seconds to confirm that a job is gone.
+const LONGEST_REMOTE_KILL: Duration = Duration::from_secs(40);
 /// These pass no signal on to what they run. Each has the name that the system shows for it.
 const LAUNCHERS: [&str; 9] = ["sh", "bash", "dash", "ash", "ksh", "zsh", "fish", "pwsh", "bwrap"];
 
 /// How long a stop of this job goes on killing before it gives up.
 pub fn longest_kill(spec: &Spec) -> Duration {
-    if spec.is_in_container() { LONGEST_KILL_IN_CONTAINER } else { LONGEST_KILL }
+    match (spec.remote.is_some(), spec.is_in_container()) {
+        (true, _) => LONGEST_REMOTE_KILL,
+        (_, true) => LONGEST_KILL_IN_CONTAINER,
+        _ => LONGEST_KILL,
+    }
 }
 
 /// A job's processes, parents first.

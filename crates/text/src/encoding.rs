@@ -17,6 +17,12 @@ impl Encoding {
         self != Self::UTF_8 || encoding_rs::Encoding::for_bom(first_bytes).is_some()
     }
 
+    /// The encoding of output that began with these bytes, for a decoder that will not see them.
+    #[must_use]
+    pub fn unless_marked(self, first_bytes: &[u8]) -> Self {
+        encoding_rs::Encoding::for_bom(first_bytes).map_or(self, |(marked, _)| Self(marked))
+    }
+
     /// A byte order mark overrules the encoding.
     pub fn decoder(self) -> Decoder {
         Decoder(self.0.new_decoder())

@@ -48,7 +48,7 @@ pub use raw::{Raw, read_raw};
 pub use reader::{Clean, CleanReader};
 pub use search::{Found, LineText, Pattern, Query, Search};
 pub use secret_scanner::{LONGEST_FRAGMENT, Secrecy, SecretScanner};
-pub use secrets::Secrets;
+pub use secrets::{MASK, Secrets};
 pub use surrogates::{lone_surrogates, replace_lone_surrogates};
 pub use url_scanner::UrlScanner;
 pub use urls::LocalUrl;

@@ -8,7 +8,7 @@ use std::ops::Range;
 const SHORTEST_LINE: usize = 8;
 /// A shorter piece of a value tells nothing of it, and ordinary text often ends in one.
 pub(crate) const SHORTEST_PIECE: usize = 4;
-const MASK: &str = "***";
+pub const MASK: &str = "***";
 
 /// Its `Debug` shows no value.
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -37,7 +37,7 @@ impl Secrets {
         self.0.is_empty()
     }
 
-    pub(crate) fn lines(&self) -> &[Vec<u8>] {
+    pub fn lines(&self) -> &[Vec<u8>] {
         &self.0
     }
 

@@ -156,7 +156,7 @@ enum Verb {
         profile: Option<String>,
     },
     /// Check that this machine lets xjob keep its promises
-    Doctor,
+    Doctor(upkeep::Doctor),
     /// Ask the model at reviewer.url about the request on stdin
     Review,
     /// Print the JSON Schema of the job report
@@ -185,6 +185,7 @@ enum Verb {
 
 pub fn main() -> ExitCode {
     let mut arguments = tool::arguments_unless_detached();
+    xjob_remote::run_if_called(&arguments);
     // Shared options may stand before the verb, and mean the same after it.
     let mut verb = 0;
     while let Some(option) = arguments.get(verb).and_then(|argument| argument.to_str()) {
@@ -248,7 +249,7 @@ impl Tool for Xjob {
             }
             Verb::Rm { jobs } => return upkeep::remove(&caller()?, &jobs, console),
             Verb::Config { profile } => upkeep::config(&caller()?, profile.as_deref(), console)?,
-            Verb::Doctor => return upkeep::doctor(caller(), console),
+            Verb::Doctor(doctor) => return doctor.run(caller(), console),
             Verb::Review => review::run(console),
             Verb::Schema => {
                 let schema = schemars::generate::SchemaSettings::default().for_serialize();

@@ -5,8 +5,10 @@ use crate::console::Console;
 use crate::options::{load_run_settings, load_settings};
 use crate::printer::table;
 use serde_json::json;
+use xjob_common::remote::Target;
 use xjob_common::state::exit_status;
 use xjob_common::units::{Delay, Size};
+use xjob_common::word::Word;
 use xjob_common::{Error, ErrorKind, JobRef, Result};
 use xjob_ledger::retention::Retention;
 use xjob_ops::doctor::{Finding, Health, examine};
@@ -101,16 +103,38 @@ pub fn config(caller: &Caller, profile: Option<&str>, console: &mut Console) -> 
     Ok(())
 }
 
-pub fn doctor(caller: Result<Caller>, console: &mut Console) -> Result<StatusCode> {
-    let findings = match caller {
-        Ok(caller) => examine(&caller, &ALIASES.map(|alias| alias.tool)),
-        Err(Error { kind: ErrorKind::JobDirectory, message, .. }) => {
-            vec![Finding { check: "job directory", status: Health::Failure, detail: message }]
-        }
-        Err(error) => return Err(error),
-    };
+#[derive(clap::Args)]
+pub struct Doctor {
+    /// Check ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE] instead
+    #[arg(long, value_name = "ENGINE")]
+    on: Option<Target>,
+    /// Check this folder there
+    #[arg(long, value_name = "DIR", requires = "on")]
+    remote_dir: Option<Word>,
+    /// Pass this argument to ssh, sbatch or kubectl (repeatable)
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true, requires = "on")]
+    on_arg: Vec<String>,
+}
+
+impl Doctor {
+    pub fn run(self, caller: Result<Caller>, console: &mut Console) -> Result<StatusCode> {
+        let findings = match (caller, &self.on) {
+            (Ok(caller), Some(on)) => {
+                xjob_remote::examine(&caller, on, self.remote_dir.as_ref(), &self.on_arg)?
+            }
+            (Ok(caller), None) => examine(&caller, &ALIASES.map(|alias| alias.tool)),
+            (Err(Error { kind: ErrorKind::JobDirectory, message, .. }), _) => {
+                vec![Finding { check: "job directory", status: Health::Failure, detail: message }]
+            }
+            (Err(error), _) => return Err(error),
+        };
+        print_findings(&findings, console)
+    }
+}
+
+fn print_findings(findings: &[Finding], console: &mut Console) -> Result<StatusCode> {
     let mut rows = Vec::new();
-    for finding in &findings {
+    for finding in findings {
         let health = match finding.status {
             Health::Ok => "ok",
             Health::Warning => "warning",

@@ -86,6 +86,12 @@ pub enum Request {
     },
     /// End the command and run it again. `Done` comes once the old one's processes have gone.
     Restart,
+    /// Leave a remote job to itself, and exit.
+    Abandon,
+    /// Read no output beyond this offset for as long as this client stays. It has no reply.
+    Pace {
+        until: Offset,
+    },
     /// The reply comes once no process is left, or some cannot be ended.
     Stop {
         by: Stopper,
@@ -136,6 +142,10 @@ pub enum Reply {
     /// Some process could not be ended. The list is empty if the system hides it.
     NotStopped {
         remaining: Vec<Survivor>,
+    },
+    /// The engine has not confirmed that the job is gone. The supervisor keeps asking it.
+    Unconfirmed {
+        reason: String,
     },
     Refused {
         reason: String,

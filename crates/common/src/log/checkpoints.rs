@@ -15,7 +15,7 @@ pub(super) const RECORD_BYTES: u64 = 48;
 /// Output that comes this soon after a checkpoint's time needs no later one.
 const TIME_SPACING: Duration = Duration::from_millis(100);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Stream {
     /// Also stderr, for a job whose streams share one pipe.
     Stdout,
@@ -112,6 +112,12 @@ impl Checkpoints {
             }
         }
         Ok(low)
+    }
+
+    /// How many records begin before `offset`, and the last of them.
+    pub(super) fn before(&self, offset: Offset) -> io::Result<(u64, Checkpoint)> {
+        let count = self.count_while(|checkpoint| checkpoint.offset < offset)?;
+        Ok((count, self.after_records(count)?.0))
     }
 
     /// The bytes of the file whose records say nothing of any output outside `gap`.

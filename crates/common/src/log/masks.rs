@@ -177,6 +177,17 @@ impl MaskWriter {
         Self { dir, file: None, count: 0, streams: Default::default(), held: None }
     }
 
+    /// Keeps an earlier writer's records of the output before `end`, and goes on after them.
+    pub fn resume(&mut self, end: Offset) -> io::Result<()> {
+        let masks = Masks::new(self.dir.clone(), false);
+        if masks.exist()? {
+            self.count = masks.first_from(end)?;
+            let file = self.file.insert(store::open(&self.dir.masks())?);
+            store::set_length(file, self.count * RECORD_BYTES)?;
+        }
+        Ok(())
+    }
+
     pub fn include(&mut self, secrets: &Secrets) {
         self.streams.iter_mut().for_each(|stream| stream.scanner.include(secrets));
     }

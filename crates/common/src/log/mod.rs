@@ -9,4 +9,4 @@ mod writer;
 
 pub use checkpoints::{Checkpoint, Checkpoints, Stream};
 pub use reader::{Log, OneStream};
-pub use writer::LogWriter;
+pub use writer::{LogPosition, LogWriter};

@@ -24,6 +24,13 @@ const LARGEST_TRIM: u64 = 4 << 20;
 /// Only whole blocks can be freed. No common file system has larger ones.
 const BLOCK: u64 = 64 << 10;
 
+/// A place up to which a log has been written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct LogPosition {
+    end: Offset,
+    line: LineNumber,
+}
+
 pub struct LogWriter {
     file: File,
     dir: JobDir,
@@ -77,10 +84,58 @@ impl LogWriter {
     pub fn begin_decoding(&mut self) -> io::Result<Self> {
         let dir = self.dir.decoded();
         store::create_one_folder(dir.path())?;
+        self.resume_decoding()
+    }
+
+    /// The same, for a decoded log that an earlier supervisor has begun.
+    pub fn resume_decoding(&mut self) -> io::Result<Self> {
+        let dir = self.dir.decoded();
         let (file, cap) = (store::open(&dir.log())?, Size(self.head_limit + self.tail_limit));
         let mut decoded = Self::new(file, dir, self.started_at, cap);
         decoded.keep_secret(self.secrets());
         Ok(std::mem::replace(self, decoded))
+    }
+
+    pub fn position(&self) -> LogPosition {
+        LogPosition { end: self.end, line: self.line }
+    }
+
+    /// Whether the log on disk is that long. After a power cut it may not be.
+    pub fn reaches(&self, position: LogPosition) -> io::Result<bool> {
+        let gap_end = gap::read(&self.dir.gap())?.map_or(Offset::ZERO, |gap| gap.end);
+        Ok(gap_end.max(Offset(self.file.metadata()?.len())) >= position.end)
+    }
+
+    /// Goes on with an earlier supervisor's log. What that wrote after `position` is given up.
+    pub fn resume(&mut self, LogPosition { end, line }: LogPosition) -> io::Result<()> {
+        let stored = gap::read(&self.dir.gap())?;
+        self.gap =
+            stored.filter(|gap| gap.start < end).map(|it| Gap { end: it.end.min(end), ..it });
+        (self.end, self.line) = (end, line);
+        store::set_length(&self.file, end.0)?;
+        if stored.is_some() {
+            self.publish_gap()?;
+        }
+        let gap_start = self.gap.map_or(Offset::ZERO, |gap| gap.start);
+        (self.checkpoint_count, self.checkpoint) =
+            Checkpoints::open(&self.dir.checkpoints(), self.started_at, gap_start)?.before(end)?;
+        let checkpoints = self.checkpoint_file.insert(store::open(&self.dir.checkpoints())?);
+        store::set_length(checkpoints, self.checkpoint_count * RECORD_BYTES)?;
+        self.masks.resume(end)
+    }
+
+    /// The first bytes of the log, which may be a byte order mark.
+    pub fn first_bytes(&self, length: u64) -> Vec<u8> {
+        self.read(Offset::ZERO, length)
+    }
+
+    /// What has been stored of a last line that has no end yet, and its stream.
+    pub fn unfinished_line(&self) -> (Stream, Vec<u8>) {
+        let from = Offset(self.end.0.saturating_sub(4096));
+        let from = self.gap.map_or(from, |gap| gap.end.max(from));
+        let mut tail = self.read(from, self.end - from);
+        tail.drain(..memchr::memrchr(b'\n', &tail).map_or(0, |at| at + 1));
+        (self.checkpoint.stream, tail)
     }
 
     pub fn end(&self) -> Offset {

@@ -14,7 +14,7 @@ use xjob_common::ids::Key;
 use xjob_common::store::{self, Lock};
 use xjob_common::time::Timestamp;
 use xjob_common::{Error, ErrorKind, Home, Owner, Result};
-use xjob_policy::{Call, Class, Command, Decision, Rule, Verdict};
+use xjob_policy::{Call, Class, Command, Decision, Elsewhere, Rule, Verdict};
 use xjob_sys::Ignore;
 use xjob_sys::bell::Bell;
 use xjob_text::{Secrets, printable};
@@ -87,6 +87,11 @@ impl Question {
         options
             .extend(call.helpers.iter().map(|text| format!("also runs: {}", secrets.mask(text))));
         options.extend(call.widenings.iter().cloned());
+        if let Some(Elsewhere { on, folder, arguments }) = &call.elsewhere {
+            options.push(format!("--on {on}"));
+            options.extend(folder.iter().map(|folder| format!("--remote-dir {folder}")));
+            options.extend(arguments.iter().map(|it| format!("--on-arg {}", secrets.mask(it))));
+        }
         options.extend(call.stops_job.then(|| "stops the job of that name first".into()));
         let mut values: Vec<&str> =
             call.variables.iter().map(|(_, value)| value.as_str()).collect();

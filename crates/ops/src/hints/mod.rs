@@ -5,6 +5,7 @@ mod files;
 pub(crate) mod misuse;
 mod not_found;
 mod port;
+mod remote;
 mod sandbox;
 pub(crate) mod silence;
 pub(crate) mod text;
@@ -33,6 +34,10 @@ const RULES: &[(HintKind, Rule)] = &[
     (HintKind::MaskedFailure, ending::masked_failure),
     (HintKind::Timeout, ending::timeout),
     (HintKind::Killed, ending::killed),
+];
+
+/// These look at this machine, or advise options that work only here.
+const LOCAL_RULES: &[(HintKind, Rule)] = &[
     (HintKind::NotFound, not_found::command),
     (HintKind::MisplacedOption, misuse::misplaced_option),
     (HintKind::SandboxDenied, sandbox::denied),
@@ -53,16 +58,20 @@ pub(crate) fn about(
     is_overdue: bool,
 ) -> Vec<Hint> {
     let mut hints = Vec::new();
-    if has_failed {
+    if let Some(hint) = remote::fate(job) {
+        hints.push(hint);
+    } else if has_failed {
         let launch_error = job.status().end().and_then(|end| end.launch_error.as_deref());
         let output = launch_error.map_or_else(|| ending_of(job, log, EVIDENCE), String::from);
         let case = Case { survey, job, output };
         let apply =
             |(kind, rule): &(HintKind, Rule)| Some(Hint { kind: *kind, message: rule(&case)? });
-        hints.extend(RULES.iter().filter_map(apply));
+        let local = LOCAL_RULES.iter().filter(|_| job.spec.remote.is_none());
+        hints.extend(RULES.iter().chain(local).filter_map(apply));
     } else {
         hints.extend(ending::flaky(job).map(|message| Hint { kind: HintKind::Flaky, message }));
     }
+    hints.extend(remote::lost_output(job));
     if is_overdue && log.span().is_ok_and(|span| span.is_empty()) {
         let message = ending::buffered(job);
         hints.extend(message.map(|message| Hint { kind: HintKind::Buffered, message }));

@@ -22,7 +22,7 @@ const KEPT_WHEN_CLEAN: &str = cfg_select! {
 };
 
 /// So that nothing waits on a screen that nobody sees, and output comes as it is written.
-const UNATTENDED: [(&str, &str); 5] = [
+pub const UNATTENDED: [(&str, &str); 5] = [
     ("PAGER", "cat"),
     ("GIT_PAGER", "cat"),
     ("GH_PAGER", "cat"),

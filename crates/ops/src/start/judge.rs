@@ -8,7 +8,7 @@ use std::ffi::OsStr;
 use xjob_common::recipe::{CommandText, Recipe};
 use xjob_common::sandbox::SandboxKind;
 use xjob_common::{Error, ErrorKind, Job, Result};
-use xjob_policy::{Call, Command, Mode};
+use xjob_policy::{Call, Command, Elsewhere, Mode};
 use xjob_settings::Settings;
 
 /// Only [`judge`] makes one, so nothing starts without a verdict.
@@ -74,6 +74,7 @@ pub(crate) fn judge_restart(
         shell: shell.filter(|shell| !is_bash(shell)).map(String::from),
         folder: Some(job.spec.cwd.clone()),
         helpers: helpers(&recipe),
+        elsewhere: elsewhere(&recipe),
         stops_job: true,
         ..Command::Shell(job.spec.command.clone()).into()
     })
@@ -101,6 +102,15 @@ fn is_bash(shell: &str) -> bool {
 
 fn helpers(recipe: &Recipe) -> Vec<String> {
     recipe.notify.iter().chain(&recipe.conditions.wake_cmd).cloned().collect()
+}
+
+fn elsewhere(recipe: &Recipe) -> Option<Elsewhere> {
+    let remote = &recipe.remote;
+    Some(Elsewhere {
+        on: remote.on.as_ref()?.to_string(),
+        folder: remote.remote_dir.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
+        arguments: remote.on_arg.clone(),
+    })
 }
 
 fn stops_job(resolved: &Resolved) -> bool {
@@ -151,6 +161,7 @@ fn call(resolved: &Resolved) -> Call {
             .collect(),
         helpers: helpers(recipe),
         widenings: mounts.chain(image).collect(),
+        elsewhere: elsewhere(recipe),
         stops_job: stops_job(resolved),
         secret_names: recipe.secret.clone(),
     }

@@ -39,7 +39,7 @@ pub struct LaunchSpec {
 }
 
 impl LaunchSpec {
-    pub(crate) fn spec(&self) -> &Spec {
+    pub fn spec(&self) -> &Spec {
         &self.draft.spec
     }
 
@@ -134,6 +134,7 @@ pub(super) fn new_spec(
         own_port: None,
         max_memory: None,
         stack_depth: None,
+        remote: None,
     })
 }
 

@@ -49,7 +49,7 @@ impl Work {
         {
             Some("another command or folder")
         } else if other.variables_hash != self.variables_hash {
-            Some("other variables")
+            Some("other variables, or runs elsewhere")
         } else {
             (other.sandbox.as_ref() != sandbox).then_some("another sandbox, or none")
         }

@@ -16,6 +16,7 @@ use std::process::Stdio;
 use std::time::Duration;
 use xjob_common::inbox::{Inbox, News, Notice};
 use xjob_common::recipe::Recipe;
+use xjob_common::state::Status;
 use xjob_common::store::{self, Lock};
 use xjob_common::{Job, JobId, Result};
 use xjob_settings::Settings;
@@ -79,7 +80,8 @@ impl Notifier {
         // A dying process may close its pipe a moment before its lock.
         store::lock(&File::open(home.job(id).lock())?, Lock::Shared)?;
         let job = Job::load(home, id)?;
-        if job.status().end().is_some() {
+        // One that still runs is detached, and its next supervisor has a notifier of its own.
+        if !matches!(job.status(), Status::Lost) {
             return Ok(());
         }
         let inbox = Inbox::of(home, &job.spec.owner);

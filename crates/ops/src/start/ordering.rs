@@ -48,7 +48,9 @@ impl Resolved<'_> {
     /// The ports of the jobs that it waits for, but for the variables that it sets by name.
     pub(super) fn inherited_ports(&self) -> Ports {
         let recipe = self.recipe();
-        let mut ports: Ports = self.after.iter().flat_map(|job| job.spec.ports.clone()).collect();
+        // They would mean nothing on another machine.
+        let local = self.after.iter().filter(|_| recipe.remote.on.is_none());
+        let mut ports: Ports = local.flat_map(|job| job.spec.ports.clone()).collect();
         ports.retain(|name, _| {
             !recipe.free_port.contains(name)
                 && recipe.variable_names.iter().all(|it| it.0 != **name)

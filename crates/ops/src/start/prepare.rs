@@ -6,7 +6,7 @@ use super::launch::{LaunchSpec, new_plan, new_spec};
 use super::name::{self, Claim, Work};
 use super::notifier::Notifier;
 use super::terminal::{self, Entered};
-use super::{Approved, Resolved, command, login, ports, script, stages};
+use super::{Approved, Resolved, command, login, ports, remote, script, stages};
 use crate::piped_input::{self, Offer};
 use crate::shell::{self, Dialect};
 use crate::{hints, wait};
@@ -17,16 +17,17 @@ use xjob_common::directory_key::DirectoryKey;
 use xjob_common::draft::{Draft, Reservation};
 use xjob_common::ids::Key;
 use xjob_common::recipe::{CommandText, Conditions, Recipe, StdinMode};
+use xjob_common::remote::driver_program;
 use xjob_common::sandbox::Method;
 use xjob_common::secrets::SecretNames;
 use xjob_common::spec::{Spec, Stdin};
 use xjob_common::units::Delay;
-use xjob_common::{Error, Job, Result};
+use xjob_common::{Error, ErrorKind, Job, Result};
 use xjob_report::{Hint, HintKind};
 use xjob_sandbox::{Sandbox, Streams, container};
 use xjob_settings::Settings;
 use xjob_supervisor::{
-    Launcher, Plan, ProcessPlan, Program, Retry, StageReport, Timeout, WorkloadPlan,
+    Launcher, Plan, ProcessPlan, Program, RemotePlan, Retry, StageReport, Timeout, WorkloadPlan,
 };
 use xjob_sys::poll::Source;
 use xjob_sys::pty::WindowSize;
@@ -59,13 +60,22 @@ pub fn prepare(
 ) -> Result<Prepared> {
     let (Resolved { caller, settings, .. }, recipe) = (&resolved, resolved.recipe());
     let secret_names = settings.secret_names(&recipe.secret);
-    let sandbox = resolved.demand().build(caller, &resolved.cwd, source_is_frozen)?;
+    let sandbox = match (&recipe.remote.on, source_is_frozen) {
+        (None, _) => resolved.demand().build(caller, &resolved.cwd, source_is_frozen)?,
+        (Some(_), false) => None,
+        (Some(_), true) => {
+            let message = "not run, since explore mode needs a sandbox, and --on has none";
+            return Err(Error::new(ErrorKind::Denied, message));
+        }
+    };
     let mut program = surroundings(&resolved, sandbox.as_ref(), &secret_names)?;
     let input = Input::of(&resolved, attendance);
     input.refuse_replay(&resolved)?;
     let mut notifier = Notifier::of(caller, settings, recipe, &program)?;
     let invocation = invoke(&resolved, &mut program, sandbox.as_ref(), &secret_names)?;
     let mut secrets = secret_names.of_call(&program.environment, &resolved.text);
+    let (destination, far_work) = remote::plan(&resolved, &secrets)?.unzip();
+    let driver = far_work.as_ref().map(|_| driver_program()).transpose()?;
 
     let mut terminal = terminal::enter(&resolved, sandbox.as_ref(), &secret_names)?;
     let confinement = match &terminal {
@@ -108,9 +118,10 @@ pub fn prepare(
         queue,
         ports: resolved.inherited_ports(),
         // The processes of a container or a terminal are not below the job's supervisor.
-        max_memory: (recipe.max_memory.or(settings.max_memory()))
+        max_memory: (recipe.max_memory.or(settings.max_memory().filter(|_| destination.is_none())))
             .filter(|limit| limit.0 > 0 && terminal.is_none() && !is_container(sandbox.as_ref())),
         stack_depth: resolved.request.stack_depth,
+        remote: destination.map(Box::new),
         ..new_spec(caller, settings, id, work.command, work.cwd)?
     };
     spec.parents.extend(spec.host());
@@ -136,11 +147,15 @@ pub fn prepare(
         program.wrapper = sandbox.wrapper(Some(&dir), &program.cwd, streams(recipe))?;
     }
 
-    let (workload, script) = match &terminal {
-        Some(Entered { shell, .. }) => {
+    let (workload, script) = match (&terminal, driver) {
+        (_, Some(driver)) => {
+            let plan = RemotePlan { driver, work: far_work.map(Box::new), earlier: None };
+            (WorkloadPlan::Remote(plan), None)
+        }
+        (Some(Entered { shell, .. }), _) => {
             (WorkloadPlan::TerminalCommand(shell.id()), terminal::script(&spec, &resolved))
         }
-        None => {
+        (None, None) => {
             let window = recipe.tty.then(|| attendance.window.unwrap_or(WindowSize::UNATTENDED));
             let plan = ProcessPlan {
                 window,
@@ -162,21 +177,11 @@ pub fn prepare(
         secrets,
         secret_names,
         timeout,
-        retry: (recipe.retry.filter(|_| recipe.retries()))
-            .map(|retries| Retry::new(retries, recipe.retry_delay.unwrap_or(USUAL_RETRY_DELAY))),
         tie: resolved.request.tie,
-        wake: recipe.conditions.wake.clone(),
-        fail_on: recipe.conditions.fail_on.clone(),
-        silences: Silences {
-            quiet_after: recipe.quiet_after.unwrap_or(settings.quiet_after()),
-            stuck_after: recipe.stuck_after.unwrap_or(settings.stuck_after()),
-        },
         forbidden: sandbox.and_then(|sandbox| sandbox.layout.forbidden()).map(Into::into),
-        encoding: recipe.encoding.unwrap_or(settings.encoding()),
-        max_log: recipe.max_log.unwrap_or(settings.max_log()),
         markers: resolved.markers.clone(),
         checks: resolved.checks.clone(),
-        ..new_plan(workload, program, settings)
+        ..plan_of(recipe, workload, program, settings)
     };
     hints.extend(input.hint.into_iter().chain(terminal.and_then(|terminal| terminal.hint)));
     let helper = notifier.map(|notifier| Helper::Notifier(id, Box::new(notifier)));
@@ -185,10 +190,34 @@ pub fn prepare(
     ))
 }
 
+/// The part of a plan that follows from the recipe and the settings alone.
+pub(super) fn plan_of(
+    recipe: &Recipe,
+    workload: WorkloadPlan,
+    program: Program,
+    settings: &Settings,
+) -> Plan {
+    // The processes of a remote job cannot be looked at from here.
+    let stuck_after = recipe.remote.on.as_ref().map(|_| Delay::Never).or(recipe.stuck_after);
+    Plan {
+        retry: (recipe.retry.filter(|_| recipe.retries()))
+            .map(|retries| Retry::new(retries, recipe.retry_delay.unwrap_or(USUAL_RETRY_DELAY))),
+        wake: recipe.conditions.wake.clone(),
+        fail_on: recipe.conditions.fail_on.clone(),
+        silences: Silences {
+            quiet_after: recipe.quiet_after.unwrap_or(settings.quiet_after()),
+            stuck_after: stuck_after.unwrap_or(settings.stuck_after()),
+        },
+        encoding: recipe.encoding.unwrap_or(settings.encoding()),
+        max_log: recipe.max_log.unwrap_or(settings.max_log()),
+        ..new_plan(workload, program, settings)
+    }
+}
+
 /// What the call seems to ask for, and will not get.
 fn advice(resolved: &Resolved, sandbox: Option<&Sandbox>) -> Vec<Hint> {
     let (recipe, mut all) = (resolved.recipe(), Vec::new());
-    if resolved.request.is_shell_call {
+    if resolved.request.is_shell_call || recipe.remote.on.is_some() {
         return all;
     } else if recipe.term.is_none() && resolved.shell.is_some() && !recipe.is_script_file {
         all.extend(hints::misuse::no_lasting_effect(&resolved.text));
@@ -329,11 +358,26 @@ pub(super) fn work(resolved: &Resolved, secrets: &Secrets) -> Result<Work> {
         command_hash: (command != resolved.text)
             .then(|| hash(Key::of(&[&resolved.text])))
             .transpose()?,
-        variables_hash: key_of(&resolved.variables).map(hash).transpose()?,
+        variables_hash: key_of(&[&resolved.variables[..], &place(resolved.recipe())].concat())
+            .map(hash)
+            .transpose()?,
         cwd: resolved.cwd.to_string_lossy().into_owned(),
         recipe: stored(resolved).masked(secrets),
         command,
     })
+}
+
+/// Where a remote job runs, as variables whose names none can have. So a pass on one machine closes no
+/// failure on another.
+fn place(recipe: &Recipe) -> Variables {
+    let Some(on) = &recipe.remote.on else { return Vec::new() };
+    let folder = recipe.remote.remote_dir.clone().unwrap_or_default().0;
+    let image = recipe.confinement.image.clone().unwrap_or_default();
+    vec![
+        ("=on".into(), on.to_string().into()),
+        ("=in".into(), folder),
+        ("=image".into(), image.into()),
+    ]
 }
 
 /// It depends only on what the job gets: not on the order, nor on a value that a later one replaces.
@@ -400,7 +444,8 @@ impl Input {
     fn of(resolved: &Resolved, Attendance { launcher, bg_after, .. }: Attendance) -> Self {
         let (recipe, just) =
             (resolved.recipe(), |stdin| Self { stdin, is_spooled: false, hint: None });
-        let otherwise = if recipe.expect_quiet { Stdin::Open } else { Stdin::Null };
+        let is_remote = recipe.remote.on.is_some();
+        let otherwise = if recipe.expect_quiet && !is_remote { Stdin::Open } else { Stdin::Null };
         // A job is in another session, where reading the caller's terminal would steal its keys.
         let source =
             match (recipe.stdin, resolved.request.stdin.filter(|source| !source.is_terminal())) {
@@ -410,7 +455,8 @@ impl Input {
                 (_, None) => return just(otherwise),
                 (_, Some(source)) => source,
             };
-        let inherits = recipe.stdin.is_some() || launcher.is_foreground() && !recipe.expect_quiet;
+        let inherits = recipe.stdin.is_some()
+            || launcher.is_foreground() && !recipe.expect_quiet && !is_remote;
         let may_leave =
             !launcher.is_foreground() || bg_after != Delay::Never || !recipe.conditions.is_empty();
         match if inherits && !may_leave { Offer::Nothing } else { piped_input::offer(source) } {
@@ -420,7 +466,11 @@ impl Input {
             _ if inherits => just(Stdin::Inherited),
             Offer::Nothing => just(otherwise),
             Offer::Shared => {
-                let message = "the job does not get the input that is waiting on stdin, since the caller can read that too; --stdin inherit passes it on, and --stdin null leaves it";
+                let message = if is_remote {
+                    "a job on another machine does not get the input that is waiting on stdin; --stdin null says that this is meant"
+                } else {
+                    "the job does not get the input that is waiting on stdin, since the caller can read that too; --stdin inherit passes it on, and --stdin null leaves it"
+                };
                 Self {
                     hint: Some(Hint { kind: HintKind::InputIgnored, message: message.into() }),
                     ..just(otherwise)

@@ -2,7 +2,7 @@
 
 use super::env_file::EnvFile;
 use super::environment::{self, Variables};
-use super::{NameClash, command, ordering, script};
+use super::{NameClash, command, ordering, remote, script};
 use crate::caller::Caller;
 use crate::sandbox::Demand;
 use crate::shell::Shell;
@@ -56,7 +56,7 @@ pub struct Resolved<'a> {
     /// The variables that the call asks for, before any port has been assigned.
     pub(super) variables: Variables,
     pub(super) env_files: Vec<EnvFile>,
-    /// Absent when the command needs none.
+    /// Absent when the command needs none on this machine.
     pub(super) shell: Option<Shell>,
     /// Where its terminal stands, if that is open.
     pub(super) terminal_cwd: Option<String>,
@@ -81,6 +81,7 @@ pub fn resolve<'a>(
     request: StartRequest,
 ) -> Result<Resolved<'a>> {
     let recipe = &request.recipe;
+    remote::check(&request, settings)?;
     refuse_contradictions(&request, settings)?;
     let terminal = recipe.term.as_ref().map(|name| caller.open_terminal(name)).transpose()?;
     let terminal = terminal.flatten().as_ref().and_then(terminals::part_of);
@@ -94,6 +95,8 @@ pub fn resolve<'a>(
     let is_powershells = |file: &Word| script::has_ending(file.as_path(), &["ps1"]);
     let shell = match (&terminal, &recipe.command) {
         (Some(terminal), _) => Some(same_shell(&terminal.shell, named)?),
+        // It need not be installed here.
+        _ if recipe.remote.on.is_some() => None,
         _ if recipe.term.is_some() => Some(Shell::interactive(named)?),
         _ if recipe.login => Some(Shell::of_user(named)?),
         (_, CommandText::Shell { .. }) => Some(Shell::find(usual)?),
@@ -111,6 +114,7 @@ pub fn resolve<'a>(
     command::check(&recipe.command)?;
     let (markers, checks) =
         (recipe.conditions.markers()?, wait::checks(&recipe.conditions, usual)?);
+    wait::refuse_remote(&checks, recipe.remote.on.is_some())?;
     if let Some(pid) = request.tie {
         ExitWatch::new(pid)
             .context(ErrorKind::Usage, || format!("cannot tie a job to process {pid}"))?;

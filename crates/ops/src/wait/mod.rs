@@ -37,6 +37,15 @@ pub(crate) fn refuse_hidden(checks: &Checks, sandbox: Option<&Confinement>) -> R
     }))
 }
 
+pub(crate) fn refuse_remote(checks: &Checks, is_remote: bool) -> Result<()> {
+    match is_remote && checks.needs_sockets() {
+        true => Err(Error::usage(
+            "the ports of another machine cannot be seen from here; use --wake, or --wake-cmd, which runs here",
+        )),
+        false => Ok(()),
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Quorum {
     All,

@@ -92,7 +92,8 @@ impl Watch {
         };
         let mut watch =
             Self { follower, ..Self::new(subscription, detection, conditions.wants_wake()) };
-        super::refuse_hidden(&checks, watch.subscription.job.spec.sandbox.as_ref())?;
+        super::refuse_hidden(&checks, watch.job().spec.sandbox.as_ref())?;
+        super::refuse_remote(&checks, watch.job().spec.remote.is_some())?;
         watch.ask_to_check(checks)?;
         Ok(watch)
     }
@@ -165,7 +166,9 @@ impl Watch {
 
     /// From now on only the job's end wakes.
     pub fn await_only_the_end(&mut self) {
-        (self.detection, self.earlier_releases) = (Detection::End, None);
+        // A remote job's supervisor releases its callers if the engine does not confirm the stop.
+        let releases = self.job().spec.remote.as_ref().map(|_| self.job().state.releases);
+        (self.detection, self.earlier_releases) = (Detection::End, releases);
         (self.checking, self.checked, self.wakes_on_input) = (None, None, false);
         self.woke.take_if(|woke| *woke != Woke::Exit);
     }

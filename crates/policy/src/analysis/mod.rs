@@ -90,7 +90,7 @@ impl Analysis {
         let mut walk = Walk::new(places);
         walk.call(call);
         let mut analysis = walk.analysis;
-        let has_options = call.stops_job || !call.widenings.is_empty();
+        let has_options = call.stops_job || !call.widenings.is_empty() || call.elsewhere.is_some();
         if !has_options && call.variables.is_empty() && call.helpers.is_empty() {
             analysis.exact = exact_text(call);
         }

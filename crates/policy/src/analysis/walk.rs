@@ -47,13 +47,17 @@ impl<'p> Walk<'p> {
 
     pub fn call(&mut self, call: &Call) {
         let exact = |text: &String| Argument::exact(text);
+        let elsewhere = call.elsewhere.as_ref();
         let launch = Launch {
             command: match &call.command {
                 Command::Shell(text) => Runs::Text(exact(text)),
                 Command::Argv(words) => Runs::Words(words.iter().map(exact).collect()),
             },
             shell: call.shell.as_ref().map(exact),
-            folder: call.folder.as_ref().map(exact),
+            folder: match elsewhere.is_some_and(|it| it.folder.is_some()) {
+                true => Some(Argument::anything()),
+                false => call.folder.as_ref().map(exact),
+            },
             variables: call
                 .variables
                 .iter()
@@ -63,6 +67,8 @@ impl<'p> Walk<'p> {
             helpers: call.helpers.iter().map(exact).collect(),
             stops_job: call.stops_job,
             widens_sandbox: !call.widenings.is_empty(),
+            on: elsewhere.map(|it| exact(&it.on)),
+            has_client_arguments: elsewhere.is_some_and(|it| !it.arguments.is_empty()),
         };
         let start = Folders::at(self.places.map(|places| places.folder.clone()));
         launch.into_inner().into_iter().for_each(|inner| self.inner(inner, &start));

@@ -17,7 +17,7 @@ const START: Program = reads("xrun xbg", Operands::Text)
     .values("-cCenpt --cwd --env --env-file --secret --script --shell --name --profile --timeout --grace --stop-signal --spare --encoding --stdin --tie --max-log \
         --wake --fail-on --wake-port --wake-cmd --quiet-after --stuck-after --notify --bg-after --max-wait --preview \
         --excerpt --owner --mode --ask-wait --term --sandbox --net --mount --image --memory --cpus --pids --publish \
-        --after --free-port --retry --retry-delay --queue --max-memory");
+        --after --free-port --retry --retry-delay --queue --max-memory --on --remote-dir --gpus --on-arg");
 
 const CHECK: Program = reads("xcheck", Operands::Text).values("--wake-cmd --wake --fail-on");
 const SHARED: Program = reads("xjob xgate", Operands::Text).flags("-hV --json").values("--owner");
@@ -34,6 +34,10 @@ pub struct Launch {
     pub stops_job: bool,
     /// It mounts a folder or picks an image.
     pub widens_sandbox: bool,
+    /// The value of `--on`.
+    pub on: Option<Argument>,
+    /// Those could make the engine's client run anything, as ssh's `ProxyCommand` does.
+    pub has_client_arguments: bool,
 }
 
 impl Launch {
@@ -43,7 +47,9 @@ impl Launch {
             .then(|| "a file sets variables, which can change what runs".into());
         let widening =
             self.widens_sandbox.then(|| "a mount or an image opens its sandbox up".into());
-        let taint = taint_of(&self.variables).or(from_file).or(widening);
+        let for_client =
+            self.has_client_arguments.then(|| "--on-arg can change what the client runs".into());
+        let taint = taint_of(&self.variables).or(from_file).or(widening).or(for_client);
         let inner = |runs| Inner {
             runs,
             shell: self.shell.as_ref().map(Argument::repeatable),
@@ -55,6 +61,7 @@ impl Launch {
             .chain(self.helpers.into_iter().map(Runs::Text))
             .map(inner)
             .collect();
+        all.extend(self.on.map(|on| Runs::Words(client_call(&on)).into()));
         all.extend(self.stops_job.then(|| Runs::Words(vec![Argument::exact("xstop")]).into()));
         let is_other_program = |shell: &Argument| {
             !system_name(shell)
@@ -65,6 +72,18 @@ impl Launch {
         );
         all
     }
+}
+
+/// A job on another machine is also a call of the engine's client, so the rules for that hold too.
+fn client_call(on: &Argument) -> Vec<Argument> {
+    let (engine, place) = on.text.trim().split_once(':').unwrap_or((on.text.trim(), ""));
+    let words = match &*engine.to_ascii_lowercase() {
+        "ssh" if on.is_exact() => vec!["ssh", place],
+        "slurm" if on.is_exact() => vec!["sbatch"],
+        "kube" if on.is_exact() => vec!["kubectl", "create"],
+        _ => return vec![Argument::anything()],
+    };
+    words.into_iter().map(Argument::exact).collect()
 }
 
 /// Returns whether the program is one of these.
@@ -111,6 +130,11 @@ fn with_verb(name: &str, arguments: &[Argument], effects: &mut Effects) {
             effects
                 .escalate(Class::Dangerous, "`xjob setup` can turn the policy's hook off".into());
         }
+        ("xjob", "doctor")
+            if rest.iter().any(|it| !it.is_exact() || it.text.starts_with("--on")) =>
+        {
+            effects.escalate(Class::Other, "`xjob doctor --on` runs an engine's client".into());
+        }
         (
             "xjob",
             "doctor" | "queues" | "schema" | "context" | "export" | "config" | "man"
@@ -140,8 +164,8 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
     let launch = Launch {
         command,
         shell: last("--shell").or(Some(Argument::exact(USUAL_SHELL))),
-        // A named terminal may stand anywhere.
-        folder: parsed.has("--term").then(Argument::anything).or(last("-C --cwd")),
+        // A named terminal may stand anywhere, and another machine's folders are not known.
+        folder: parsed.has("--term --remote-dir").then(Argument::anything).or(last("-C --cwd")),
         variables: parsed
             .values("-e --env")
             .cloned()
@@ -151,6 +175,8 @@ fn start(arguments: &[Argument], effects: &mut Effects) {
         helpers: parsed.values("--notify --wake-cmd").cloned().collect(),
         stops_job: parsed.has("--replace"),
         widens_sandbox: parsed.has("--mount --image"),
+        on: last("--on"),
+        has_client_arguments: parsed.has("--on-arg"),
     };
     effects.inner = launch.into_inner();
 }

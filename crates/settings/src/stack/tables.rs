@@ -114,6 +114,11 @@ impl Reader<'_> {
             ("spare", _) => {
                 return Err(about("a project's file cannot set it; set it in your own"));
             }
+            ("on" | "on_arg" | "remote_dir" | "gpus", _) => {
+                return Err(about(
+                    "a project's file cannot send a job to another machine; give --on to xbg",
+                ));
+            }
             ("mount" | "image", _) if self.settings.demands_sandbox() => {
                 return Err(about(
                     "a project's file cannot open up the sandbox that the settings ask for",

@@ -1,14 +1,19 @@
 //! Starting the command once nothing holds it back, and making ready to start it again.
 
 use super::Supervisor;
+use crate::RemotePlan;
 use crate::child::LaunchFailure;
+use crate::context::Context;
 use crate::life::{Cause, Ending, Event, Phase};
 use crate::prerequisites::Verdict;
 use crate::readiness::OthersPorts;
+use crate::record::Record;
+use crate::workload::remote::{self, Remote};
 use crate::workload::{Started, Workload};
+use std::io;
 use xjob_common::attempts::AttemptStart;
 use xjob_common::control::Reply;
-use xjob_common::state::{Activity, Hindrance, Pending, Status};
+use xjob_common::state::{Activity, Condition, Hindrance, Pending, Status};
 use xjob_common::time::Timestamp;
 use xjob_sys::tree::Lineage;
 use xjob_sys::{Exit, Ignore, Pid};
@@ -66,7 +71,7 @@ impl Supervisor {
             (state.attempt, state.attempt_start) = (state.attempt.next(), start);
             let recorded = start.record(&context.job().dir, context.job().state.attempt);
             recorded.ignore("`xlog --attempt` then says that it cannot tell");
-        } else if context.job().is_pending() {
+        } else if context.job().is_pending() && context.plan.remote().is_none() {
             context.change_state().began_at = Some(Timestamp::now());
         }
         let spec = &context.job().spec;
@@ -90,9 +95,40 @@ impl Supervisor {
             attempt.add_checks(Some(*asker), checks.clone(), root);
         }
         let state = context.change_state();
-        (state.status, state.process) = (Status::Running, Some(lineage));
-        (state.armed, state.window) = (armed, window);
+        // A remote job is pending until its engine has started it.
+        if state.remote.is_none() {
+            state.status = Status::Running;
+        }
+        (state.process, state.armed, state.window) = (Some(lineage), armed, window);
         self.apply(Event::Started);
+    }
+
+    /// Goes on with a remote job from where an earlier supervisor has left it.
+    pub(super) fn resume(&mut self, plan: &RemotePlan) -> io::Result<()> {
+        let context = &mut self.context;
+        let Started { workload, lineage, .. } = Remote::resume(context, plan)?;
+        (self.workload, self.has_run) = (workload, true);
+        let Context { attempt, plan, log, record: Record { job, .. }, .. } = context;
+        attempt.begin(plan, &job.spec, Vec::new(), None, OthersPorts::at_start(false, false));
+        let markers = &mut attempt.capture.markers;
+        job.state.met.iter().chain(&job.state.latest).for_each(|met| markers.recall(met));
+        let (stream, line) = log.unfinished_line();
+        markers.feed(stream, &line, log.end());
+        if job.state.met.iter().all(|met| met.condition != Condition::Probe) {
+            attempt.add_checks(None, plan.checks.clone(), Pid::current());
+        }
+        let stopping = job.state.open_placement().and_then(|placement| placement.stopping);
+        context.phase = if context.job().is_running() { Phase::Running } else { Phase::Lingering };
+        if context.phase == Phase::Lingering {
+            context.attempt.disarm_markers();
+        }
+        let state = context.change_state();
+        // A caller that streams the output has missed some of it, and must hand the job off.
+        (state.process, state.background) = (Some(lineage), true);
+        state.releases += 1;
+        stopping.into_iter().for_each(|by| self.apply(Event::Stop(Cause::Stop(by))));
+        remote::ending(&mut self.context).into_iter().for_each(|event| self.apply(event));
+        Ok(())
     }
 
     /// None of the attempt's processes is left. What it has shown no longer holds for the job.

@@ -18,7 +18,9 @@ use crate::{Launcher, Plan};
 use std::io::{self, Read};
 use xjob_common::control::Reply;
 use xjob_common::draft::{self, NewJob};
+use xjob_common::error::cause;
 use xjob_common::log::LogWriter;
+use xjob_common::remote::{Contact, Placement};
 use xjob_common::state::State;
 use xjob_common::{Home, Job, JobDir};
 use xjob_ledger::{failures, retention};
@@ -62,7 +64,9 @@ pub fn supervise(
     let Connections { launcher, relays, helper } = connections;
     let (retention, is_foreground) = (plan.retention, plan.launcher.is_foreground());
     let log = LogWriter::new(log, dir.clone(), spec.started_at, plan.max_log);
-    let record = Record::new(Job::new(dir, spec, State::default()), state_reserve);
+    let earlier = plan.remote().and_then(|remote| remote.earlier.clone());
+    let state = earlier.map_or_else(State::default, |state| *state);
+    let record = Record::new(Job::new(dir, spec, state), state_reserve);
     let parts = Parts { record, log, clients: Clients::new(listener, launcher), relays, helper };
 
     let mut supervisor = Supervisor::start(home, plan, parts, detached);
@@ -81,7 +85,8 @@ pub fn supervise(
         record.save();
     }
     // With no end on record the job reads as lost, and the indexes must keep it in view.
-    if record.retry_at.is_none() && !record.job.is_running() {
+    let is_detached = record.job.state.open_placement().is_some();
+    if record.retry_at.is_none() && !record.job.is_running() && !is_detached {
         failures::settle(home, &record.job).ignore("readers then go by the job's own record");
     }
     record.remove_spare_files();
@@ -148,14 +153,18 @@ impl Supervisor {
         let Parts { mut record, mut log, clients, relays, helper } = parts;
         orphans::recognise_by(JobDir::VARIABLE, record.job.dir.path().as_os_str());
         log.keep_secret(&plan.secrets);
-        let (mut means, launcher) = (Means::default(), plan.launcher);
+        let mut means = Means::default();
         let is_set_up = means.set_up(&record.job, &mut plan, relays).and(detached);
-        record.job.state.wants_wake = plan.wants_wake();
+        record.job.state.wants_wake |= plan.wants_wake();
+        let resumed = plan.remote().filter(|remote| remote.earlier.is_some()).cloned();
 
         let capture = Capture::new(plan.encoding, record.job.spec.split, means.relays);
         let (attempt, events) =
             (Attempt::new(capture, &plan), EventSender::new(home, &record.job, helper));
-        let prerequisites = Prerequisites::of(home, &record.job.spec);
+        let prerequisites = match resumed {
+            Some(_) => Prerequisites::default(),
+            None => Prerequisites::of(home, &record.job.spec),
+        };
         let (home, phase) = (home.clone(), Phase::Pending);
         let mut supervisor = Self {
             context: Context { home, phase, record, log, clients, events, attempt, plan },
@@ -172,23 +181,53 @@ impl Supervisor {
             skip: None,
             has_run: false,
             announces_end: false,
+            is_launch_confirmed: false,
         };
-        match is_set_up {
-            Ok(()) => supervisor.start_if_due(),
-            Err(error) => {
+        match (is_set_up, resumed) {
+            (is_set_up, Some(plan)) => {
+                if let Err(error) = is_set_up.and_then(|()| supervisor.resume(&plan)) {
+                    // The job stays detached, with its record as it was.
+                    let context = &mut supervisor.context;
+                    context.clients.reply(Asker::LAUNCH, Reply::refusal(cause(&error)));
+                    context.phase = Phase::Lost;
+                    return supervisor;
+                }
+            }
+            (Ok(()), None) => supervisor.start_if_due(),
+            (Err(error), None) => {
                 supervisor.fail_to_start(LaunchFailure::own("cannot start its supervisor", &error))
             }
         }
         let_go_of_caller(supervisor.context.job());
-        // An end that has come already is the launcher's to report.
-        if supervisor.context.job().is_running() {
-            supervisor.announces_end = !launcher.is_foreground();
-            supervisor.context.change_state().background = launcher == Launcher::Leaves;
-            supervisor.context.publish();
-        }
-        supervisor.context.clients.reply(Asker::LAUNCH, Reply::Done);
-        supervisor.context.events.announce_start();
+        supervisor.confirm_launch();
         supervisor
+    }
+
+    /// Answers the launcher, once. One that is about to leave must first learn whether an engine has
+    /// taken the job.
+    pub(super) fn confirm_launch(&mut self) {
+        let (job, launcher) = (self.context.job(), self.context.plan.launcher);
+        let is_unanswered = |it: &Placement| {
+            it.address.id.is_none() && !matches!(it.contact, Contact::Reconnecting(_))
+        };
+        let is_resumed = self.context.plan.remote().is_some_and(|plan| plan.earlier.is_some());
+        let is_submitting = job.is_running()
+            && job.state.remote.as_deref().is_some_and(is_unanswered)
+            && !is_resumed;
+        if self.is_launch_confirmed || launcher == Launcher::Leaves && is_submitting {
+            return;
+        }
+        self.is_launch_confirmed = true;
+        // An end that has come already is the launcher's to report.
+        if job.is_running() {
+            self.announces_end = !launcher.is_foreground();
+            self.context.change_state().background = launcher == Launcher::Leaves;
+        }
+        if self.context.record.has_news {
+            self.context.publish();
+        }
+        self.context.clients.reply(Asker::LAUNCH, Reply::Done);
+        self.context.events.announce_start();
     }
 }
 

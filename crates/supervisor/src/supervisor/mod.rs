@@ -15,7 +15,7 @@ use crate::lent::Lent;
 use crate::life::{self, Action, Cause, Ending, Event, Phase};
 use crate::prerequisites::{Change, Prerequisites};
 use crate::stopping::{Manner, Stopping, Targets};
-use crate::workload::{self, Workload};
+use crate::workload::{self, Workload, remote};
 use std::time::{Duration, Instant};
 use xjob_common::Job;
 use xjob_common::control::{Checks, Reply, Survivor};
@@ -35,6 +35,8 @@ use xjob_sys::{Exit, Ignore, Pid, Signal, orphans, usage};
 const SETTLING: Duration = Duration::from_millis(25);
 /// Such a filter gets up to this long, for as long as it is at work.
 const LONGEST_SETTLING: Duration = Duration::from_secs(1);
+/// A remote job's end waits this long for its engine to forget it.
+const LONGEST_CLEAN_UP: Duration = Duration::from_secs(10);
 
 enum Ready {
     Signals,
@@ -94,6 +96,7 @@ struct Supervisor {
     has_run: bool,
     /// Its launcher does not stay to report the end, so that is always an event.
     announces_end: bool,
+    is_launch_confirmed: bool,
 }
 
 /// The loop.
@@ -120,6 +123,10 @@ impl Supervisor {
             } else if has_output {
                 self.context.clients.notify_of_output();
             }
+            if let Workload::Remote(remote) = &mut self.workload {
+                remote.save_bookmark();
+            }
+            self.confirm_launch();
             // After the end is on record, so that the next job is not seen to run beside this one.
             if !self.context.phase.needs_ticket() {
                 self.prerequisites.let_go();
@@ -132,7 +139,9 @@ impl Supervisor {
         self.signals.iter().for_each(|signals| poll.readable(Ready::Signals, signals.source()));
         self.tie.iter().for_each(|tie| poll.readable(Ready::TieEnded, tie.source()));
         workload.enlist(context, &mut poll);
-        context.attempt.capture.enlist(&mut poll);
+        if context.clients.allow_output_at(context.log.end()) || !context.phase.is_working() {
+            context.attempt.capture.enlist(&mut poll);
+        }
         context.clients.enlist(&mut poll);
         self.prerequisites.enlist(&mut poll);
         let deadline = earliest([
@@ -205,7 +214,7 @@ impl Supervisor {
             self.reap();
         }
         if let Some(settling) = self.settling.take_if(|it| is_due(Some(it.next_look))) {
-            if !is_due(Some(settling.at_the_latest)) && self.has_busy_filter() {
+            if !is_due(Some(settling.at_the_latest)) && self.is_winding_down() {
                 self.settling = Some(Settling { next_look: Instant::now() + SETTLING, ..settling });
             } else {
                 self.reap();
@@ -217,6 +226,20 @@ impl Supervisor {
             self.apply(Event::GaveUp);
         }
         self.workload.keep_time(&mut self.context);
+        if let Workload::Remote(remote) = &mut self.workload
+            && let Some(reason) = remote.take_overdue(&self.context)
+        {
+            self.finish_stop(&Reply::Unconfirmed { reason });
+            self.release();
+        }
+    }
+
+    /// Whether the job's end should wait a little longer for what is left of it.
+    fn is_winding_down(&self) -> bool {
+        match remote::outcome(&self.context) {
+            Some(outcome) => outcome.survivors.is_empty(),
+            None => self.has_busy_filter(),
+        }
     }
 
     /// Whether some process reads a pipe, and is still working off what the command wrote to it.
@@ -239,6 +262,9 @@ impl Supervisor {
     fn on_signal(&mut self, signal: Signal) {
         let grace = match signal {
             Signal::CHILD => return self.reap(),
+            Signal::TERMINATE if self.outlasts_its_supervisor() => {
+                return self.apply(Event::Detach);
+            }
             Signal::TERMINATE | Signal::INTERRUPT => None,
             Signal::QUIT => Some(Delay::ZERO),
             _ => return,
@@ -259,6 +285,14 @@ impl Supervisor {
             grace,
             None,
         );
+    }
+
+    /// TERM is how a machine shuts down, and a remote job is to survive that. But it is also how an
+    /// enclosing job passes on its stop, unless that job has merely attached to this one.
+    fn outlasts_its_supervisor(&self) -> bool {
+        let (job, plan) = (self.context.job(), self.context.plan.remote());
+        job.state.open_placement().is_some()
+            && (job.spec.parents.is_empty() || plan.is_some_and(|plan| plan.earlier.is_some()))
     }
 
     fn reap(&mut self) {
@@ -337,17 +371,17 @@ impl Supervisor {
         match (action, &mut self.stopping) {
             (Action::BeginSettling, _) => {
                 let now = Instant::now();
-                self.settling = Some(Settling {
-                    next_look: now + SETTLING,
-                    at_the_latest: now + LONGEST_SETTLING,
-                });
+                let is_remote = self.context.job().spec.remote.is_some();
+                let longest = if is_remote { LONGEST_CLEAN_UP } else { LONGEST_SETTLING };
+                self.settling =
+                    Some(Settling { next_look: now + SETTLING, at_the_latest: now + longest });
                 self.context.attempt.capture.stop_holding_up();
             }
             (Action::HurryStop, Some(stopping)) => stopping.hurry(manner.grace),
             (Action::StopTheRest, Some(stopping)) => stopping.note_command_ended(),
             // Until now, the stop was its terminal's work.
             (Action::BeginStop | Action::HurryStop | Action::StopTheRest, _) => {
-                self.stopping = self.workload.begin_stop(&self.context.job().spec, manner);
+                self.stopping = self.workload.begin_stop(&mut self.context, manner);
             }
             (Action::EndAttempt(ending), _) => self.end_attempt(ending),
             (Action::RecordEnd { ending, has_survivors }, _) => {
@@ -410,11 +444,13 @@ impl Supervisor {
         }
 
         let mut end = End::new(context.now(), exit, context.log.end(), context.log.gap());
-        end.has_no_secrets =
-            context.log.secrets().is_empty() || !has_survivors && context.log.has_no_secrets();
+        // A remote job's supervisor may learn of a secret only when that is printed.
+        let has_none_to_print = context.log.secrets().is_empty() && context.plan.remote().is_none();
+        end.has_no_secrets = context.log.has_no_secrets() && (has_none_to_print || !has_survivors);
         end.is_decoded = context.attempt.capture.is_decoding();
-        // A terminal's command is no child of this process, so nothing is known of what it used.
-        let is_measured = self.has_run && context.job().spec.host().is_none();
+        // A terminal's command is no child of this process, and nor is a remote one.
+        let spec = &context.job().spec;
+        let is_measured = self.has_run && spec.host().is_none() && spec.remote.is_none();
         end.usage = is_measured.then(usage::of_reaped_children).map(|spent| Usage {
             cpu_ms: spent.cpu.as_millis().try_into().unwrap_or(u64::MAX),
             peak_memory_bytes: spent.largest.max(context.attempt.peak_memory),
@@ -457,7 +493,7 @@ impl Supervisor {
             self.context.attempt.on_silence()
         }
         self.context.record_findings();
-        if self.context.phase.is_working() {
+        if self.context.phase.is_working() && !self.context.job().is_pending() {
             self.try_checks();
             self.watch_silence();
         }

@@ -2,8 +2,9 @@
 
 use super::Supervisor;
 use crate::clients::{Asker, ClientId, Role};
-use crate::life::{Cause, Phase};
+use crate::life::{Cause, Event, Phase};
 use crate::markers::Wakes;
+use crate::workload::remote;
 use xjob_common::control::{Reply, Request, Survivor};
 use xjob_common::inbox::News;
 use xjob_common::job::read_changes;
@@ -17,10 +18,18 @@ impl Supervisor {
     /// `None` if no reply is due now.
     pub(super) fn on_request(&mut self, asker: Asker, request: Request) -> Option<Reply> {
         let context = &mut self.context;
+        let is_pending = context.phase == Phase::Pending || context.job().is_pending();
         match request {
             Request::WatchOutput => {
                 context.clients.watch_output(asker.client);
                 return None;
+            }
+            Request::Pace { until } => {
+                context.clients.pace(asker.client, until);
+                return None;
+            }
+            Request::Abandon if context.job().state.open_placement().is_some() => {
+                self.apply(Event::Detach)
             }
             Request::Stop { by, grace, first_signal } => {
                 self.stoppers.push(asker);
@@ -31,7 +40,7 @@ impl Supervisor {
             Request::Restart => return self.restart(asker),
             // These would end a command, and are meant to end the job.
             Request::Signal { signal: Signal::TERMINATE | Signal::INTERRUPT | Signal::KILL }
-                if context.phase == Phase::Pending =>
+                if is_pending =>
             {
                 self.stop(Cause::Stop(Stopper::Request), None, None);
             }
@@ -43,9 +52,7 @@ impl Supervisor {
             {
                 self.stop(Cause::Stop(Stopper::Interrupt), None, None);
             }
-            Request::Signal { .. } | Request::Input { .. } | Request::InputMode
-                if context.phase == Phase::Pending =>
-            {
+            Request::Signal { .. } | Request::Input { .. } | Request::InputMode if is_pending => {
                 return Some(Reply::refusal("it is pending, so it has no process yet"));
             }
             Request::Await { checks } => {
@@ -60,11 +67,7 @@ impl Supervisor {
             }
             // The launcher reports the first condition that was met.
             Request::Detach => self.go_to_background(1),
-            Request::Release => {
-                context.change_state().releases += 1;
-                self.go_to_background(1);
-                self.context.publish();
-            }
+            Request::Release => self.release(),
             Request::Reload => {
                 let job = &mut context.record.job;
                 match read_changes(&job.dir) {
@@ -83,9 +86,18 @@ impl Supervisor {
         Some(Reply::Done)
     }
 
+    /// Makes every foreground caller hand the job off.
+    pub(super) fn release(&mut self) {
+        self.context.change_state().releases += 1;
+        self.go_to_background(1);
+        self.context.publish();
+    }
+
     fn restart(&mut self, asker: Asker) -> Option<Reply> {
         if self.context.job().spec.terminal.is_some() {
             return Some(Reply::refusal("it runs in a named terminal"));
+        } else if self.context.plan.remote().is_some_and(|plan| plan.work.is_none()) {
+            return Some(Reply::refusal("its values went with its first supervisor"));
         } else if self.lent.has_piped_input && self.context.phase != Phase::Pending {
             return Some(Reply::refusal("its input was piped in, and cannot be read again"));
         }
@@ -102,6 +114,9 @@ impl Supervisor {
 
     fn survivors(&self) -> Vec<Survivor> {
         let job = self.context.job();
+        if let Some(outcome) = remote::outcome(&self.context).filter(|_| !job.is_running()) {
+            return outcome.survivors.clone();
+        }
         let mut processes = if job.is_running() {
             Vec::new()
         } else {

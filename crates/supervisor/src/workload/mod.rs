@@ -1,6 +1,7 @@
 //! What a job runs. Each kind owns its state, and the loop knows only this enum.
 
 mod process;
+pub mod remote;
 mod shell;
 mod terminal_command;
 
@@ -15,6 +16,7 @@ use crate::spool::Spool;
 use crate::stopping::{Manner, Stopping, Targets};
 use crate::tty::Tty;
 use process::Process;
+use remote::Remote;
 use shell::Shell;
 use std::io::ErrorKind;
 use std::time::Instant;
@@ -37,6 +39,7 @@ pub enum Workload {
     Shell(Box<Shell>),
     /// A command that such a shell runs. It is no child of this supervisor.
     TerminalCommand(Box<TerminalCommand>),
+    Remote(Box<Remote>),
 }
 
 pub struct Started {
@@ -52,7 +55,7 @@ pub struct Started {
 /// What a poll reports for a workload.
 #[derive(Clone, Copy)]
 pub enum Ready {
-    /// Its pty has output, or its terminal has replied.
+    /// Its pty has output, or its terminal or its driver has something to say.
     Readable,
     /// There is room for input that is waiting.
     Writable,
@@ -90,6 +93,10 @@ impl Workload {
             (WorkloadPlan::TerminalCommand(terminal), _) => {
                 TerminalCommand::start(job, plan, &home.job(*terminal), log)
             }
+            (WorkloadPlan::Remote(remote), _) => {
+                let remote = remote.clone();
+                return Remote::start(context, remote);
+            }
             (WorkloadPlan::Process(_), _) => {
                 Err(LaunchFailure::own("cannot start again", &ErrorKind::Unsupported.into()))
             }
@@ -106,11 +113,16 @@ impl Workload {
             Self::Process(process) => process.enlist(context, poll),
             Self::Shell(shell) => shell.enlist(context, poll),
             Self::TerminalCommand(command) => command.enlist(poll),
+            Self::Remote(remote) => remote.enlist(context, poll),
         }
     }
 
     pub fn deadline(&self) -> Option<Instant> {
-        if let Self::Shell(shell) = self { shell.deadline() } else { None }
+        match self {
+            Self::Shell(shell) => shell.deadline(),
+            Self::Remote(remote) => remote.deadline(),
+            Self::Failed(_) | Self::Process(_) | Self::TerminalCommand(_) => None,
+        }
     }
 
     pub fn handle(&mut self, context: &mut Context, ready: Ready) -> Vec<Event> {
@@ -122,13 +134,14 @@ impl Workload {
                 Vec::new()
             }
             Self::TerminalCommand(command) => command.handle(context),
+            Self::Remote(remote) => remote.handle(context, ready),
         }
     }
 
     /// Does what is due. Call it in every turn of the loop.
     pub fn keep_time(&mut self, context: &mut Context) {
         match self {
-            Self::Failed(_) | Self::Process(_) => {}
+            Self::Failed(_) | Self::Process(_) | Self::Remote(_) => {}
             Self::Shell(shell) => shell.keep_time(context),
             Self::TerminalCommand(command) => command.keep_time(context),
         }
@@ -139,7 +152,7 @@ impl Workload {
         match self {
             Self::Process(process) => process.child,
             Self::Shell(shell) => shell.child,
-            Self::Failed(_) | Self::TerminalCommand(_) => None,
+            Self::Failed(_) | Self::TerminalCommand(_) | Self::Remote(_) => None,
         }
     }
 
@@ -148,18 +161,26 @@ impl Workload {
         match self {
             Self::Process(process) => process.on_exit(context),
             Self::Shell(shell) => return shell.on_exit(context, exit),
-            Self::Failed(_) | Self::TerminalCommand(_) => {}
+            Self::Failed(_) | Self::TerminalCommand(_) | Self::Remote(_) => {}
         }
         Some(Event::CommandEnded(Some(exit)))
     }
 
     /// Whether the job has processes that are not below this supervisor.
     pub fn runs_elsewhere(&self) -> bool {
-        matches!(self, Self::TerminalCommand(command) if command.has_processes())
+        match self {
+            Self::TerminalCommand(command) => command.has_processes(),
+            Self::Remote(remote) => remote.is_driven(),
+            Self::Failed(_) | Self::Process(_) | Self::Shell(_) => false,
+        }
     }
 
     /// The processes that a stop must end, and those that it leaves alone.
     pub fn processes(&self, spec: &Spec, nested: Nested) -> Targets {
+        // What a client leaves running, such as ssh's shared connection, is the user's.
+        if spec.remote.is_some() {
+            return Targets::default();
+        }
         let mut to_end = descendants(Pid::current(), nested);
         if let Self::TerminalCommand(command) = self {
             to_end.extend(command.suspended_processes(nested));
@@ -167,9 +188,13 @@ impl Workload {
         Targets { spared: spec.spare.take_from(&mut to_end, self.child()), to_end }
     }
 
-    /// `None` if ending the command is its terminal's work.
-    pub fn begin_stop(&mut self, spec: &Spec, manner: Manner) -> Option<Stopping> {
+    /// `None` if ending the command is the work of its terminal or its engine.
+    pub fn begin_stop(&mut self, context: &mut Context, manner: Manner) -> Option<Stopping> {
         match self {
+            Self::Remote(remote) => {
+                remote.stop(context, manner);
+                return None;
+            }
             Self::TerminalCommand(command) if command.is_running() => {
                 command.stop(manner.grace);
                 return None;
@@ -177,7 +202,7 @@ impl Workload {
             Self::Shell(shell) => shell.hang_up(),
             _ => {}
         }
-        Some(Stopping::begin(self.child(), spec, manner))
+        Some(Stopping::begin(self.child(), &context.job().spec, manner))
     }
 
     /// Takes in what the job has written by now.
@@ -185,7 +210,7 @@ impl Workload {
         match self {
             Self::Process(process) => process.read_tty(context, true),
             Self::Shell(shell) => shell.read_tty(context, true),
-            Self::Failed(_) | Self::TerminalCommand(_) => {}
+            Self::Failed(_) | Self::TerminalCommand(_) | Self::Remote(_) => {}
         }
         context.attempt.capture.drain(&mut context.log);
     }
@@ -199,6 +224,7 @@ impl Workload {
             Self::Process(process) => end.stages = process.stages(context),
             Self::Shell(_) => {}
             Self::TerminalCommand(command) => command.describe_end(end),
+            Self::Remote(_) => remote::describe_end(context, end),
         }
     }
 
@@ -214,6 +240,7 @@ impl Workload {
             Self::Process(process) => process.on_request(context, asker, request),
             Self::Shell(shell) => shell.on_request(context, asker, request),
             Self::TerminalCommand(command) => command.on_request(context, asker, request),
+            Self::Remote(remote) => Some(remote.on_request(context, request)),
         }
     }
 
@@ -221,7 +248,7 @@ impl Workload {
         match self {
             Self::Process(process) => process.on_departure(context, client),
             Self::Shell(shell) => shell.on_departure(context, client),
-            Self::Failed(_) | Self::TerminalCommand(_) => {}
+            Self::Failed(_) | Self::TerminalCommand(_) | Self::Remote(_) => {}
         }
     }
 
@@ -242,7 +269,7 @@ impl Workload {
     /// The process groups that a terminal's earlier commands left in the background.
     pub fn foreign_groups(&self) -> Vec<Pid> {
         match self {
-            Self::Failed(_) | Self::Process(_) => Vec::new(),
+            Self::Failed(_) | Self::Process(_) | Self::Remote(_) => Vec::new(),
             Self::Shell(shell) => shell.older_groups(),
             Self::TerminalCommand(command) => command.older_groups(),
         }
@@ -254,6 +281,7 @@ impl Workload {
             && match self {
                 Self::Process(_) => !context.job().spec.expect_quiet,
                 Self::Shell(shell) => shell.minds_silence(),
+                Self::Remote(_) => remote::minds_silence(context),
                 Self::Failed(_) | Self::TerminalCommand(_) => false,
             }
     }
@@ -268,7 +296,11 @@ impl Workload {
         match self {
             Self::Process(_) => context.record_activity(activity, reason, is_news),
             Self::Shell(shell) => shell.report_activity(context, activity, reason, is_news),
-            Self::Failed(_) | Self::TerminalCommand(_) => {}
+            // That reason would tell of the driver's processes.
+            Self::Remote(_) if remote::minds_silence(context) => {
+                context.record_activity(activity, None, is_news)
+            }
+            Self::Failed(_) | Self::TerminalCommand(_) | Self::Remote(_) => {}
         }
     }
 }

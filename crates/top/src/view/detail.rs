@@ -57,7 +57,8 @@ fn notes(app: &App, width: u16) -> Vec<Line<'static>> {
     let ports = report.port_variables();
     let attempt = (report.attempt.0 > 1).then(|| format!("attempt {}", report.attempt));
     let queue = report.queue.as_ref().map(|queue| format!("queue {queue}"));
-    let facts: Vec<String> = attempt.into_iter().chain(queue).chain(ports).collect();
+    let facts: Vec<String> =
+        report.place().into_iter().chain(attempt).chain(queue).chain(ports).collect();
     notes.extend((!facts.is_empty()).then(|| facts.join(", ")));
     let summary = app.output.summary.as_ref().filter(|_| app.output.digest_row.is_none());
     notes.extend(summary.map(|summary| format!("{summary}; f shows the digest")));
