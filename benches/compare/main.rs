@@ -20,6 +20,7 @@ mod preview;
 mod queues;
 mod race;
 mod reading;
+mod remote;
 mod sandbox;
 mod search;
 mod start;
@@ -54,6 +55,8 @@ const ROWS: &[(&str, Row)] = &[
     ("idle", idle::run),
     ("crowd", crowd::run),
     ("queue", turns::run),
+    ("ssh", remote::run_ssh),
+    ("slurm", remote::run_slurm),
     ("kept", kept::run),
     ("growth", growth::run),
 ];

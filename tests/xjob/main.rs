@@ -85,6 +85,8 @@ mod promises;
 #[cfg(unix)]
 mod reading;
 #[cfg(unix)]
+mod remote;
+#[cfg(unix)]
 mod repository;
 #[cfg(unix)]
 mod retention;
@@ -133,5 +135,8 @@ mod tty;
 
 fn main() -> std::process::ExitCode {
     portable::actor::run_if_called();
-    xjob_test_runner::main()
+    let status = xjob_test_runner::main();
+    #[cfg(unix)]
+    remote::engines::take_cluster_down();
+    status
 }

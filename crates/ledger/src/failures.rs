@@ -89,7 +89,7 @@ pub fn failure(job: &Job) -> Option<Verdict> {
                 end.tests.as_ref().is_some_and(|it| it.outcome == TestOutcome::Unfinished);
             // Stopping the retries does not undo the failure that led to them.
             (is_untold || job.state.failed_attempts > 0) && !job.spec.expect_quiet
-                || end.is_out_of_memory()
+                || job.status().is_failure()
                 || matches!(end.stopped_by, Some(Stopper::Interrupt | Stopper::Signal))
                     && !job.was_stopped_on_request()
         }
@@ -110,9 +110,10 @@ pub fn failure(job: &Job) -> Option<Verdict> {
         None => return None,
     };
     let was_asked_about = matched.is_some() || job.spec.expect_quiet;
-    // The status of a command that only reads is an answer, but a lost or skipped job has given none.
+    // The status of a command that only reads is an answer, but these jobs have given none.
     let counts = was_asked_about
         || matches!(job.status(), Status::Lost | Status::Skipped(_))
+        || job.status().end().is_some_and(|end| end.stopped_by == Some(Stopper::Engine))
         || !only_inspects(&job.spec.command);
     (counts && !job.spec.may_fail).then_some(verdict)
 }

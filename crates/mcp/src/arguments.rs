@@ -8,11 +8,13 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value, json};
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::str::FromStr;
 use xjob_common::attempts::Retries;
 use xjob_common::control::WantedPort;
 use xjob_common::queue::QueueRequest;
+use xjob_common::remote::Target;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Error, JobName, Result};
 use xjob_ops::log::LineRange;
@@ -107,6 +109,10 @@ pub struct Run {
     pub queue: Option<Written<QueueRequest>>,
     /// Kill it past this much memory, such as 4G.
     pub max_memory: Option<Written<Size>>,
+    /// Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
+    pub on: Option<Written<Target>>,
+    /// With on: what to ask for there.
+    pub remote: Option<Remote>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -146,6 +152,22 @@ pub struct Start {
     pub queue: Option<Written<QueueRequest>>,
     /// Kill it past this much memory, such as 4G.
     pub max_memory: Option<Written<Size>>,
+    /// Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
+    pub on: Option<Written<Target>>,
+    /// With on: what to ask for there.
+    pub remote: Option<Remote>,
+}
+
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(inline)]
+pub struct Remote {
+    pub dir: Option<PathBuf>,
+    /// For kube.
+    pub image: Option<String>,
+    pub cpus: Option<NonZeroU32>,
+    pub memory: Option<Written<Size>>,
+    pub gpus: Option<NonZeroU32>,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -22,6 +22,10 @@ pub struct World {
     pub config: PathBuf,
     /// Added to every program's environment.
     pub variables: Vec<(&'static str, OsString)>,
+    /// Folders that come on `PATH` right after the built programs.
+    pub path: Vec<PathBuf>,
+    /// Its snippets wait for an engine, and so may take much longer than others.
+    pub is_patient: bool,
     /// The words that run a program as this world's user.
     runner: &'static [&'static str],
     programs: PathBuf,
@@ -43,8 +47,18 @@ impl World {
         fs::write(&config, "").unwrap();
         let mode = rustix::fs::Mode::RUSR | rustix::fs::Mode::WUSR;
         rustix::fs::mkfifoat(rustix::fs::CWD, project.join("go"), mode).unwrap();
-        let (variables, programs) = (Vec::new(), Self::programs().to_owned());
-        Self { root, project, home, config, variables, runner: &[], programs, _folder: folder }
+        Self {
+            root,
+            project,
+            home,
+            config,
+            variables: Vec::new(),
+            path: Vec::new(),
+            is_patient: false,
+            runner: &[],
+            programs: Self::programs().to_owned(),
+            _folder: folder,
+        }
     }
 
     /// Runs all later snippets as that kind of user, and gives it the files made so far.
@@ -71,7 +85,8 @@ impl World {
     /// A program with this world's environment, and nothing of the tester's but `PATH`.
     pub fn command(&self, program: &str) -> Command {
         let usual = std::env::var_os("PATH").unwrap_or_default();
-        let path = [self.programs.clone()].into_iter().chain(std::env::split_paths(&usual));
+        let own = [&self.programs].into_iter().chain(&self.path).cloned();
+        let path = own.chain(std::env::split_paths(&usual));
         // `env` undoes a `nohup` or `&` around the test run, whose ignored signals are inherited.
         let mut command = Command::new("env");
         command.arg("--default-signal").args(self.runner).arg(program);
@@ -94,7 +109,9 @@ impl World {
 
     /// Starts a bash snippet in a process group of its own.
     pub fn spawn(&self, snippet: &str) -> Call {
-        Call::piped(self.command("bash").args(["-c", snippet]).process_group(0), snippet)
+        let call =
+            Call::piped(self.command("bash").args(["-c", snippet]).process_group(0), snippet);
+        if self.is_patient { call.with_patience() } else { call }
     }
 
     /// Starts a bash snippet as a person would: on a pseudo-terminal, with no agent's variable.

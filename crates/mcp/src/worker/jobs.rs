@@ -1,10 +1,12 @@
 //! The tools that act on jobs: each turns its arguments into a request for `ops`.
 
 use super::{Done, Worker, words};
-use crate::arguments::{Check, Input, List, Restart, Run, Start, Stop, given};
+use crate::arguments::{Check, Input, List, Remote, Restart, Run, Start, Stop, given};
 use crate::exchange::{Reply, Rider};
 use serde_json::json;
 use xjob_common::recipe::{CommandText, Conditions, Recipe, variable_name};
+use xjob_common::remote::{RemoteRequest, Target};
+use xjob_common::sandbox::SandboxRequest;
 use xjob_common::state::exit_status;
 use xjob_common::units::Delay;
 use xjob_common::{Error, ErrorKind, Result};
@@ -41,6 +43,22 @@ fn variable_names(names: Option<Vec<String>>) -> Result<Vec<String>> {
     names.collect::<Result<_, _>>().map_err(|why| Error::usage(format!("free_port: {why}")))
 }
 
+/// A recipe that says only where the job runs.
+fn placed(on: Option<Target>, remote: Option<Remote>) -> Result<Recipe> {
+    // Without this, an image would choose the sandbox of a local job.
+    if on.is_none() && remote.is_some() {
+        return Err(Error::usage("remote needs on, such as slurm"));
+    }
+    let Remote { dir, image, cpus, memory, gpus } = remote.unwrap_or_default();
+    let (cpus, memory) = (cpus.map(|cpus| cpus.get().into()), given(memory));
+    let (remote_dir, gpus) = (dir.map(Into::into), gpus.map(Into::into));
+    Ok(Recipe {
+        remote: RemoteRequest { on, remote_dir, gpus, on_arg: Vec::new() },
+        confinement: SandboxRequest { image, cpus, memory, ..SandboxRequest::default() },
+        ..Recipe::default()
+    })
+}
+
 impl Worker<'_> {
     pub fn show(&self, shown: Shown) -> Done {
         Done { reply: words::job(&shown.report), shown: Some(shown) }
@@ -71,8 +89,7 @@ impl Worker<'_> {
             retry: given(run.retry),
             queue: given(run.queue),
             max_memory: given(run.max_memory),
-
-            ..Recipe::default()
+            ..placed(given(run.on), run.remote)?
         };
         let waiting = Waiting {
             delivery: Delivery::Preview(&self.preview()),
@@ -112,8 +129,7 @@ impl Worker<'_> {
             retry: given(start.retry),
             queue: given(start.queue),
             max_memory: given(start.max_memory),
-
-            ..Recipe::default()
+            ..placed(given(start.on), start.remote)?
         };
         let (waits, name_clash) = (
             recipe.conditions.wants_wake(),
