@@ -33,11 +33,15 @@ complete -c xbg -l sandbox -d 'none, os or container; the strictest source wins'
 complete -c xbg -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
 complete -c xbg -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
-complete -c xbg -l image -d 'The container\'s image' -r
-complete -c xbg -l memory -d 'Its memory limit' -r
-complete -c xbg -l cpus -d 'How many cores it may use' -r
+complete -c xbg -l image -d 'The image of a container, or for --on kube' -r
+complete -c xbg -l memory -d 'Its memory limit, on Slurm and Kubernetes too' -r
+complete -c xbg -l cpus -d 'How many cores it gets, on Slurm and Kubernetes too' -r
 complete -c xbg -l pids -d 'How many processes it may have' -r
 complete -c xbg -l publish -d 'Offer this port of it on loopback (repeatable)' -r
+complete -c xbg -l on -d 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' -r
+complete -c xbg -l remote-dir -d 'Run in this folder there' -r -f
+complete -c xbg -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
+complete -c xbg -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xbg -l tie -d 'Stop the job when this process ends' -r
 complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xbg -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r

@@ -156,6 +156,9 @@ complete -c xjob -n "__fish_xjob_using_subcommand config" -s p -l profile -d 'As
 complete -c xjob -n "__fish_xjob_using_subcommand config" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand config" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand config" -s h -l help -d 'Print help'
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l on -d 'Check ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE] instead' -r
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l remote-dir -d 'Check this folder there' -r
+complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand doctor" -s h -l help -d 'Print help'
@@ -215,11 +218,15 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l sandbox -d 'none, os o
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l image -d 'The container\'s image' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l memory -d 'Its memory limit' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l cpus -d 'How many cores it may use' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l image -d 'The image of a container, or for --on kube' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l memory -d 'Its memory limit, on Slurm and Kubernetes too' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l cpus -d 'How many cores it gets, on Slurm and Kubernetes too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pids -d 'How many processes it may have' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l on -d 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l remote-dir -d 'Run in this folder there' -r -f
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
@@ -275,11 +282,15 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l sandbox -d 'none, os or
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mount -d 'Also let it write this folder, or with :ro read it (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l image -d 'The container\'s image' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l memory -d 'Its memory limit' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l cpus -d 'How many cores it may use' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l image -d 'The image of a container, or for --on kube' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l memory -d 'Its memory limit, on Slurm and Kubernetes too' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l cpus -d 'How many cores it gets, on Slurm and Kubernetes too' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pids -d 'How many processes it may have' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l publish -d 'Offer this port of it on loopback (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l on -d 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l remote-dir -d 'Run in this folder there' -r -f
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r

@@ -49,11 +49,15 @@ Register-ArgumentCompleter -Native -CommandName 'xbg', 'xbg.exe' -ScriptBlock {
         @{ In = ''; Kind = 'option'; Word = '--sandbox'; Values = @(); Help = 'none, os or container; the strictest source wins' }
         @{ In = ''; Kind = 'option'; Word = '--net'; Values = @('on', 'off'); Help = 'With off, it has no network' }
         @{ In = ''; Kind = 'option'; Word = '--mount'; Values = @(); Help = 'Also let it write this folder, or with :ro read it (repeatable)' }
-        @{ In = ''; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The container''s image' }
-        @{ In = ''; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit' }
-        @{ In = ''; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it may use' }
+        @{ In = ''; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The image of a container, or for --on kube' }
+        @{ In = ''; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit, on Slurm and Kubernetes too' }
+        @{ In = ''; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it gets, on Slurm and Kubernetes too' }
         @{ In = ''; Kind = 'option'; Word = '--pids'; Values = @(); Help = 'How many processes it may have' }
         @{ In = ''; Kind = 'option'; Word = '--publish'; Values = @(); Help = 'Offer this port of it on loopback (repeatable)' }
+        @{ In = ''; Kind = 'option'; Word = '--on'; Values = @(); Help = 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' }
+        @{ In = ''; Kind = 'option'; Word = '--remote-dir'; Values = @(); Help = 'Run in this folder there' }
+        @{ In = ''; Kind = 'option'; Word = '--gpus'; Values = @(); Help = 'Ask Slurm or Kubernetes for this many GPUs' }
+        @{ In = ''; Kind = 'option'; Word = '--on-arg'; Values = @(); Help = 'Pass this argument to ssh, sbatch or kubectl (repeatable)' }
         @{ In = ''; Kind = 'switch'; Word = '--reuse'; Values = @(); Help = 'Take the running job of that name, if it is the same command' }
         @{ In = ''; Kind = 'switch'; Word = '--replace'; Values = @(); Help = 'Stop the running job of that name first' }
         @{ In = ''; Kind = 'option'; Word = '--tie'; Values = @(); Help = 'Stop the job when this process ends' }

@@ -148,6 +148,9 @@ Register-ArgumentCompleter -Native -CommandName 'xjob', 'xjob.exe' -ScriptBlock 
         @{ In = 'config'; Kind = 'switch'; Word = '--help'; Values = @(); Help = 'Print help' }
         @{ In = 'config'; Kind = 'switch'; Word = '-h'; Values = @(); Help = 'Print help' }
         @{ In = ''; Kind = 'verb'; Word = 'doctor'; Values = @(); Help = 'Check that this machine lets xjob keep its promises' }
+        @{ In = 'doctor'; Kind = 'option'; Word = '--on'; Values = @(); Help = 'Check ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE] instead' }
+        @{ In = 'doctor'; Kind = 'option'; Word = '--remote-dir'; Values = @(); Help = 'Check this folder there' }
+        @{ In = 'doctor'; Kind = 'option'; Word = '--on-arg'; Values = @(); Help = 'Pass this argument to ssh, sbatch or kubectl (repeatable)' }
         @{ In = 'doctor'; Kind = 'switch'; Word = '--json'; Values = @(); Help = 'Print one JSON object a line, and nothing on stderr' }
         @{ In = 'doctor'; Kind = 'option'; Word = '--owner'; Values = @(); Help = 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' }
         @{ In = 'doctor'; Kind = 'switch'; Word = '--help'; Values = @(); Help = 'Print help' }
@@ -229,11 +232,15 @@ Register-ArgumentCompleter -Native -CommandName 'xjob', 'xjob.exe' -ScriptBlock 
         @{ In = 'run'; Kind = 'option'; Word = '--sandbox'; Values = @(); Help = 'none, os or container; the strictest source wins' }
         @{ In = 'run'; Kind = 'option'; Word = '--net'; Values = @('on', 'off'); Help = 'With off, it has no network' }
         @{ In = 'run'; Kind = 'option'; Word = '--mount'; Values = @(); Help = 'Also let it write this folder, or with :ro read it (repeatable)' }
-        @{ In = 'run'; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The container''s image' }
-        @{ In = 'run'; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit' }
-        @{ In = 'run'; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it may use' }
+        @{ In = 'run'; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The image of a container, or for --on kube' }
+        @{ In = 'run'; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit, on Slurm and Kubernetes too' }
+        @{ In = 'run'; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it gets, on Slurm and Kubernetes too' }
         @{ In = 'run'; Kind = 'option'; Word = '--pids'; Values = @(); Help = 'How many processes it may have' }
         @{ In = 'run'; Kind = 'option'; Word = '--publish'; Values = @(); Help = 'Offer this port of it on loopback (repeatable)' }
+        @{ In = 'run'; Kind = 'option'; Word = '--on'; Values = @(); Help = 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' }
+        @{ In = 'run'; Kind = 'option'; Word = '--remote-dir'; Values = @(); Help = 'Run in this folder there' }
+        @{ In = 'run'; Kind = 'option'; Word = '--gpus'; Values = @(); Help = 'Ask Slurm or Kubernetes for this many GPUs' }
+        @{ In = 'run'; Kind = 'option'; Word = '--on-arg'; Values = @(); Help = 'Pass this argument to ssh, sbatch or kubectl (repeatable)' }
         @{ In = 'run'; Kind = 'switch'; Word = '--reuse'; Values = @(); Help = 'Take the running job of that name, if it is the same command' }
         @{ In = 'run'; Kind = 'switch'; Word = '--replace'; Values = @(); Help = 'Stop the running job of that name first' }
         @{ In = 'run'; Kind = 'option'; Word = '--tie'; Values = @(); Help = 'Stop the job when this process ends' }
@@ -293,11 +300,15 @@ Register-ArgumentCompleter -Native -CommandName 'xjob', 'xjob.exe' -ScriptBlock 
         @{ In = 'bg'; Kind = 'option'; Word = '--sandbox'; Values = @(); Help = 'none, os or container; the strictest source wins' }
         @{ In = 'bg'; Kind = 'option'; Word = '--net'; Values = @('on', 'off'); Help = 'With off, it has no network' }
         @{ In = 'bg'; Kind = 'option'; Word = '--mount'; Values = @(); Help = 'Also let it write this folder, or with :ro read it (repeatable)' }
-        @{ In = 'bg'; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The container''s image' }
-        @{ In = 'bg'; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit' }
-        @{ In = 'bg'; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it may use' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--image'; Values = @(); Help = 'The image of a container, or for --on kube' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--memory'; Values = @(); Help = 'Its memory limit, on Slurm and Kubernetes too' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--cpus'; Values = @(); Help = 'How many cores it gets, on Slurm and Kubernetes too' }
         @{ In = 'bg'; Kind = 'option'; Word = '--pids'; Values = @(); Help = 'How many processes it may have' }
         @{ In = 'bg'; Kind = 'option'; Word = '--publish'; Values = @(); Help = 'Offer this port of it on loopback (repeatable)' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--on'; Values = @(); Help = 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--remote-dir'; Values = @(); Help = 'Run in this folder there' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--gpus'; Values = @(); Help = 'Ask Slurm or Kubernetes for this many GPUs' }
+        @{ In = 'bg'; Kind = 'option'; Word = '--on-arg'; Values = @(); Help = 'Pass this argument to ssh, sbatch or kubectl (repeatable)' }
         @{ In = 'bg'; Kind = 'switch'; Word = '--reuse'; Values = @(); Help = 'Take the running job of that name, if it is the same command' }
         @{ In = 'bg'; Kind = 'switch'; Word = '--replace'; Values = @(); Help = 'Stop the running job of that name first' }
         @{ In = 'bg'; Kind = 'option'; Word = '--tie'; Values = @(); Help = 'Stop the job when this process ends' }

@@ -95,13 +95,3 @@ fn the_example_of_masking_is_true() {
     let (command, output) = example.split_once("\n    ").unwrap();
     World::new().sh(command).prints(format!("{output}\n"));
 }
-
-#[test]
-fn the_remote_job_is_followed_to_its_status() {
-    needs("make");
-    let world = World::new();
-    world.write("Makefile", "release:\n\t@echo building; false");
-    // Like ssh, it starts in the home folder, and returns only when the output has closed.
-    let ssh = r#"set -o pipefail; ssh() { shift; (cd; setsid bash -c "$*") | cat; }"#;
-    world.sh(&format!("{ssh}\n{}", recipe("## A job over ssh"))).exits(2).shows("building");
-}

@@ -109,3 +109,18 @@ fn a_stored_recipe_holds_the_options_and_no_variables_value() {
     let recipe = world.sh(&format!("cat $XJOB_HOME/jobs/{id}/recipe.json")).hides("made-up");
     recipe.reports(json!({ "env": ["PLAIN", "API_TOKEN"], "timeout": "1m 30s" }));
 }
+
+#[test]
+fn format_2_keeps_remote_jobs_and_one_with_no_supervisor_is_not_lost() {
+    let world = world("format-2-remote");
+    // The world would otherwise try to stop the detached job, on a host that is not there.
+    let all = world.sh("xcheck --json --all --everywhere; rm -r $XJOB_HOME/jobs/zfc2").json_lines();
+    let expected = json!([
+        { "name": "train", "stopped_by": "engine", "remote": { "engine": "slurm", "host": "localhost" } },
+        { "name": "build", "state": "running", "remote": { "engine": "ssh", "host": "box" } },
+    ]);
+    assert_has(&json!(all), expected);
+    assert!(all[1]["reason"].as_str().unwrap().starts_with("detached from ssh:box"));
+    let train = id_of(&world, "train");
+    world.sh(&format!("xcheck {train}")).exits(143).prints("epoch 1\n").says("preempted");
+}

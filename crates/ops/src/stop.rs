@@ -142,8 +142,9 @@ pub fn without_asking(caller: &Caller, ids: &[JobId], manner: Manner) -> Vec<Sto
         ids.iter().copied().filter(|id| ids.len() > 1 && is_pending(id)).collect();
     let cancel = |&id: &JobId| {
         let mut stop = Stop::begin(&caller.home, &looks, id, manner);
-        // One that has started meanwhile must not hold up the others for its whole grace.
-        stop.let_go_by(stop.began + TIME_TO_CANCEL);
+        // One that has started meanwhile must not hold up the others for its whole grace. Nor must one
+        // that waits on an engine, which is slow to confirm.
+        stop.let_go_by(stop.began + if stop.is_remote() { Duration::ZERO } else { TIME_TO_CANCEL });
         (id, stop)
     };
     let mut cancelled: HashMap<JobId, Stop> = pending.iter().rev().map(cancel).collect();

@@ -43,7 +43,7 @@ impl Trouble {
 
     /// For as long as nothing has been submitted, a lost connection is a reason to give up.
     #[must_use]
-    pub fn as_refusal(self) -> Self {
+    pub fn into_refusal(self) -> Self {
         if let Self::Lost(why) = self { Self::refusal(why) } else { self }
     }
 }
@@ -262,7 +262,7 @@ impl Link {
     /// The same for a call that submits nothing, and so need not be waited for after a stop.
     pub fn call_before_submitting(&mut self, command: Command, limit: Duration) -> Result<Answer> {
         self.call_unless(|link| link.stop.is_some(), command, &[], limit)
-            .map_err(Trouble::as_refusal)
+            .map_err(Trouble::into_refusal)
     }
 
     fn call_unless(

@@ -11,6 +11,7 @@ on_each_engine!([
     a_stop_that_the_engine_cannot_confirm_fails_and_is_carried_out_later,
     a_killed_supervisor_is_replaced_by_the_next_call,
     a_new_supervisor_masks_secrets_and_keeps_the_markers,
+    a_new_supervisor_goes_on_decoding_and_retrying,
     a_supervisor_that_is_ended_by_a_shutdown_leaves_the_job_running_and_stoppable,
     a_submission_whose_answer_is_lost_runs_once,
     an_engine_that_is_out_of_reach_gives_an_error_and_no_job,
@@ -110,6 +111,21 @@ fn a_new_supervisor_masks_secrets_and_keeps_the_markers(far: Far) {
     far.go();
     far.sh(&format!("xcheck {job} --wake is --peek")).shows("**** is broken").hides("made-up");
     far.sh("xcheck --events --wait").ok().shows("is broken").hides("made-up");
+}
+
+fn a_new_supervisor_goes_on_decoding_and_retrying(far: Far) {
+    let options = "$ON --encoding windows-1252 --retry 1 --retry-delay 0";
+    let job =
+        far.bg(&format!(r#"{options} "printf 'caf\351\n'; $PAUSE; printf '\200\n'; exit 2""#));
+    far.sh(&format!("xcheck {job} --wake café")).ok();
+    far.lose(&job);
+    far.go();
+    far.await_report(&job, |it| it["attempt"] == 2 && it["state"] == "running");
+    far.go();
+    far.end_of(&job).exits(2);
+    for attempt in 1..=2 {
+        far.sh(&format!("xlog {job} --attempt {attempt}")).prints("café\n€\n");
+    }
 }
 
 fn a_supervisor_that_is_ended_by_a_shutdown_leaves_the_job_running_and_stoppable(far: Far) {

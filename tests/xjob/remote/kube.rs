@@ -31,6 +31,22 @@ fn an_evicted_job_has_failed_even_if_its_trap_exits_0_and_is_not_run_again() {
 }
 
 #[test]
+fn a_job_that_loses_its_gpu_to_a_more_urgent_pod_is_preempted() {
+    let far = Engine::Kube.far();
+    // The scheduler counts what the node says that it has. No other test asks for one.
+    let one_gpu = json!({ "nvidia.com/gpu": "1" });
+    let status = json!({ "status": { "capacity": one_gpu, "allocatable": one_gpu } });
+    far.admin(&format!("kubectl patch node node --subresource=status -p '{status}'")).ok();
+    let job = start(&far, "--gpus 1", "echo up; sleep 300");
+    let container =
+        json!({ "name": "a", "image": "localhost/busybox:1", "resources": { "limits": one_gpu } });
+    let spec = json!({ "priorityClassName": "system-cluster-critical", "containers": [container] });
+    let pod = json!({ "apiVersion": "v1", "kind": "Pod", "metadata": { "name": "urgent" }, "spec": spec });
+    far.admin(&format!("echo '{pod}' | kubectl create -f -")).ok();
+    far.end_of(&job).exits(143).reports(json!({ "hints": [{ "kind": "preempted" }] }));
+}
+
+#[test]
 fn an_eviction_that_nobody_saw_is_still_known_and_its_output_is_a_gap() {
     let far = Engine::Kube.far();
     let job = start(&far, "", "echo up; sleep 300");

@@ -95,7 +95,7 @@ impl Kube {
             let words = ["get", "job", self.job.name.as_str(), "--ignore-not-found"];
             let probe = link
                 .call_before_submitting(Kubectl(&self.job).command(link, &words), LONGEST_CALL)?;
-            probe.or_lost().map_err(Trouble::as_refusal)?;
+            probe.or_lost().map_err(Trouble::into_refusal)?;
             self.job.is_begun = true;
         }
         let is_secret = !work.variables.is_empty() || !self.job.destination.fingerprints.is_empty();
@@ -165,6 +165,9 @@ impl Kube {
         };
         // That its pod was deleted is all that is known of one that went while nobody watched.
         let is_telling = |it: &Verdict| it.fate != Some(Fate::Cancelled);
+        // The Job says within a moment why its pod has gone, if it is ever to.
+        let is_all_told =
+            *is_job_gone || link.stop.is_some() || has_run && no_pod_since.elapsed() > TIME_TO_TELL;
         let verdict = match (own, of_job) {
             (Some(own), _) if is_telling(&own) || link.stop.is_some() => own,
             (Some(own), Some(of_job))
@@ -176,11 +179,7 @@ impl Kube {
             (None, None) if link.address.id.is_none() && *is_job_gone => {
                 Verdict::of(Fate::NotStarted, NEVER_SUBMITTED)
             }
-            (own, None)
-                if *is_job_gone
-                    || link.stop.is_some()
-                    || has_run && no_pod_since.elapsed() > TIME_TO_TELL =>
-            {
+            (own, None) if is_all_told => {
                 let fate = if job.is_some() && !has_run { Fate::Cancelled } else { Fate::Unknown };
                 own.unwrap_or_else(|| Verdict::of(fate, "its Job or its pod has been deleted"))
             }
@@ -280,20 +279,18 @@ impl Kube {
         let is_log_over =
             progress.has_ended() || self.follower.is_none() && (self.is_log_done || !has_log);
         let since = *self.over_since.get_or_insert_with(Instant::now);
-        let is_explained = progress.has_ended_unasked()
-            || link.stop.is_some()
-            || !has_log
-            || verdict.fate.is_some_and(|fate| fate != Fate::Cancelled)
-            || verdict.fate.is_none() && self.watch.pod.as_ref().is_some_and(status::is_finished)
-            || since.elapsed() >= TIME_TO_TELL;
-        if !is_log_over || !is_explained {
+        // Why a pod was ended shows a moment after its container's end does.
+        let has_cause = match verdict.fate {
+            Some(fate) => fate != Fate::Cancelled,
+            None => self.watch.pod.as_ref().is_some_and(status::is_finished),
+        };
+        let needs_cause = has_log && !progress.has_ended_unasked() && link.stop.is_none();
+        if !is_log_over || needs_cause && !has_cause && since.elapsed() < TIME_TO_TELL {
             return Ok(None);
         }
-        let may_have_run = progress.has_started
-            || verdict.exit.is_some()
-            || self.watch.pod.is_none()
-                && self.watch.job.as_ref().is_none_or(|job| status::of_job(job).is_some())
-                && link.address.id.is_some();
+        let is_job_over = self.watch.job.as_ref().is_none_or(|job| status::of_job(job).is_some());
+        let has_missed_pod = self.watch.pod.is_none() && is_job_over && link.address.id.is_some();
+        let may_have_run = progress.has_started || verdict.exit.is_some() || has_missed_pod;
         if !progress.has_ended() && !self.is_log_drained && may_have_run {
             link.gap(None, "may be missing here, since its log has gone", &self.log.bookmark)?;
         }

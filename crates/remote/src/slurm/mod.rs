@@ -259,11 +259,10 @@ impl Slurm {
             Some(verdict) => return Ok(Some(verdict)),
             None if state == "COMPLETING"
                 && progress.has_ended_unasked()
-                && link.stop.is_none() =>
+                && link.stop.is_none()
+                && self.printed_at.elapsed() > LONGEST_COMPLETING =>
             {
-                if self.printed_at.elapsed() > LONGEST_COMPLETING {
-                    return Ok(Some(Verdict::default()));
-                }
+                return Ok(Some(Verdict::default()));
             }
             None if progress.has_started => {
                 self.is_requeued |= state == "PENDING" || state.starts_with("REQUEUE");

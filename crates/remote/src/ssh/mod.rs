@@ -112,7 +112,7 @@ impl Ssh {
     fn open(&mut self, link: &mut Link) -> Result<Session> {
         let connected = self.connect(link);
         let (mut client, _) =
-            connected.map_err(|it| if self.job.is_begun { it } else { it.as_refusal() })?;
+            connected.map_err(|it| if self.job.is_begun { it } else { it.into_refusal() })?;
         if link.is_lost() {
             link.connected()?;
         }
