@@ -118,6 +118,6 @@ mod tests {
         later.remove().unwrap();
         assert!(!starts(&old, "abc5"));
         drop(Claim::take(&home, &name).unwrap());
-        assert_eq!(store::children(&home.remote_names()).unwrap(), [PathBuf::new(); 0]);
+        assert!(store::children(&home.remote_names()).unwrap().is_empty());
     }
 }
