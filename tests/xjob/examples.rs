@@ -1,8 +1,9 @@
-//! The examples in the README and the recipes, run as they are written.
+//! The examples in the README, the guide and the recipes, run as they are written.
 
 use crate::support::{World, needs};
 use std::path::Path;
 
+const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 const README: &str = include_str!("../../README.md");
 const RECIPES: &str = include_str!("../../docs/recipes.md");
 
@@ -38,12 +39,21 @@ fn the_readmes_tour_works() {
         (0, ""),
         (0, ""),
     ];
-    let lines: Vec<&str> = between(README, "Then:\n\n", "\n\n").lines().collect();
+    let lines: Vec<&str> = between(README, "## A short tour\n\n", "\n\n").lines().collect();
     assert_eq!(lines.len(), shown.len());
     for (line, (status, text)) in lines.into_iter().zip(shown) {
         world.sh(&format!("PATH='{toolchain}':$PATH; {line}")).exits(status).shows(text);
     }
     world.assert_nothing_is_left();
+}
+
+#[test]
+fn the_guides_commands_print_what_it_shows() {
+    needs("python3");
+    needs("curl");
+    let world = World::new();
+    let check = format!("'{REPOSITORY}/tests/guide' '{REPOSITORY}/docs/guide.md'");
+    world.spawn(&check).with_patience().finish().ok();
 }
 
 #[test]
