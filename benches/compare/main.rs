@@ -15,6 +15,7 @@ mod growth;
 mod idle;
 mod kept;
 mod masking;
+mod mcp;
 mod memory;
 mod preview;
 mod queues;
@@ -40,6 +41,7 @@ type Row = fn(&Bench) -> Result;
 const ROWS: &[(&str, Row)] = &[
     ("start", start::run_foreground),
     ("background", start::run_background),
+    ("mcp", mcp::run),
     ("verdict", verdict::run),
     ("sandbox", sandbox::run),
     ("wake", wake::run),

@@ -6,19 +6,30 @@ use crate::queues::Queue;
 use crate::race::Race;
 
 pub fn run_foreground(bench: &Bench) -> Result {
-    let Some(mut timeout) = bench.peer("timeout", &["10", "bash", "-c", "true"]) else {
-        return Ok(());
-    };
     let queues = Queue::all(bench)?;
-    let mut xrun = bench.tool("xrun", &["true"]);
-    let mut race = Race::new(bench, 1001)
-        .enter("xrun true", || Ok(bench::run(&mut xrun)?.took))
-        .enter("timeout 10 bash -c true", || Ok(bench::run(&mut timeout)?.took));
-    if let Some(tsp) = queues.iter().find(|queue| queue.name == "tsp") {
-        let mut tsp = tsp.command(&["-f", "bash", "-c", "true"]);
-        race = race.enter("tsp -f bash -c true", move || Ok(bench::run(&mut tsp)?.took));
+    // With `; :`, bash has to run the text itself.
+    for (own, peers, target) in [
+        (
+            &["true; :"][..],
+            &["bash", "-c", "true; :"][..],
+            if bench.is_static()? { 1.1 } else { 1.2 },
+        ),
+        (&["/bin/true", "x"], &["/bin/true", "x"], 1.3),
+    ] {
+        let Some(mut timeout) = bench.peer("timeout", &[&["10"], peers].concat()) else {
+            return Ok(());
+        };
+        let (mut xrun, command) = (bench.tool("xrun", own), peers.join(" "));
+        let mut race = Race::new(bench, 1001)
+            .enter(format!("xrun {}", own.join(" ")), || Ok(bench::run(&mut xrun)?.took))
+            .enter(format!("timeout 10 {command}"), || Ok(bench::run(&mut timeout)?.took));
+        if let Some(tsp) = queues.iter().find(|queue| queue.name == "tsp") {
+            let mut tsp = tsp.command(&[&["-f"], peers].concat());
+            race = race.enter(format!("tsp -f {command}"), move || Ok(bench::run(&mut tsp)?.took));
+        }
+        race.target(Some(target)).run()?;
     }
-    race.target(Some(if bench.is_static()? { 1.15 } else { 1.35 })).run()
+    Ok(())
 }
 
 pub fn run_background(bench: &Bench) -> Result {

@@ -41,6 +41,7 @@ pub fn run(bench: &Bench) -> Result {
                 .enter(format!("{tool} {}", flags.join(" ")), own)
                 .enter(label, || lap(bench, bench.shell(floor), trigger))
                 .most_ms(1.5, Some(3.0))
+                .target((flags == ["--wait"]).then_some(1.5))
                 .run()?;
         }
     }

@@ -182,38 +182,42 @@ complete -c xjob -n "__fish_xjob_using_subcommand names" -s h -l help -d 'Print 
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l bg-after -d 'Return 75 after this long, and leave the job running' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-memory -d 'Kill the job when its processes together use more memory' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -227,57 +231,60 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l on -d 'Run it on ssh:H
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l remote-dir -d 'Run in this folder there' -r -f
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l pipefail -d 'Fail if any stage of a pipeline fails'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l argv -d 'Use no shell, even for one operand'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s V -l version -d 'Print version'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-memory -d 'Kill the job when its processes together use more memory' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -291,28 +298,21 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l on -d 'Run it on ssh:HO
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l remote-dir -d 'Run in this folder there' -r -f
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-wait -d 'Wait this long for a wake condition, then return 75 [default: 60s]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l argv -d 'Use no shell, even for one operand'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pipefail -d 'Fail if any stage of a pipeline fails'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wrapped -d 'A hook has put this call around a command that an agent typed'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l argv -d 'Use no shell, even for one operand'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pipefail -d 'Fail if any stage of a pipeline fails'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the running job of that name, if it is the same command'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wrapped -d 'A hook has put this call around a command that an agent typed'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s V -l version -d 'Print version'
 complete -c xjob -n "__fish_xjob_using_subcommand check" -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r

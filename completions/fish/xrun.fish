@@ -1,38 +1,42 @@
 complete -c xrun -s p -l profile -d 'Defaults: agent (hand off at 15s), stream (every byte) or blocking (kill at 120s)' -r
 complete -c xrun -l bg-after -d 'Return 75 after this long, and leave the job running' -r
 complete -c xrun -l preview -d 'Show at most this much: small, medium, large (5, 10, 20 KiB) or a size' -r
-complete -c xrun -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
-complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
-complete -c xrun -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
 complete -c xrun -s e -l env -d 'Set a variable, or with no value pass on yours, into a sandbox too (repeatable)' -r
 complete -c xrun -l env-file -d 'Set the variables in a .env file (repeatable)' -r -F
-complete -c xrun -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
 complete -c xrun -s C -l cwd -d 'Run in this folder' -r -f -a "(__fish_complete_directories)"
-complete -c xrun -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
 complete -c xrun -s t -l timeout -d 'Kill the job and all it started after this long, in the background too' -r
-complete -c xrun -l grace -d 'Time between TERM and KILL [default: 5s]' -r
-complete -c xrun -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
-complete -c xrun -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xrun -s n -l name -d 'Name the job; a running job\'s name is an error' -r
+complete -c xrun -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
+complete -c xrun -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
+complete -c xrun -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xrun -l retry -d 'Run it again after a failure, up to this many more times' -r
+complete -c xrun -s c -d 'Run this shell text, as sh -c does' -r
+complete -c xrun -l script -d 'Run a file as its #! line says, or the shell text on stdin for -' -r -F
+complete -c xrun -l shell -d 'bash, sh, zsh, fish, pwsh or a path [default: bash]' -r
+complete -c xrun -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
 complete -c xrun -l stdin -d 'Give it no input (null), a pipe that stays open (open), or this call\'s own (inherit)' -r -f -a "null\t''
 open\t''
 inherit\t''"
+complete -c xrun -l secret -d 'Mask this variable\'s value, and keep it out of a sandbox (repeatable)' -r
+complete -c xrun -l excerpt -d 'Which part of long output to show: digest, smart, head or tail' -r
 complete -c xrun -l encoding -d 'Read its output as this, such as windows-1252 [default: utf-8]' -r
 complete -c xrun -l max-log -d 'Past this, keep only the log\'s start and end [default: 4GiB]' -r
-complete -c xrun -l wake -d 'Return when the output matches; the job runs on (repeatable)' -r
-complete -c xrun -l fail-on -d 'Return 1 when the output matches; the job runs on (repeatable)' -r
 complete -c xrun -l wake-port -d 'Return when the job listens on this TCP port, or on any' -r
 complete -c xrun -l wake-cmd -d 'Return when this probe, retried, exits 0' -r
 complete -c xrun -l quiet-after -d 'Report it as quiet after this long without output [default: 60s]' -r
 complete -c xrun -l stuck-after -d 'Report it as stuck after this long without progress [default: 5m]' -r
 complete -c xrun -l notify -d 'Run this on each of its events, with the event\'s JSON on stdin' -r
-complete -c xrun -l term -d 'Run it in the lasting shell of this name, where cd and export carry over' -r
-complete -c xrun -l after -d 'Start once this job has succeeded or is ready, and get its ports (repeatable)' -r -f -a "(xjob names 2>/dev/null)"
+complete -c xrun -l grace -d 'Time between TERM and KILL [default: 5s]' -r
+complete -c xrun -l stop-signal -d 'Begin a stop or a timeout with this signal, instead of TERM' -r
+complete -c xrun -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
+complete -c xrun -l tie -d 'Stop the job when this process ends' -r
+complete -c xrun -l max-memory -d 'Kill the job when its processes together use more memory' -r
 complete -c xrun -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
-complete -c xrun -l retry -d 'Run it again after a failure, up to this many more times' -r
 complete -c xrun -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
 complete -c xrun -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
-complete -c xrun -l max-memory -d 'Kill the job when its processes together use more memory' -r
+complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
+complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
+complete -c xrun -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
 complete -c xrun -l sandbox -d 'none, os or container; the strictest source wins' -r
 complete -c xrun -l net -d 'With off, it has no network' -r -f -a "on\t''
 off\t''"
@@ -46,23 +50,19 @@ complete -c xrun -l on -d 'Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESP
 complete -c xrun -l remote-dir -d 'Run in this folder there' -r -f
 complete -c xrun -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
 complete -c xrun -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
-complete -c xrun -l tie -d 'Stop the job when this process ends' -r
-complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
-complete -c xrun -l ask-wait -d 'If it needs approval, wait this long for `xgate approve`' -r
-complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
-complete -c xrun -l argv -d 'Use no shell, even for one operand'
-complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
-complete -c xrun -l pipefail -d 'Fail if any stage of a pipeline fails'
-complete -c xrun -l split -d 'Record stdout and stderr apart'
-complete -c xrun -l pin -d 'Never remove the job for age or size'
 complete -c xrun -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
 complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
-complete -c xrun -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
-complete -c xrun -l reuse -d 'Take the running job of that name, if it is the same command'
-complete -c xrun -l replace -d 'Stop the running job of that name first'
 complete -c xrun -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
+complete -c xrun -l argv -d 'Use no shell, even for one operand'
+complete -c xrun -l pipefail -d 'Fail if any stage of a pipeline fails'
+complete -c xrun -l login -d 'Run it in your $SHELL, with your profile\'s variables and aliases'
+complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
+complete -c xrun -l split -d 'Record stdout and stderr apart'
+complete -c xrun -l pin -d 'Never remove the job for age or size'
+complete -c xrun -l reuse -d 'Take the running job of that name, if it is the same command'
+complete -c xrun -l replace -d 'Stop the running job of that name first'
 complete -c xrun -s h -l help -d 'Print help'
 complete -c xrun -s V -l version -d 'Print version'

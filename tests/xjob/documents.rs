@@ -13,10 +13,23 @@ fn tools() -> Vec<String> {
 fn help_opens_with_examples_and_is_short() {
     let world = World::new();
     for tool in tools() {
-        let help = world.sh(&format!("{tool} --help")).ok().says_nothing();
+        let help = world.sh(&format!("{tool} -h")).ok().says_nothing();
         assert_eq!(help.lines()[2], "Examples:", "{tool}");
         assert!(help.stdout.len() < 6000, "the help of {tool} has {} bytes", help.stdout.len());
     }
+}
+
+#[test]
+fn the_short_help_of_a_start_fits_a_screen_and_the_long_one_has_every_option() {
+    let world = World::new();
+    for tool in ["xrun", "xbg", "xjob run"] {
+        let short = world.sh(&format!("{tool} -h")).ok().shows("--timeout").hides("--sandbox");
+        assert!(short.lines().len() <= 40, "{}", short.stdout);
+        let long = world.sh(&format!("{tool} --help")).ok().shows("\nSandbox:\n      --sandbox");
+        assert!(long.stdout.find("--timeout") < long.stdout.find("--script"));
+        long.hides("--wrapped");
+    }
+    world.sh("xrun echo -h").ok().prints("-h\n");
 }
 
 #[test]

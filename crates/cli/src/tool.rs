@@ -24,6 +24,16 @@ pub trait Tool: clap::Parser {
         None
     }
 
+    /// The command as `--help` and the manual page show it.
+    fn documented() -> clap::Command {
+        Self::command()
+    }
+
+    /// What `-h` shows, if that is less.
+    fn abridged() -> Option<clap::Command> {
+        None
+    }
+
     fn shared(&self) -> &Shared;
     fn run(self, console: &mut Console) -> Result<StatusCode>;
 }
@@ -45,7 +55,7 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
     let outcome = match parsed {
         Ok(tool) => tool.run(&mut console),
         Err(help) if !help.use_stderr() => {
-            console.print(&help.render().to_string());
+            console.print(&help_text::<T>(&arguments, help));
             Ok(0)
         }
         Err(mistake) => Err(usage_error(T::NAME, &mistake)),
@@ -54,6 +64,14 @@ pub fn main<T: Tool>(arguments: impl IntoIterator<Item = OsString>) -> ExitCode 
     let (status, error) = conclude(outcome, console.failure(), T::TROUBLE);
     error.iter().for_each(|error| console.error(error));
     xjob_sys::process::exit_code(status)
+}
+
+/// Parses the call again, since the groups of the help are not worth making for any other.
+fn help_text<T: Tool>(arguments: &[OsString], plain: clap::Error) -> String {
+    let asked = arguments.iter().find(|word| *word == "-h" || *word == "--help");
+    let command = asked.filter(|word| *word == "-h").and_then(|_| T::abridged());
+    let parsed = command.unwrap_or_else(T::documented).try_get_matches_from(arguments);
+    parsed.err().unwrap_or(plain).render().to_string()
 }
 
 /// The exit status, and the error to tell of. `unwritten` is why some of stdout has not arrived.

@@ -1,9 +1,9 @@
 //! `xbg`: start a command in the background, and print its id.
 
 use crate::console::Console;
-use crate::options::{PreviewFlags, Shared, StartOptions, load_settings};
+use crate::options::{PreviewFlags, Shared, StartOptions, help, load_settings};
 use crate::tool::{self, Tool};
-use clap::Parser;
+use clap::{Command, CommandFactory, Parser};
 use std::ffi::OsString;
 use std::process::ExitCode;
 use xjob_common::Result;
@@ -55,6 +55,14 @@ impl Tool for Xbg {
 
     fn without_parser(arguments: &[OsString]) -> Option<Self> {
         Some(Self { start: StartOptions::of_operands(arguments)?, ..Self::default() })
+    }
+
+    fn documented() -> Command {
+        help::in_groups(Self::command())
+    }
+
+    fn abridged() -> Option<Command> {
+        Some(help::everyday(Self::documented()))
     }
 
     fn shared(&self) -> &Shared {

@@ -1,10 +1,10 @@
 //! `xrun`: run a command, wait a while, and show what matters of its output.
 
 use crate::console::Console;
-use crate::options::{PreviewFlags, Shared, StartOptions, load_run_settings};
+use crate::options::{PreviewFlags, Shared, StartOptions, help, load_run_settings};
 use crate::printer::{Printer, Style};
 use crate::tool::{self, Tool};
-use clap::Parser;
+use clap::{Command, CommandFactory, Parser};
 use std::ffi::OsString;
 use std::process::ExitCode;
 use xjob_common::Result;
@@ -60,6 +60,14 @@ impl Tool for Xrun {
         let start =
             StartOptions::of_operands(arguments).or_else(|| StartOptions::as_shell(arguments));
         Some(Self { start: start?, ..Self::default() })
+    }
+
+    fn documented() -> Command {
+        help::in_groups(Self::command())
+    }
+
+    fn abridged() -> Option<Command> {
+        Some(help::everyday(Self::documented()))
     }
 
     fn shared(&self) -> &Shared {

@@ -29,7 +29,7 @@ impl Reservation {
         home.prepare()?;
         let serial = store::open_to_append(&home.serial())?;
         store::lock(&serial, Lock::Shared)?;
-        Ok(Self { id: JobId::with_serial(store::count_in(&serial)?)?, _serial: serial })
+        Ok(Self { id: JobId::with_serial(store::count_in(&serial)?), _serial: serial })
     }
 }
 

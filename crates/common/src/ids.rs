@@ -3,6 +3,7 @@
 use crate::{Context, ErrorKind};
 use serde::{Deserialize, Serialize};
 use std::fmt::{self, Write};
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::str::FromStr;
 
@@ -40,10 +41,11 @@ impl JobId {
         self.serial
     }
 
-    pub(crate) fn with_serial(serial: u64) -> std::io::Result<Self> {
-        let [a, b, c, _] = getrandom::u32().map_err(std::io::Error::other)?.to_le_bytes();
+    pub(crate) fn with_serial(serial: u64) -> Self {
+        // The letters are no secret, and this needs no file to be opened in a static program.
+        let [a, b, c, ..] = RandomState::new().hash_one(serial).to_le_bytes();
         let tag = [a, b, c].map(|byte| TAG_LETTERS[usize::from(byte) % TAG_LETTERS.len()]);
-        Ok(Self { serial, tag })
+        Self { serial, tag }
     }
 }
 
@@ -227,7 +229,7 @@ mod tests {
 
     #[test]
     fn an_id_survives_being_written_and_read() {
-        let id = JobId::with_serial(1042).unwrap();
+        let id = JobId::with_serial(1042);
         assert_eq!(id.to_string().parse(), Ok(id));
     }
 

@@ -216,7 +216,7 @@ mod tests {
 
     #[test]
     fn a_torn_entry_spoils_no_other() {
-        let ids = [1, 23, 4].map(|serial| JobId::with_serial(serial).unwrap());
+        let ids = [1, 23, 4].map(JobId::with_serial);
         let torn = lines(&[Entry::Start(ids[1])]);
         let text = lines(&[Entry::Start(ids[0])])
             + &torn[..torn.len() - 2]

@@ -237,7 +237,7 @@ mod tests {
         let take = |name: &str, slots| {
             let queue =
                 Membership { name: name.parse().unwrap(), slots: Slots(slots), shares_slot: false };
-            Ticket::take(&home, JobId::with_serial(1).unwrap(), &queue).unwrap()
+            Ticket::take(&home, JobId::with_serial(1), &queue).unwrap()
         };
         let mut tickets = Vec::from([2, 2, 2, 1, 5].map(|slots| take("a.b", slots)));
         assert!(take("a", 1).has_turn());

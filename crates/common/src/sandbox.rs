@@ -85,30 +85,30 @@ pub enum Network {
 #[serde(default)]
 pub struct SandboxRequest {
     /// none, os or container; the strictest source wins
-    #[arg(long, value_name = "KIND", help_heading = "Sandbox")]
+    #[arg(long, value_name = "KIND")]
     pub sandbox: Option<SandboxKind>,
     /// With off, it has no network
-    #[arg(long, value_name = "on|off", help_heading = "Sandbox")]
+    #[arg(long, value_name = "on|off")]
     #[arg(ignore_case = true, hide_possible_values = true)]
     pub net: Option<Network>,
     /// Also let it write this folder, or with :ro read it (repeatable)
-    #[arg(long, value_name = "DIR[:ro]", help_heading = "Sandbox")]
+    #[arg(long, value_name = "DIR[:ro]")]
     pub mount: Vec<Mount>,
     /// The image of a container, or for --on kube
-    #[arg(long, help_heading = "Sandbox")]
+    #[arg(long)]
     pub image: Option<String>,
     /// Its memory limit, on Slurm and Kubernetes too
-    #[arg(long, value_name = "SIZE", help_heading = "Sandbox")]
+    #[arg(long, value_name = "SIZE")]
     pub memory: Option<Size>,
     /// How many cores it gets, on Slurm and Kubernetes too
-    #[arg(long, value_name = "N", value_parser = crate::units::parse_positive, help_heading = "Sandbox")]
+    #[arg(long, value_name = "N", value_parser = crate::units::parse_positive)]
     pub cpus: Option<f64>,
     /// How many processes it may have
-    #[arg(long, value_name = "N", help_heading = "Sandbox")]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     pub pids: Option<u32>,
     /// Offer this port of it on loopback (repeatable)
-    #[arg(long, value_name = "PORT", help_heading = "Sandbox")]
+    #[arg(long, value_name = "PORT")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     pub publish: Vec<u16>,
 }

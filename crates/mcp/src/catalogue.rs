@@ -7,6 +7,7 @@ use rmcp::model::{Tool, ToolAnnotations};
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
+use std::sync::LazyLock;
 
 pub const INSTRUCTIONS: &str = "Runs shell commands as jobs whose whole output is kept. Use \
 run_command for most commands, and start_command for servers and long work. Never sleep and poll: \
@@ -22,7 +23,9 @@ enum Effect {
     Any,
 }
 
-pub fn tools() -> Vec<Tool> {
+pub static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(tools);
+
+fn tools() -> Vec<Tool> {
     vec![
         tool::<Run>(
             "run_command",
@@ -98,6 +101,11 @@ fn schema<T: JsonSchema>() -> Map<String, Value> {
     let mut schema = settings.into_generator().into_root_schema_for::<T>();
     let mut schema = std::mem::take(schema.ensure_object());
     schema.remove("title");
+    simplify_properties(&mut schema);
+    schema
+}
+
+fn simplify_properties(schema: &mut Map<String, Value>) {
     let properties = schema.get_mut("properties").and_then(Value::as_object_mut);
     for property in properties.into_iter().flat_map(Map::values_mut).flat_map(Value::as_object_mut)
     {
@@ -105,6 +113,6 @@ fn schema<T: JsonSchema>() -> Map<String, Value> {
         if let Some(first) = property.get("type").and_then(|types| types.get(0)).cloned() {
             property.insert("type".into(), first);
         }
+        simplify_properties(property);
     }
-    schema
 }

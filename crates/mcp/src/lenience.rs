@@ -19,16 +19,15 @@ pub struct Tidied {
 
 /// What cannot be mended stays as it is, for the parser to refuse.
 pub fn tidy(tool: &str, mut arguments: Map<String, Value>) -> Result<Tidied> {
-    let schema =
-        catalogue::tools().into_iter().find(|it| it.name == tool).map(|it| it.input_schema);
-    let schema = Value::Object(schema.map(|schema| (*schema).clone()).unwrap_or_default());
+    let schema = catalogue::TOOLS.iter().find(|it| it.name == tool).map(|it| &it.input_schema);
+    let part = |key: &str| schema.and_then(|schema| schema.get(key)).unwrap_or(&Value::Null);
     arguments.remove(CLIENTS_OWN);
     arguments.retain(|name, value| {
         let is_required =
-            schema["required"].as_array().is_some_and(|all| all.contains(&name.as_str().into()));
+            part("required").as_array().is_some_and(|all| all.contains(&name.as_str().into()));
         // Empty text is typed all the same, as a bare Enter.
         let is_left_empty = value == "" && !is_required && name != "text";
-        if let Some(meant) = retyped(value, schema["properties"][name]["type"].as_str()) {
+        if let Some(meant) = retyped(value, part("properties")[name]["type"].as_str()) {
             *value = meant;
         }
         !is_left_empty

@@ -148,6 +148,9 @@ fn await_jobs(
         } else {
             Seen::read(&job.dir, &caller.reader_of(&job))
         };
+        if job.is_running() {
+            Seen::prepare(&job.dir, &caller.reader_of(&job));
+        }
         let selection = Selection { offset: Some(seen.output), ..Selection::default() };
         let unread = LogRequest { selection, stream: None, reading };
         let follower = request.follow.then(|| Cursor::open(&job, unread));

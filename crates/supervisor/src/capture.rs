@@ -13,6 +13,8 @@ use xjob_sys::poll::{Poll, Pollable};
 use xjob_text::{Decoder, Encoding, Offset, UrlScanner};
 
 const BUFFER: usize = 64 << 10;
+/// Each read of a full pipe wakes its writer, which costs more than the copy.
+const LARGE_BUFFER: usize = 256 << 10;
 /// Most jobs print little, and an idle one should not hold a large buffer.
 const FIRST_BUFFER: usize = 4 << 10;
 /// How much is read before the loop looks at its other duties.
@@ -172,7 +174,7 @@ impl Capture {
         let mut length = self.read_once(log, position);
         let mut taken = length as u64;
         while length == self.buffer.len() && taken < TURN && !self.channels[position].is_held_up() {
-            self.buffer.resize(BUFFER, 0);
+            self.buffer.resize(if self.has_large_pipes { LARGE_BUFFER } else { BUFFER }, 0);
             length = self.read_once(log, position);
             taken += length as u64;
         }

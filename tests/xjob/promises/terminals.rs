@@ -28,7 +28,8 @@ fn a_command_that_ctrl_z_suspends_is_a_survivor_that_a_stop_ends() {
         let wait = world.sh(&format!("xcheck --json {id} --wait"));
         // zsh also leaves a suspended copy of itself, to go on with the rest of the line.
         let report = wait.exits(148).reports(json!({ "open_failure": true })).json();
-        assert_eq!(report["survivors"][0]["command"], "sleep 300");
+        let survivors = report["survivors"].as_array().unwrap();
+        assert!(survivors.iter().any(|it| it["command"] == "sleep 300"), "{report}");
         run(&world, shell, "echo free").ok().prints("free\n");
         world.sh(&format!("xstop --grace 200ms {id}")).ok();
         assert!(!world.processes().contains(&"sleep 300".into()));

@@ -1,5 +1,6 @@
 //! Options that several tools have.
 
+pub mod help;
 mod start;
 
 pub use start::{StartOptions, assignment};

@@ -27,19 +27,24 @@ pub struct Mcp {
 
 impl Mcp {
     pub fn run(self, shared: &Shared) -> Result<()> {
+        if self.worker {
+            return xjob_mcp::work(|| self.caller(shared), self.mode, self.harness);
+        }
+        let worker_arguments = tool::own_arguments().chain(["--worker".into()]).collect();
+        xjob_mcp::serve(self.caller(shared)?, worker_arguments)
+    }
+
+    fn caller(&self, shared: &Shared) -> Result<Caller> {
         let by_variable = self.owner_from.as_deref().and_then(variable).map(|owner| {
             let parsed = owner.to_string_lossy().parse();
             parsed.map_err(|problem| Error::usage(format!("--owner-from: {problem}")))
         });
         let mut caller = Caller::new(shared.owner.clone().or(by_variable.transpose()?))?;
-        if self.worker {
-            if self.owner_from.is_some() && shared.owner.is_none() {
-                // The variable still names the conversation in which the server was started.
-                let present = conversation::present_owner(&caller.home)?;
-                caller.named_owner = present.or(caller.named_owner);
-            }
-            return xjob_mcp::work(caller, self.mode, self.harness);
+        if self.worker && self.owner_from.is_some() && shared.owner.is_none() {
+            // The variable still names the conversation in which the server was started.
+            let present = conversation::present_owner(&caller.home)?;
+            caller.named_owner = present.or(caller.named_owner);
         }
-        xjob_mcp::serve(caller, tool::own_arguments().chain(["--worker".into()]).collect())
+        Ok(caller)
     }
 }

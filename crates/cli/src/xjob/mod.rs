@@ -53,7 +53,7 @@ struct Alias {
 
 impl Alias {
     const fn of<T: Tool>() -> Self {
-        Self { tool: T::NAME, command: T::command, main: tool::main::<T> }
+        Self { tool: T::NAME, command: T::documented, main: tool::main::<T> }
     }
 
     fn word(&self) -> &'static str {

@@ -33,20 +33,20 @@ pub const ATTACH_FLAG: &str = "--xjob-attach";
 #[serde(default)]
 pub struct RemoteRequest {
     /// Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE]
-    #[arg(long, value_name = "ENGINE", help_heading = "Other machines")]
+    #[arg(long, value_name = "ENGINE")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub on: Option<Target>,
     /// Run in this folder there
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::Other, help_heading = "Other machines")]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::Other)]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub remote_dir: Option<Word>,
     /// Ask Slurm or Kubernetes for this many GPUs
-    #[arg(long, value_name = "N", help_heading = "Other machines")]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub gpus: Option<u32>,
     /// Pass this argument to ssh, sbatch or kubectl (repeatable)
-    #[arg(long, value_name = "ARG", allow_hyphen_values = true, help_heading = "Other machines")]
+    #[arg(long, value_name = "ARG", allow_hyphen_values = true)]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub on_arg: Vec<String>,
 }

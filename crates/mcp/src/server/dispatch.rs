@@ -6,11 +6,17 @@ use crate::exchange::{Order, RECEIPT, Reply};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::sync::Mutex;
 use xjob_common::{Context as _, Error, ErrorKind, Result, store};
 use xjob_sys::command::CommandOptions;
 use xjob_sys::{Ignore, Pid, Signal};
+
+/// Starting a process would hold up a reply that is on its way out.
+const TIME_TO_REPLY: Duration = Duration::from_millis(1);
 
 pub struct Dispatcher {
     pub program: PathBuf,
@@ -18,6 +24,8 @@ pub struct Dispatcher {
     pub folder: Option<PathBuf>,
     pub arguments: Vec<OsString>,
     pub hang_up: HangUp,
+    /// A worker that has been started ahead of the next call.
+    pub next: Mutex<Option<Child>>,
 }
 
 /// Dropping it leaves the reply's output, and every event, unread.
@@ -33,7 +41,9 @@ impl Dispatcher {
         if context.ct.is_cancelled() {
             return Err(cancelled());
         }
-        let mut worker = self.spawn()?;
+        let next = self.next.lock().await.take();
+        let next = next.and_then(|mut it| matches!(it.try_wait(), Ok(None)).then_some(it));
+        let mut worker = next.map_or_else(|| self.spawn(), Ok)?;
         let streams = worker.stdin.take().zip(worker.stdout.take());
         let (mut to_worker, from_worker) = streams.ok_or_else(no_reply)?;
         to_worker.write_all(&store::json_line(order)?).await.map_err(|_| no_reply())?;
@@ -54,6 +64,16 @@ impl Dispatcher {
         };
         let reply = line?.and_then(|line| serde_json::from_str(&line).ok()).ok_or_else(no_reply)?;
         Ok(Answered { reply, to_worker, from_worker })
+    }
+
+    /// Call it after a reply. The next call then need not wait for a program to load.
+    pub async fn start_next(self: Arc<Self>) {
+        tokio::time::sleep(TIME_TO_REPLY).await;
+        let mut next = self.next.lock().await;
+        // A worker enters its folder anew by the path, which it cannot learn of one that has gone.
+        if next.is_none() && self.folder.as_ref().is_some_and(|folder| folder.is_dir()) {
+            *next = self.spawn().ok();
+        }
     }
 
     fn spawn(&self) -> Result<Child> {

@@ -18,6 +18,7 @@ use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::convert::Infallible;
 use std::ffi::OsString;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 use xjob_common::units::rough_duration;
 use xjob_common::{Context as _, Error, ErrorKind, Result};
@@ -38,12 +39,13 @@ pub fn serve(caller: Caller, worker_arguments: Vec<OsString>) -> Result<()> {
         let reading = tokio::spawn(connection::pass_on_stdin(near));
         let (connection, hang_up) = Connection::new(far);
         let server = Server {
-            dispatcher: Dispatcher {
+            dispatcher: Arc::new(Dispatcher {
                 program,
                 folder: caller.folder().ok().map(Into::into),
                 arguments: worker_arguments,
                 hang_up,
-            },
+                next: None.into(),
+            }),
             approvals: Approvals::new(caller),
         };
         let served = match server.serve(connection).await {
@@ -63,7 +65,7 @@ pub fn serve(caller: Caller, worker_arguments: Vec<OsString>) -> Result<()> {
 }
 
 struct Server {
-    dispatcher: Dispatcher,
+    dispatcher: Arc<Dispatcher>,
     approvals: Approvals,
 }
 
@@ -79,7 +81,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(catalogue::tools()))
+        Ok(ListToolsResult::with_all_items(catalogue::TOOLS.clone()))
     }
 
     async fn call_tool(
@@ -87,7 +89,7 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
-        if catalogue::tools().iter().all(|tool| tool.name != request.name) {
+        if catalogue::TOOLS.iter().all(|tool| tool.name != request.name) {
             let name = xjob_text::clip(&request.name, 80);
             let message = format!("there is no tool `{name}`; tools/list gives them");
             return Err(ErrorData::invalid_params(message, None));
@@ -123,7 +125,9 @@ impl Server {
                 Asked::AwaitsRetry(question) => return Ok(question.into()),
             }
         }
-        Ok(complete(answered.accept(context).await))
+        let reply = answered.accept(context).await;
+        tokio::spawn(Arc::clone(&self.dispatcher).start_next());
+        Ok(complete(reply))
     }
 }
 

@@ -7,9 +7,10 @@ mod words;
 
 use crate::arguments::Call;
 use crate::exchange::{Order, Reply, Rider};
-use crate::lenience;
+use crate::{catalogue, lenience};
 use serde::Serialize;
 use std::io::{self, BufRead, Stdin};
+use std::sync::LazyLock;
 use xjob_common::units::{Delay, Size};
 use xjob_common::{Result, store};
 use xjob_harness::{Harness, Restrictions};
@@ -20,6 +21,7 @@ use xjob_ops::{Alarm, Caller, PreviewOptions};
 use xjob_policy::Mode;
 use xjob_report::Face;
 use xjob_settings::{AGENT, Profile, Settings};
+use xjob_sys::Ignore;
 use xjob_sys::poll::Pollable;
 
 /// The most output in one result, whatever the settings or the arguments say.
@@ -46,11 +48,24 @@ impl From<Reply> for Done {
     }
 }
 
-/// Answers the call that the server sends on stdin.
-pub fn work(mut caller: Caller, mode: Option<Mode>, harness: Option<Harness>) -> Result<()> {
+/// Answers the call that the server sends on stdin. That may come long after this process has started,
+/// so `new_caller` is called only then.
+pub fn work(
+    new_caller: impl FnOnce() -> Result<Caller>,
+    mode: Option<Mode>,
+    harness: Option<Harness>,
+) -> Result<()> {
     // A cancellation comes as a signal, which the client may have left ignored.
     xjob_sys::signals::restore_defaults();
-    let order: Order = serde_json::from_str(&receive()?).map_err(io::Error::from)?;
+    LazyLock::force(&catalogue::TOOLS);
+    let (folder, order) = (std::env::current_dir(), receive()?);
+    if order.is_empty() {
+        return Ok(());
+    }
+    // A folder of that path may have been made anew meanwhile.
+    folder.and_then(std::env::set_current_dir).ignore("the call says that its folder has gone");
+    let order: Order = serde_json::from_str(&order).map_err(io::Error::from)?;
+    let mut caller = new_caller()?;
     // The rules are read for each call, so a change to them holds at once.
     let harness = harness.or_else(|| Harness::of_mcp_client(order.client.as_deref()?));
     let runs_text =

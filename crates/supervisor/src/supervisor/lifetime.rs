@@ -84,6 +84,8 @@ pub fn supervise(
     if record.retry_at.is_some() {
         record.save();
     }
+    // A caller that has just been told of the end may be waiting for this core, and nothing below is urgent.
+    std::thread::yield_now();
     // With no end on record the job reads as lost, and the indexes must keep it in view.
     let is_detached = record.job.state.open_placement().is_some();
     if record.retry_at.is_none() && !record.job.is_running() && !is_detached {
