@@ -34,7 +34,9 @@ pub fn run(bench: &Bench) -> Result {
 fn capture(bench: &Bench, corpus: &str, secrets: &[(&str, &str)]) -> Result<Duration> {
     let value = SECRETS[0].1;
     let mut xrun = bench.tool("xrun", &MARKER);
-    xrun.args(["--bg-after", "never", &format!("cat {corpus}; echo; echo last {value}")]);
+    // Of a command that only prints files, the usual preview has just the start.
+    xrun.args(["--bg-after", "never", "--excerpt", "tail"]);
+    xrun.arg(format!("cat {corpus}; echo; echo last {value}"));
     let ran = bench::run(xrun.envs(secrets.iter().copied()))?;
     bench.forget_jobs()?;
     if !ran.stdout.contains("last ") || ran.stdout.contains(value) != secrets.is_empty() {

@@ -30,8 +30,8 @@ complete -c xbg -l stop-signal -d 'Begin a stop or a timeout with this signal, i
 complete -c xbg -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xbg -l tie -d 'Stop the job when this process ends' -r
 complete -c xbg -l max-memory -d 'Kill the job when its processes together use more memory' -r
-complete -c xbg -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xbg -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xbg -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xbg -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
 complete -c xbg -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xbg -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
@@ -51,7 +51,6 @@ complete -c xbg -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
 complete -c xbg -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xbg -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xbg -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
-complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xbg -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xbg -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xbg -l json -d 'Print one JSON object a line, and nothing on stderr'
@@ -62,6 +61,7 @@ complete -c xbg -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xbg -l split -d 'Record stdout and stderr apart'
 complete -c xbg -l pin -d 'Never remove the job for age or size'
 complete -c xbg -l no-wait -d 'Return at once, and leave the wake conditions armed'
+complete -c xbg -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xbg -l reuse -d 'Take the running job of that name, if it is the same command'
 complete -c xbg -l replace -d 'Stop the running job of that name first'
 complete -c xbg -s h -l help -d 'Print help'

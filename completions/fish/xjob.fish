@@ -212,8 +212,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l stop-signal -d 'Begin 
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tie -d 'Stop the job when this process ends' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l max-memory -d 'Kill the job when its processes together use more memory' -r
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
@@ -233,7 +233,6 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l gpus -d 'Ask Slurm or 
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
-complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l json -d 'Print one JSON object a line, and nothing on stderr'
@@ -243,6 +242,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand run" -l login -d 'Run it in yo
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l pin -d 'Never remove the job for age or size'
+complete -c xjob -n "__fish_xjob_using_subcommand run" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l reuse -d 'Take the running job of that name, if it is the same command'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand run" -s h -l help -d 'Print help'
@@ -279,8 +279,8 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l stop-signal -d 'Begin a
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tie -d 'Stop the job when this process ends' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l max-memory -d 'Kill the job when its processes together use more memory' -r
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
@@ -300,7 +300,6 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l gpus -d 'Ask Slurm or K
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
-complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l json -d 'Print one JSON object a line, and nothing on stderr'
@@ -311,6 +310,7 @@ complete -c xjob -n "__fish_xjob_using_subcommand bg" -l clean-env -d 'Start fro
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l split -d 'Record stdout and stderr apart'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l pin -d 'Never remove the job for age or size'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l no-wait -d 'Return at once, and leave the wake conditions armed'
+complete -c xjob -n "__fish_xjob_using_subcommand bg" -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l reuse -d 'Take the running job of that name, if it is the same command'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -l replace -d 'Stop the running job of that name first'
 complete -c xjob -n "__fish_xjob_using_subcommand bg" -s h -l help -d 'Print help'

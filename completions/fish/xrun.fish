@@ -31,8 +31,8 @@ complete -c xrun -l stop-signal -d 'Begin a stop or a timeout with this signal, 
 complete -c xrun -l spare -d 'Leave this shared daemon running when the job ends or is stopped (repeatable)' -r
 complete -c xrun -l tie -d 'Stop the job when this process ends' -r
 complete -c xrun -l max-memory -d 'Kill the job when its processes together use more memory' -r
-complete -c xrun -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xrun -l retry-delay -d 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' -r
+complete -c xrun -l free-port -d 'Set this variable to a free TCP port (repeatable)' -r
 complete -c xrun -l queue -d 'Take turns with the other jobs of this queue, N at a time [default N: 1]' -r
 complete -c xrun -l owner -d 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' -r
 complete -c xrun -l mode -d 'Judge it first: off, ask, smart, full or explore; the strictest source wins' -r
@@ -52,7 +52,6 @@ complete -c xrun -l gpus -d 'Ask Slurm or Kubernetes for this many GPUs' -r
 complete -c xrun -l on-arg -d 'Pass this argument to ssh, sbatch or kubectl (repeatable)' -r
 complete -c xrun -l wake-url -d 'Return when it serves a local URL that it printed'
 complete -c xrun -l expect-quiet -d 'It is a server or a watcher: never report its silence, and keep its stdin open'
-complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l tty -d 'Run it on a pseudo-terminal, which xsend and xjob attach can type into'
 complete -c xrun -l wrapped -d 'A hook has put this call around a command that an agent typed'
 complete -c xrun -l json -d 'Print one JSON object a line, and nothing on stderr'
@@ -62,6 +61,7 @@ complete -c xrun -l login -d 'Run it in your $SHELL, with your profile\'s variab
 complete -c xrun -l clean-env -d 'Start from only PATH, HOME, USER and LANG'
 complete -c xrun -l split -d 'Record stdout and stderr apart'
 complete -c xrun -l pin -d 'Never remove the job for age or size'
+complete -c xrun -l may-fail -d 'Its failure does not count for xcheck --green'
 complete -c xrun -l reuse -d 'Take the running job of that name, if it is the same command'
 complete -c xrun -l replace -d 'Stop the running job of that name first'
 complete -c xrun -s h -l help -d 'Print help'

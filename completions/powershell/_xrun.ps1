@@ -20,7 +20,6 @@ Register-ArgumentCompleter -Native -CommandName 'xrun', 'xrun.exe' -ScriptBlock 
         @{ In = ''; Kind = 'option'; Word = '--fail-on'; Values = @(); Help = 'Return 1 when the output matches; the job runs on (repeatable)' }
         @{ In = ''; Kind = 'switch'; Word = '--wake-url'; Values = @(); Help = 'Return when it serves a local URL that it printed' }
         @{ In = ''; Kind = 'switch'; Word = '--expect-quiet'; Values = @(); Help = 'It is a server or a watcher: never report its silence, and keep its stdin open' }
-        @{ In = ''; Kind = 'switch'; Word = '--may-fail'; Values = @(); Help = 'Its failure does not count for xcheck --green' }
         @{ In = ''; Kind = 'switch'; Word = '--tty'; Values = @(); Help = 'Run it on a pseudo-terminal, which xsend and xjob attach can type into' }
         @{ In = ''; Kind = 'option'; Word = '--after'; Values = @('XJOB_NAMES'); Help = 'Start once this job has succeeded or is ready, and get its ports (repeatable)' }
         @{ In = ''; Kind = 'option'; Word = '--retry'; Values = @(); Help = 'Run it again after a failure, up to this many more times' }
@@ -50,10 +49,11 @@ Register-ArgumentCompleter -Native -CommandName 'xrun', 'xrun.exe' -ScriptBlock 
         @{ In = ''; Kind = 'option'; Word = '--spare'; Values = @(); Help = 'Leave this shared daemon running when the job ends or is stopped (repeatable)' }
         @{ In = ''; Kind = 'option'; Word = '--tie'; Values = @(); Help = 'Stop the job when this process ends' }
         @{ In = ''; Kind = 'option'; Word = '--max-memory'; Values = @(); Help = 'Kill the job when its processes together use more memory' }
+        @{ In = ''; Kind = 'switch'; Word = '--may-fail'; Values = @(); Help = 'Its failure does not count for xcheck --green' }
+        @{ In = ''; Kind = 'option'; Word = '--retry-delay'; Values = @(); Help = 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' }
         @{ In = ''; Kind = 'switch'; Word = '--reuse'; Values = @(); Help = 'Take the running job of that name, if it is the same command' }
         @{ In = ''; Kind = 'switch'; Word = '--replace'; Values = @(); Help = 'Stop the running job of that name first' }
         @{ In = ''; Kind = 'option'; Word = '--free-port'; Values = @(); Help = 'Set this variable to a free TCP port (repeatable)' }
-        @{ In = ''; Kind = 'option'; Word = '--retry-delay'; Values = @(); Help = 'Wait this long before the first retry; it doubles up to 30s [default: 1s]' }
         @{ In = ''; Kind = 'option'; Word = '--queue'; Values = @(); Help = 'Take turns with the other jobs of this queue, N at a time [default N: 1]' }
         @{ In = ''; Kind = 'option'; Word = '--owner'; Values = @(); Help = 'Whose jobs and read positions these are [default: XJOB_OWNER, or the project]' }
         @{ In = ''; Kind = 'option'; Word = '--mode'; Values = @(); Help = 'Judge it first: off, ask, smart, full or explore; the strictest source wins' }

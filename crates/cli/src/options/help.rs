@@ -3,13 +3,14 @@
 use clap::Command;
 
 /// An option that is in none of these is an everyday one. Those come first, and `-h` shows no other.
-const GROUPS: [(&str, &str); 9] = [
+const GROUPS: [(&str, &str); 10] = [
     ("The command", "text script argv shell pipefail login term stdin"),
     ("Variables", "secret clean_env"),
     ("Output", "excerpt split encoding max_log pin"),
     ("Waiting", "wake_port wake_cmd no_wait quiet_after stuck_after notify"),
     ("Stopping", "grace stop_signal spare tie max_memory"),
-    ("Other jobs", "reuse replace free_port retry_delay queue owner"),
+    ("Failures", "may_fail retry_delay"),
+    ("Other jobs", "reuse replace free_port queue owner"),
     ("Approval", "mode ask_wait"),
     ("Sandbox", "sandbox net mount image memory cpus pids publish"),
     ("Other machines", "on remote_dir gpus on_arg"),
