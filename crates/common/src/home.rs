@@ -23,6 +23,7 @@ pub struct Home {
 }
 
 pub fn user_folders() -> Option<directories::ProjectDirs> {
+    xjob_sys::user::prepare_lookup();
     directories::ProjectDirs::from("", "", "xjob")
 }
 

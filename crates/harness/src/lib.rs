@@ -67,7 +67,7 @@ impl Harness {
             Self::Codex => variable("CODEX_HOME").map(PathBuf::from),
             Self::Gemini => variable("GEMINI_CLI_HOME").map(|home| Path::new(&home).join(&name)),
         };
-        let usual = || Some(std::env::home_dir()?.join(&name));
+        let usual = || Some(xjob_sys::user::home()?.join(&name));
         let home = if cfg!(windows) { "USERPROFILE" } else { "HOME" };
         let unknown = || {
             Error::usage(format!("your home folder is not known; set {home}, or give --project"))

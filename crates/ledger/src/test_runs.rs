@@ -58,13 +58,14 @@ pub fn observe(job: &Job) -> Option<TestRun> {
         // A glance may begin inside a run that some test printed, and must not turn a job red by that.
         Some(_) => true,
     };
+    let prints_old_log = LazyCell::new(|| only_inspects(&job.spec.command));
     // Any other end is a failure, whatever the tests came to.
-    if (is_stopped || end.exit_code == Some(0)) && end.log_end > Offset::ZERO && needs_all() {
+    let may_matter = (is_stopped || end.exit_code == Some(0)) && end.log_end > Offset::ZERO;
+    if may_matter && needs_all() && !*prints_old_log {
         seen = digest(job, &[]).ok().map_or(seen, |digest| sum_up(&digest?));
     }
     match seen {
-        // It printed an old log.
-        Some(_) if only_inspects(&job.spec.command) => None,
+        Some(_) if *prints_old_log => None,
         None if is_stopped && *calls > 0 => {
             Some(TestRun { runner: None, outcome: TestOutcome::Unfinished })
         }

@@ -22,6 +22,7 @@ pub mod signals;
 pub mod stdio;
 pub mod tree;
 pub mod usage;
+pub mod user;
 
 #[cfg_attr(unix, path = "unix/mod.rs")]
 #[cfg_attr(windows, path = "windows/mod.rs")]

@@ -95,7 +95,7 @@ fn commands(text: &str, joined: impl Fn(&str, &str) -> String) -> Option<Subject
 }
 
 fn paths(text: &str, place: &str, cwd: &Path, platform: Platform) -> Option<Regex> {
-    let home = std::env::home_dir().map(|home| home.to_string_lossy().into_owned());
+    let home = xjob_sys::user::home().map(|home| home.to_string_lossy().into_owned());
     let anchors = Anchors {
         cwd: &cwd.to_string_lossy(),
         project: &Project::root_of(cwd).ok()?.to_string_lossy(),

@@ -28,7 +28,7 @@ pub(super) fn read(folders: &[PathBuf], cwd: &Path, all: &mut Restrictions) {
                 // Gemini CLI may have been started in this folder, or at the project's root.
                 let starts = [Some(cwd), folder.parent()].into_iter().flatten();
                 match path.strip_prefix("~") {
-                    Ok(rest) => policies.extend(std::env::home_dir().map(|home| home.join(rest))),
+                    Ok(rest) => policies.extend(xjob_sys::user::home().map(|home| home.join(rest))),
                     Err(_) => policies.extend(starts.map(|start| start.join(path))),
                 }
             }

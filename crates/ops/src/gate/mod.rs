@@ -352,7 +352,7 @@ pub fn harness_objection(
 }
 
 fn places(caller: &Caller, settings: &Settings) -> Result<Places> {
-    let (project, home) = (caller.project_root()?.to_owned(), std::env::home_dir());
+    let (project, home) = (caller.project_root()?.to_owned(), xjob_sys::user::home());
     let mut private = vec![caller.home.path().to_owned()];
     private.extend(user_file().and_then(|file| std::path::absolute(file).ok()));
     private.extend(home.iter().flat_map(|home| CREDENTIALS.map(|name| home.join(name))));

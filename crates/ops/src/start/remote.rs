@@ -213,7 +213,7 @@ fn words(recipe: &Recipe, variables: &Variables) -> Result<Vec<Word>> {
 
 /// The job's folder on the far side, given its folder here and any `--remote-dir`.
 pub fn folder(engine: EngineKind, cwd: &Path, asked: Option<&Word>) -> Word {
-    let (home, asked) = (std::env::home_dir(), asked.map(Word::as_path));
+    let (home, asked) = (xjob_sys::user::home(), asked.map(Word::as_path));
     let in_home = asked.and_then(|folder| folder.strip_prefix("~").ok());
     let folder = match (engine, asked) {
         (EngineKind::Ssh, Some(asked)) => in_home.unwrap_or(asked).into(),

@@ -310,7 +310,7 @@ impl Followed {
 
 /// A relative path starts in the home, which need not be where sshd has started this process.
 fn enter(folder: &Path) -> Result<PathBuf> {
-    let folder = std::env::home_dir().unwrap_or_default().join(folder);
+    let folder = xjob_sys::user::home().unwrap_or_default().join(folder);
     std::env::set_current_dir(&folder).map_err(|error| {
         let (path, cause) = (folder.display(), cause(&error));
         let message = format!("cannot run in {path} there: {cause}; make it, or give --remote-dir");

@@ -81,7 +81,7 @@ fn summary(app: &App) -> Line<'static> {
 }
 
 fn from_home(path: &Path) -> String {
-    let below = std::env::home_dir().and_then(|home| path.strip_prefix(home).ok());
+    let below = xjob_sys::user::home().and_then(|home| path.strip_prefix(home).ok());
     below.map_or(path.into(), |below| Path::new("~").join(below)).display().to_string()
 }
 
