@@ -109,9 +109,9 @@ pub struct Run {
     pub queue: Option<Written<QueueRequest>>,
     /// Kill it past this much memory, such as 4G.
     pub max_memory: Option<Written<Size>>,
-    /// Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
+    /// Run on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
     pub on: Option<Written<Target>>,
-    /// With on: what to ask for there.
+    /// With on: what to ask for.
     pub remote: Option<Remote>,
 }
 
@@ -152,9 +152,9 @@ pub struct Start {
     pub queue: Option<Written<QueueRequest>>,
     /// Kill it past this much memory, such as 4G.
     pub max_memory: Option<Written<Size>>,
-    /// Run it on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
+    /// Run on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
     pub on: Option<Written<Target>>,
-    /// With on: what to ask for there.
+    /// With on: what to ask for.
     pub remote: Option<Remote>,
 }
 
@@ -163,7 +163,6 @@ pub struct Start {
 #[schemars(inline)]
 pub struct Remote {
     pub dir: Option<PathBuf>,
-    /// For kube.
     pub image: Option<String>,
     pub cpus: Option<NonZeroU32>,
     pub memory: Option<Written<Size>>,

@@ -50,6 +50,8 @@ impl Engine {
             ("ON", on.into()),
             ("PAUSE", pause.into()),
             ("ENGINE", running.folder().into()),
+            // An engine on a busy machine may take longer than an agent's call would wait.
+            ("XJOB_BG_AFTER", "never".into()),
             ("XJOB_SLURM_DIR", world.root.join("shared").into()),
         ]);
         (world.path, world.is_patient) = (vec![running.folder().join("bin")], true);
