@@ -111,7 +111,7 @@ pub struct Run {
     pub max_memory: Option<Written<Size>>,
     /// Run on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
     pub on: Option<Written<Target>>,
-    /// With on: what to ask for.
+    /// Needs on.
     pub remote: Option<Remote>,
 }
 
@@ -154,7 +154,7 @@ pub struct Start {
     pub max_memory: Option<Written<Size>>,
     /// Run on ssh:HOST, slurm[:PARTITION] or kube[:NAMESPACE].
     pub on: Option<Written<Target>>,
-    /// With on: what to ask for.
+    /// Needs on.
     pub remote: Option<Remote>,
 }
 
